@@ -1,0 +1,30 @@
+"""The warnings that a reply carries."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the caller should know, though the request succeeded."""
+
+    code: str
+    message: str
+    column: str | None = None
+
+
+class Notices:
+    """Keeps the first notice of each kind and column."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, str | None], Notice] = {}
+
+    def add(self, code: str, message: str, column: str | None = None) -> None:
+        self._first.setdefault((code, column), Notice(code, message, column))
+
+    def extend(self, notices: Iterable[Notice]) -> None:
+        for notice in notices:
+            self.add(notice.code, notice.message, notice.column)
+
+    def __iter__(self) -> Iterator[Notice]:
+        return iter(self._first.values())

@@ -1,0 +1,39 @@
+"""One pool of threads for numpy, Arrow and our kernels, which all release the GIL."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_WORTH_A_THREAD = 50_000  # cells; below this, handing over costs more than it saves
+_local = threading.local()
+_pool: ThreadPoolExecutor
+_count = 0
+
+
+def use_threads(count: int | None) -> None:
+    """Size the pool; `None` means one thread for each core that this process may use."""
+    global _pool, _count
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if (wanted := count or cores or 1) != _count:
+        _count = wanted
+        _pool = ThreadPoolExecutor(_count, "compute", initializer=lambda: setattr(_local, "in_pool", True))
+
+
+def thread_count() -> int:
+    """How many threads the caller can spread work over. A task that waited on its own pool could deadlock it."""
+    return 1 if getattr(_local, "in_pool", False) else _count
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
+    """`map`, on the pool when the work, about `cells` values in all, is worth it."""
+    if cells < _WORTH_A_THREAD or thread_count() == 1:
+        return [function(item) for item in items]
+    return list(_pool.map(function, items))
+
+
+use_threads(None)
