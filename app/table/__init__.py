@@ -1,0 +1,1 @@
+"""Tables: from the bytes that people send to typed columns."""

@@ -1,0 +1,62 @@
+"""A table whose cells have been found but not yet interpreted. Every reader gives one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pyarrow as pa
+
+from app.arrays import Ints
+from app.errors import InvalidInput, quote
+from app.notices import Notices
+
+
+@dataclass(frozen=True)
+class FileLayout:
+    """How a file was read."""
+
+    format: Literal["csv", "xlsx", "parquet", "json", "jsonl"]
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] | None = None
+
+
+@dataclass
+class RawTable:
+    columns: dict[str, pa.ChunkedArray]
+    rows: int
+    file: FileLayout | None = None
+    lines: Ints | None = None  # for each row, where it starts in the file
+    lacking: dict[str, int] = field(default_factory=dict)  # the first row object without this key
+    nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list or an object
+    notices: Notices = field(default_factory=Notices)
+
+    @property
+    def is_delimited(self) -> bool:
+        return self.file is not None and self.file.format == "csv"
+
+    @property
+    def is_comma_separated(self) -> bool:
+        return self.file is not None and self.file.separator == ","
+
+    @property
+    def has_own_types(self) -> bool:
+        """Whether the format tells the text "3" from the number 3."""
+        return self.file is None or self.file.format not in ("csv", "xlsx")
+
+    def place(self, column: str, row: int) -> str:
+        line = "" if self.lines is None else f" (line {self.lines[row]})"
+        return f"Column {quote(column)}, row {row + 1}{line}"
+
+    def cell_error(self, code: str, column: str, cell: tuple[int, str], complaint: str) -> InvalidInput:
+        row, text = cell
+        return InvalidInput(code, f"{self.place(column, row)}: {quote(text)} {complaint}")
+
+
+def check_unique(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InvalidInput("repeated_column", f"{count} columns are named {quote(name)}. Give each its own name.")
