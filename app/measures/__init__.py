@@ -1,0 +1,1 @@
+"""Measures of information and inequality: numpy in, dataclasses out."""
