@@ -1,0 +1,1 @@
+"""Exact CART: searching cuts, growing, pruning, predicting and explaining."""

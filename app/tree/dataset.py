@@ -1,0 +1,65 @@
+"""The rows that a tree learns from, as arrays."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from app.arrays import Floats, Ints
+from app.table.schema import ColumnSchema
+from app.threads import parallel_map
+
+Task: TypeAlias = Literal["classification", "regression"]
+Criterion: TypeAlias = Literal["gini", "entropy", "squared_error"]
+
+
+def tie_order(name: str) -> tuple[str, str]:
+    """Between features that gain the same, the one that sorts first by this wins."""
+    return name.casefold(), name
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Features are in tie order. No target is missing, and every weight is above zero."""
+
+    schemas: list[ColumnSchema]
+    columns: list[Floats]
+    target_schema: ColumnSchema
+    target: Floats  # values, or class codes
+    weight: Floats | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.target)
+
+    @property
+    def cells(self) -> int:
+        return self.rows * len(self.columns)
+
+    @property
+    def classes(self) -> int:
+        """Zero for regression."""
+        return len(self.target_schema.categories)
+
+    @cached_property
+    def labels(self) -> Ints:
+        return self.target.astype(np.int16) if self.classes else np.zeros(self.rows, dtype=np.int16)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.ones(self.rows) if self.weight is None else self.weight
+
+    def take(self, rows: Ints) -> "Dataset":
+        columns = parallel_map(lambda column: column.take(rows), self.columns, self.cells)
+        weight = None if self.weight is None else self.weight[rows]
+        return replace(self, columns=columns, target=self.target[rows], weight=weight)
+
+    def in_canonical_order(self) -> "Dataset":
+        """Rows sorted by a hash of their content, so that float sums and folds don't depend on the order sent."""
+        digest = np.zeros(self.rows, dtype=np.uint64)
+        for column in (self.target, self.weights, *self.columns):
+            digest ^= column.view(np.uint64)
+            digest ^= digest >> np.uint64(32)
+            digest *= np.uint64(0x9E3779B97F4A7C15)
+        return self.take(np.argsort(digest))

@@ -1,0 +1,55 @@
+"""How kernels are compiled, and where the machine code is kept."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> str:
+    """Named for all kernel sources: numba watches only a kernel's own file, not those of the kernels it calls."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    name = "kernels-" + hashlib.sha256(sources).hexdigest()[:16]
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(user_cache, "gainwood"), name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        # Worker processes inherit the variable, and so share what this process compiles.
+        os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="gainwood-")
+        return _cache_folder()
+    return str(folder)
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    config: Any = numba.config
+    previous, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        # Serial kernels on our own pool: parallel=True aborts the process when two threads enter it.
+        return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function))
+    finally:
+        config.CACHE_DIR = previous
+
+
+def kernel(function: Function) -> Function:
+    """A kernel that allocates nothing. It then counts no references, which threads would contend for."""
+    return _compile(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """A small helper of an inner loop."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def allocating_kernel(function: Function) -> Function:
+    return _compile(function, _nrt=True)

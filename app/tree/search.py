@@ -1,0 +1,93 @@
+"""Set a dataset up for the search kernels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.arrays import Bools, Floats, Ints
+from app.threads import parallel_map
+from app.tree.dataset import Criterion, Dataset
+from app.tree.kernels import entries as entry_kernels
+from app.tree.kernels.impurity import describe
+from app.tree.kernels.state import ENTROPY, GINI, SQUARED_ERROR, Node, Problem, Workspace
+
+_CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
+_UNUSED = np.empty(0)
+_SMALLEST_WEIGHT = 1e-140  # its square is still a normal float
+
+
+@dataclass(frozen=True)
+class Search:
+    """The kernels see targets and weights divided by a power of two, which is exact and keeps squares in range."""
+
+    data: Dataset
+    problem: Problem
+    class_weights: Floats | None
+    target_scale: float
+
+    @classmethod
+    def of(cls, data: Dataset, criterion: Criterion, class_weights: Floats | None = None) -> "Search":
+        weight = data.weight if class_weights is None else data.weights * class_weights[data.labels]
+        target_scale = 1.0 if data.classes else _power_of_two(np.abs(data.target).max())
+        counts = np.arange(data.rows + 1.0) if criterion == "entropy" and weight is None else _UNUSED
+        problem = Problem(
+            entries=_sort_columns(data),
+            is_categorical=np.array([schema.type == "categorical" for schema in data.schemas]),
+            criterion=_CRITERIA[criterion],
+            classes=data.classes,
+            target=_UNUSED if data.classes else data.target / target_scale,
+            weight=_UNUSED if weight is None else np.maximum(weight / _power_of_two(weight.max()), _SMALLEST_WEIGHT),
+            real_weight=_UNUSED if data.weight is None else data.weight,
+            n_log_n=counts * np.log2(np.maximum(counts, 1)),
+            goes_left=np.empty(data.rows, dtype=bool),
+        )
+        return cls(data, problem, class_weights, target_scale)
+
+    def of_rows(self, kept: Bools) -> "Search":
+        """A search over some rows, with entries of its own, since growing reorders them."""
+        entries = np.empty((len(self.data.columns), np.count_nonzero(kept)), dtype=np.int64)
+        pairs = zip(self.problem.entries, entries, strict=True)
+        parallel_map(lambda pair: entry_kernels.keep_rows(pair[0], kept, pair[1]), pairs, entries.size)
+        problem = self.problem._replace(entries=entries, goes_left=np.empty_like(kept))
+        return replace(self, problem=problem)
+
+    def with_rules(self, min_leaf: int, category_discount: float) -> "Search":
+        return replace(self, problem=self.problem._replace(min_leaf=min_leaf, category_discount=category_discount))
+
+    def root(self) -> Node:
+        return describe(self.problem, 0, self.problem.entries.shape[1], 0, self.workspace(1).totals)
+
+    def workspace(self, rows: int) -> Workspace:
+        """Room to search a node of up to `rows` rows. Pages that no kernel touches cost nothing."""
+        sums = self.data.classes or 2
+        groups = min(rows, 1 + max(len(schema.categories) for schema in self.data.schemas))
+        return Workspace(
+            spare=np.empty(rows, dtype=np.int64),
+            right_scores=np.empty(rows),
+            totals=np.empty(sums),
+            sums=np.empty(sums),
+            group_sums=np.empty((groups, sums)),
+            group_ends=np.empty(groups + 1, dtype=np.int64),
+            group_keys=np.empty(groups),
+            group_order=np.empty(groups, dtype=np.int64),
+            group_is_left=np.empty(groups, dtype=bool),
+            best_is_left=np.empty(groups, dtype=bool),
+        )
+
+
+def _power_of_two(near: float) -> float:
+    return float(2.0 ** (np.frexp(near)[1] - 1))
+
+
+def _sort_columns(data: Dataset) -> Ints:
+    entries = np.empty((len(data.columns), data.rows), dtype=np.int64)
+    row_bits, labels = data.rows.bit_length(), data.labels
+
+    def sort(feature: int) -> None:
+        bits, keys = data.columns[feature].view(np.int64), entries[feature]
+        lost_bits = entry_kernels.make_sort_keys(bits, row_bits, keys)
+        keys.sort()
+        entry_kernels.keys_to_entries(keys, bits, row_bits, lost_bits, labels)
+
+    parallel_map(sort, range(len(entries)), entries.size)
+    return entries
