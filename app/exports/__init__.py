@@ -1,0 +1,1 @@
+"""A tree in other forms: free functions over a `Tree`."""
