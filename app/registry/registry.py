@@ -1,0 +1,178 @@
+"""Trees and their aliases. Only `peek` is free of SQL; call the rest from a thread."""
+
+import math
+import re
+import threading
+from collections.abc import Callable
+
+import sqlalchemy as sa
+
+from app.errors import Conflict, InvalidInput, NotFound, StorageFull, quote, quote_some
+from app.exports.document import from_document
+from app.registry import tables
+from app.registry.cache import TreeCache
+from app.registry.database import Database
+from app.registry.stored import StoredTree
+from app.tree.record import TREE_ID
+
+ALIAS = re.compile(r"[^\W_][\w.-]{0,99}")
+_IDS_IN_ONE_QUERY = 500
+
+
+class Registry:
+    def __init__(self, database: Database, capacity: int) -> None:
+        self._database, self._capacity = database, capacity
+        self.cache = TreeCache(capacity if database.is_durable else math.inf)
+        self._aliases: dict[str, str] = {}
+        self._revision: int | None = None
+        self._has_new_trees = False
+        self._unsaved_bytes: dict[str, int] = {}
+        # Without it, a refresh that read the aliases before a change here could overwrite that change.
+        self._changing = threading.RLock()
+
+    def peek(self, name: str) -> StoredTree | None:
+        return self.cache.get(self._aliases.get(name, name))
+
+    def get(self, name: str) -> StoredTree:
+        """By id or alias. What isn't in memory is looked up afresh, since another replica may have just made it."""
+        trees, aliases = tables.trees.c, tables.aliases.c
+        if stored := self.peek(name):
+            return stored
+        if not ALIAS.fullmatch(name):
+            raise tree_not_found(name)
+        aliased = sa.select(aliases.tree_id).where(aliases.name == name).scalar_subquery()
+        query = sa.select(trees.summary, trees.document).where(
+            trees.id == (name if TREE_ID.fullmatch(name) else aliased)
+        )
+        with self._database.reading() as connection:
+            row = connection.execute(query).first()
+        if row is None:
+            raise tree_not_found(name)
+        document = row.document.encode()
+        return self._hold(StoredTree(from_document(document), row.summary, len(document)))
+
+    def add(self, stored: StoredTree, document: bytes, also: Callable[[sa.Connection], None] | None = None) -> None:
+        """`also` joins the transaction, and can call the whole off by raising."""
+        with self._database.writing() as connection:
+            if also:
+                also(connection)
+            row = {"id": stored.record.id, "summary": stored.summary, "document": document.decode()}
+            connection.execute(tables.trees.insert(), row)
+            if not self._database.is_durable:
+                self._claim_memory(stored)
+        self._hold(stored)
+
+    def _claim_memory(self, stored: StoredTree) -> None:
+        needed = stored.size + stored.document_bytes
+        if sum(self._unsaved_bytes.values()) + needed > self._capacity:
+            detail = (
+                "The registry's memory is full. Delete a tree, raise the setting registry_bytes, or use a database."
+            )
+            raise StorageFull("registry_full", detail)
+        self._unsaved_bytes[stored.record.id] = needed
+
+    def _hold(self, stored: StoredTree) -> StoredTree:
+        held = self.cache.put(stored)
+        # It may have been deleted since it was read, and that revision already been seen.
+        self._has_new_trees = True
+        return held
+
+    def summaries(self, limit: int, before: str | None) -> list[tuple[str, str]]:
+        """Ids and summaries, newest first."""
+        trees = tables.trees.c
+        query = sa.select(trees.id, trees.summary).order_by(trees.id.desc()).limit(limit)
+        with self._database.reading() as connection:
+            return [
+                (row.id, row.summary) for row in connection.execute(query.where(trees.id < before) if before else query)
+            ]
+
+    def delete(self, name: str) -> None:
+        aliases = tables.aliases.c
+        with self._changing:
+            with self._database.writing() as connection:
+                _count_change(connection)
+                tree_id = _resolve(connection, name)
+                if names := connection.scalars(sa.select(aliases.name).where(aliases.tree_id == tree_id)).all():
+                    detail = f"The tree is in use as {quote_some(names)}. Move or delete the alias first."
+                    raise Conflict("tree_has_alias", detail)
+                connection.execute(tables.trees.delete().where(tables.trees.c.id == tree_id))
+                self._unsaved_bytes.pop(tree_id, None)
+            self.cache.discard(tree_id)
+
+    def aliases(self) -> dict[str, str]:
+        with self._database.reading() as connection:
+            return _read_aliases(connection)
+
+    def alias(self, name: str) -> str:
+        if tree_id := self.aliases().get(name):
+            return tree_id
+        raise _alias_not_found(name)
+
+    def set_alias(self, name: str, tree: str) -> str:
+        if not ALIAS.fullmatch(name) or name == "import" or re.fullmatch(r"t_[0-9a-f]{8,}", name, re.IGNORECASE):
+            raise InvalidInput(
+                "invalid_alias",
+                f"{quote(name)} can't be an alias. Use up to 100 letters, digits, dots, hyphens and underscores, "
+                "starting with a letter or digit, and neither the word import nor what looks like a tree's id.",
+            )
+        with self._changing:
+            with self._database.writing() as connection:
+                _count_change(connection)
+                tree_id = _resolve(connection, tree)
+                connection.execute(tables.aliases.delete().where(tables.aliases.c.name == name))
+                connection.execute(tables.aliases.insert(), {"name": name, "tree_id": tree_id})
+            self._aliases[name] = tree_id
+        return tree_id
+
+    def delete_alias(self, name: str) -> None:
+        if not ALIAS.fullmatch(name):
+            raise _alias_not_found(name)
+        with self._changing:
+            with self._database.writing() as connection:
+                _count_change(connection)
+                if not connection.execute(tables.aliases.delete().where(tables.aliases.c.name == name)).rowcount:
+                    raise _alias_not_found(name)
+            self._aliases.pop(name, None)
+
+    def refresh(self) -> None:
+        """Catch up with the aliases that other replicas moved, and the trees that they deleted."""
+        with self._changing, self._database.reading() as connection:
+            if self._has_new_trees:
+                self._has_new_trees, self._revision = False, None
+            revision = connection.scalar(sa.select(tables.revision.c.number))
+            if revision == self._revision:
+                return
+            self._aliases, held = _read_aliases(connection), self.cache.ids()
+            for start in range(0, len(held), _IDS_IN_ONE_QUERY):
+                some = held[start : start + _IDS_IN_ONE_QUERY]
+                alive = connection.scalars(sa.select(tables.trees.c.id).where(tables.trees.c.id.in_(some)))
+                for tree_id in set(some).difference(alive):
+                    self.cache.discard(tree_id)
+            self._revision = revision
+
+
+def _count_change(connection: sa.Connection) -> None:
+    connection.execute(tables.revision.update().values(number=tables.revision.c.number + 1))
+
+
+def _read_aliases(connection: sa.Connection) -> dict[str, str]:
+    return dict(sorted((row.name, row.tree_id) for row in connection.execute(tables.aliases.select())))
+
+
+def _resolve(connection: sa.Connection, name: str) -> str:
+    trees, aliases = tables.trees.c, tables.aliases.c
+    by_id, by_alias = (
+        sa.select(trees.id).where(trees.id == name),
+        sa.select(aliases.tree_id).where(aliases.name == name),
+    )
+    if ALIAS.fullmatch(name) and (tree_id := connection.scalar(by_id if TREE_ID.fullmatch(name) else by_alias)):
+        return str(tree_id)
+    raise tree_not_found(name)
+
+
+def tree_not_found(name: str) -> NotFound:
+    return NotFound("tree_not_found", f"No tree has the id or alias {quote(name)}. GET /trees lists those there are.")
+
+
+def _alias_not_found(name: str) -> NotFound:
+    return NotFound("alias_not_found", f"There is no alias {quote(name)}. GET /aliases lists those there are.")
