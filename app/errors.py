@@ -12,6 +12,11 @@ class GainwoodError(Exception):
         self.code = code
         self.detail = detail
 
+    @classmethod
+    def of_kind(cls, kind: str, code: str, detail: str) -> "GainwoodError":
+        """An error again, from its class's name."""
+        return {known.__name__: known for known in cls.__subclasses__()}.get(kind, cls)(code, detail)
+
 
 class InvalidInput(GainwoodError):
     """Content that can't be used."""

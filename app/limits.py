@@ -65,5 +65,8 @@ class Limits(BaseModel):
                 f"The reply would hold about {values:,} values; the limit is {self.max_reply_values:,}. {remedy}.",
             )
 
+    def expect_effort(self, steps: int) -> None:
+        """Says how much work lies ahead, in cells visited. Only the time limit bounds that."""
+
     def nodes_allowed(self, classes: int) -> int:
         return max(1, min(self.max_nodes, self.max_node_classes // max(classes, 1)))

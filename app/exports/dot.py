@@ -71,7 +71,7 @@ def _box_lines(tree: Tree, node: int, criterion: Criterion) -> list[str]:
         counts = nodes.values[node]
         shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
         listed = [f"{tree.class_names[label]}: {rounded(counts[label])}" for label in shown]
-        listed += ["…"] * (np.count_nonzero(counts) > _MOST_CLASSES)
+        listed += ["…"] * bool(np.count_nonzero(counts) > _MOST_CLASSES)
         together = ", ".join(listed)
         lines += [together] if len(together) <= _LINE_WIDTH else [line for text in listed for line in _wrap(text)]
     return lines + _wrap(f"→ {outcome_text(tree, node)}")

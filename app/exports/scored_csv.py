@@ -30,7 +30,9 @@ def to_csv(raw: RawTable, tree: Tree, leaves: Ints, with_probabilities: bool) ->
         sent = [cells.slice(start, size).combine_chunks() for cells in raw.columns.values()]
         added = [values.take(leaves[start : start + size]) for values in by_node.values()]
         sink = pa.BufferOutputStream()
-        csv.write_csv(pa.table(list(map(_defused, sent + added)), names), sink, csv.WriteOptions(start == 0))
+        csv.write_csv(
+            pa.table(list(map(_defused, sent + added)), names), sink, csv.WriteOptions(include_header=start == 0)
+        )
         yield sink.getvalue().to_pybytes()
 
 

@@ -23,7 +23,7 @@ from app.table.numbers import DecimalMark, NumberReadings, plain_numbers, withou
 from app.table.options import ReadOptions
 from app.table.raw import RawTable
 from app.table.schema import Column, ColumnSchema
-from app.table.text import BOOLEANS, Distinct, Label, fold_category, label_text, matches, narrow, number_label
+from app.table.text import BOOLEANS, Distinct, Label, clean, fold_category, label_text, matches, narrow, number_label
 
 
 def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions) -> Column:
@@ -103,6 +103,14 @@ def exact_code(schema: ColumnSchema, text: str) -> int | None:
     return None if twin is None else schema.codes.get(label_text(twin))
 
 
+def known_code(schema: ColumnSchema, text: str) -> int | None:
+    """The code of a category that an option names, by the rules for a cell."""
+    if (code := exact_code(schema, clean(text))) is not None:
+        return code
+    alike = group_lookalikes(schema.categories).get(fold_category(text), [])
+    return schema.codes[alike[0]] if len(alike) == 1 else None
+
+
 def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
     if all(not isinstance(label, str) or label.isdigit() for label in schema.categories):
         cells = cells.without_markers()
@@ -110,7 +118,8 @@ def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
     codes = {text: exact_code(schema, text) for text in texts}
     unknown = [text for text in texts if codes[text] is None]
     lookalikes = group_lookalikes(schema.categories) if unknown else {}
-    respelled, unseen = [], []
+    respelled: list[str] = []
+    unseen: list[str] = []
     for text in unknown:
         if len(known := lookalikes.get(fold_category(text), [])) == 1:
             codes[text] = schema.codes[known[0]]

@@ -1,12 +1,12 @@
 """Typed columns, and the part of a column that a tree remembers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Bools, Floats
 from app.errors import InvalidInput
 from app.notices import Notice
 from app.table.dates import DateOrder, format_date
@@ -57,3 +57,14 @@ class Column:
     @cached_property
     def missing_count(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
+
+    def of_rows(self, kept: Bools) -> "Column":
+        """As if the other rows had never been sent: a category that only they hold is forgotten."""
+        if kept.all():
+            return self
+        values = self.values[kept]
+        if self.schema.type != "categorical":
+            return Column(self.schema, values)
+        present = ~np.isnan(values)
+        codes, values[present] = np.unique(values[present].astype(int), return_inverse=True)
+        return Column(replace(self.schema, categories=tuple(self.schema.categories[code] for code in codes)), values)

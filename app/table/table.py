@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from app.arrays import Floats
 from app.errors import InvalidInput, quote, quote_some, suggest
 from app.notices import Notices
 from app.table.conform import conform, group_lookalikes
@@ -83,27 +82,35 @@ class Table:
 
     def _infer(self, name: str) -> Column:
         if name in self.categorical:
-            return self._inference.categories(name)
+            return self.as_typed(name)
         return self._inference.column(name, must_be_numeric=name in self._numeric)
 
+    def as_typed(self, name: str) -> Column:
+        return self._inference.categories(name)
+
+    def error_in(self, name: str) -> InvalidInput | None:
+        """What using the column would raise."""
+        return self._nested_error(name) or self.columns[name].error
+
     def use(self, name: str, allow_strays: bool = True) -> Column:
-        column = self._accept(name, self.columns[name], allow_strays)
+        column = self.accept(name, self.columns[name], allow_strays)
         if len(column.schema.categories) <= _MOST_LOOKALIKES:
             self._note_lookalikes(column)
         return column
 
     def use_as_categories(self, name: str) -> Column:
         """Each distinct value as a category, whatever the column's type."""
-        column = self.use(name, allow_strays=False)
+        column = self.use(name)
         if column.schema.type == "categorical":
             return column
-        as_sent = self._inference.categories(name)
         present = ~np.isnan(column.values)
         distinct, codes = np.unique(column.values[present], return_inverse=True)
         # Codes sent as JSON strings, or too long for a float, stay as they were sent.
         keeps_spelling = self.raw.has_own_types or bool((np.abs(distinct) >= 2**53).any())
-        if column.schema.type == "numeric" and keeps_spelling and as_sent.missing_count == column.missing_count:
-            return as_sent
+        if column.schema.type == "numeric" and keeps_spelling:
+            as_sent = self.as_typed(name)
+            if as_sent.missing_count == column.missing_count:
+                return as_sent
         values = np.full(self.rows, np.nan)
         values[present] = codes
         return Column(ColumnSchema(name, "categorical", tuple(map(column.schema.show, distinct.tolist()))), values)
@@ -113,31 +120,35 @@ class Table:
         column = self.columns[name]
         if column.schema.type != "numeric":
             column = self._inference.column(name, must_be_numeric=True)
-        self._accept(name, column, allow_strays=False)
+        return self.check_amounts(name, self.accept(name, column, allow_strays=False))
+
+    def check_amounts(self, name: str, column: Column) -> Column:
         if (huge := np.abs(column.values) > _LARGEST_AMOUNT).any():
             place = self.raw.place(name, int(huge.argmax()))
             raise InvalidInput("value_too_large", f"{place}: the number is beyond ±1e100. Rescale the column.")
         return column
 
-    def use_as_weights(self, name: str) -> Floats:
-        weights = self.use_as_amounts(name).values
-        if (bad := ~(weights >= 0)).any():
-            row = int(bad.argmax())
-            found = "missing" if np.isnan(weights[row]) else "negative"
-            detail = f"{self.raw.place(name, row)}: the weight is {found}. Give every row a weight of zero or more."
-            raise InvalidInput("invalid_weight", detail)
+    def use_as_weights(self, name: str) -> Column:
+        weights = self.use_as_amounts(name)
+        if (negative := weights.values < 0).any():
+            place = self.raw.place(name, int(negative.argmax()))
+            raise InvalidInput("invalid_weight", f"{place}: the weight is negative. Give weights of zero or more.")
         return weights
 
-    def use_as(self, name: str, schema: ColumnSchema, allow_strays: bool = True) -> Column:
-        """A column read by a stored tree's schema."""
-        return self._accept(name, conform(self.raw, name, schema, self.options), allow_strays)
+    def read_as(self, name: str, schema: ColumnSchema) -> Column:
+        """A column read by a stored tree's schema, and yet to be accepted."""
+        return conform(self.raw, name, schema, self.options)
 
-    def _accept(self, name: str, column: Column, allow_strays: bool) -> Column:
-        if name in self.raw.nested:
-            place = self.raw.place(name, self.raw.nested[name])
-            detail = f"{place}: the cell is not a single number, text or date. Flatten the column, or leave it out."
-            raise InvalidInput("nested_value", detail)
-        if error := column.error or (None if allow_strays else column.stray_error):
+    def _nested_error(self, name: str) -> InvalidInput | None:
+        if name not in self.raw.nested:
+            return None
+        place = self.raw.place(name, self.raw.nested[name])
+        detail = f"{place}: the cell is not a single number, text or date. Flatten the column, or leave it out."
+        return InvalidInput("nested_value", detail)
+
+    def accept(self, name: str, column: Column, allow_strays: bool = True) -> Column:
+        """Count a column as used: raise its error, or pass its warnings on."""
+        if error := self._nested_error(name) or column.error or (None if allow_strays else column.stray_error):
             raise error
         self.notices.extend(column.notices)
         return column

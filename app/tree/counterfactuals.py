@@ -36,7 +36,8 @@ class _Demands:
 
     def judge(self, value: float) -> tuple[Floats, Floats]:
         """For each leaf, the value to change to (NaN for no change), and the distance (infinite if it can't be had)."""
-        distance = np.ones(len(self._regions))
+        distance: Floats = np.ones(len(self._regions))
+        to: Floats
         if math.isnan(value):
             is_met, to = self._admits_missing, self._typical
         elif self._feature.schema.type == "categorical":

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from app.arrays import Floats, Ints
+from app.measures.information import shares
 from app.table.dates import EARLIEST, LATEST
 from app.table.numbers import UNITS
 from app.table.schema import ColumnSchema
@@ -62,7 +63,7 @@ class Tree:
         levels = np.array([len(schema.categories) for schema in schemas])
         require((nodes.codes >= 0) & (nodes.codes < levels[nodes.feature[nodes.code_owners]]), "known categories")
         require(nodes.values.ndim == 2 and nodes.values.shape[1] == max(len(self.classes), 1), "a value for each class")
-        require(self.classes or self.target.type == "numeric", "a target of classes or numbers")
+        require(bool(self.classes) or self.target.type == "numeric", "a target of classes or numbers")
         if self.classes:
             require((nodes.values >= 0).all() and nodes.values.sum(axis=1).min() > 0, "counts of zero or more")
         if self.class_weights is not None:
@@ -109,4 +110,4 @@ class Tree:
         mass = weight / weight[0] * nodes.impurity
         gains = np.maximum(mass[splits] - mass[splits + 1] - mass[nodes.right[splits]], 0)
         totals = np.bincount(nodes.feature[splits], gains, len(self.features)).astype(float)
-        return totals / (totals.sum() or 1)
+        return shares(totals)

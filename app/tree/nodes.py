@@ -106,6 +106,12 @@ class Nodes:
             path.append(int(self.parent[path[-1]]))
         return path[::-1]
 
+    def last_below(self, node: int) -> int:
+        """A node's subtree is the run of ids from it to this one."""
+        while self.right[node] >= 0:
+            node = int(self.right[node])
+        return node
+
     def kept_by(self, still_split: Bools) -> Bools:
         """The nodes that remain if only these splits do. A split must come with all those above it."""
         return np.append(True, still_split[self.parent[1:]])

@@ -79,7 +79,8 @@ class Scanner:
         )
 
     def _values(self, positions: Ints) -> Floats:
-        return self._column[self._entries[positions] & ROW_MASK]
+        rows: Ints = self._entries[positions] & ROW_MASK
+        return self._column[rows]
 
     def _tallies(self, bounds: Ints) -> Tallies:
         labels = self._entries >> CLASS_SHIFT & CLASS_MASK

@@ -20,9 +20,13 @@ class ValueScores:
     r2: float | None
 
 
-def tally(groups: Ints, labels: Ints, weights: Floats, shape: tuple[int, int]) -> Floats:
+def sums_by(groups: Ints, weights: Floats | None, count: int = 0) -> Floats:
+    return np.bincount(groups, weights, count).astype(np.float64, copy=False)
+
+
+def tally(groups: Ints, labels: Ints, weights: Floats | None, shape: tuple[int, int]) -> Floats:
     """Weight by group and class."""
-    return np.bincount(groups * shape[1] + labels, weights, shape[0] * shape[1]).astype(float).reshape(shape)
+    return sums_by(groups * shape[1] + labels, weights, shape[0] * shape[1]).reshape(shape)
 
 
 def class_scores(observed: Floats, shares: Floats, predicted: Ints) -> ClassScores:
@@ -44,7 +48,7 @@ def class_scores(observed: Floats, shares: Floats, predicted: Ints) -> ClassScor
 def _roc_area(score: Floats, positives: Floats, negatives: Floats) -> float:
     """The chance that a positive outscores a negative, with ties counting half."""
     level = np.unique(score, return_inverse=True)[1]
-    positives, negatives = np.bincount(level, positives), np.bincount(level, negatives)
+    positives, negatives = sums_by(level, positives), sums_by(level, negatives)
     if not negatives.any():
         return 0.5
     return float(positives / positives.sum() @ (np.cumsum(negatives) - negatives / 2) / negatives.sum())

@@ -54,6 +54,12 @@ class Search:
     def with_rules(self, min_leaf: int, category_discount: float) -> "Search":
         return replace(self, problem=self.problem._replace(min_leaf=min_leaf, category_discount=category_discount))
 
+    def count_values(self, feature: int) -> int:
+        """How many distinct values the feature has, missing included."""
+        entries = self.problem.entries[feature]
+        present = entry_kernels.count_present(entries)
+        return (int(entries[present - 1] >> entry_kernels.RANK_SHIFT) + 1 if present else 0) + (present < len(entries))
+
     def root(self) -> Node:
         return describe(self.problem, 0, self.problem.entries.shape[1], 0, self.workspace(1).totals)
 

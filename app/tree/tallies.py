@@ -7,7 +7,7 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 from app.measures.information import entropy, gini_impurity, mutual_information
 from app.tree.dataset import Criterion, Dataset
-from app.tree.scores import tally
+from app.tree.scores import sums_by, tally
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Tallies:
             return cls(sizes, counts, np.zeros(len(sizes)), np.zeros(len(sizes)))
         target = data.target[rows]
         first = target.take(bounds[:-1], mode="clip")
-        mean = first + _ratio(np.bincount(span, weights * (target - first[span]), len(sizes)), counts[:, 0])
-        return cls(sizes, counts, mean, np.bincount(span, weights * (target - mean[span]) ** 2, len(sizes)))
+        mean = first + _ratio(sums_by(span, weights * (target - first[span]), len(sizes)), counts[:, 0])
+        return cls(sizes, counts, mean, sums_by(span, weights * (target - mean[span]) ** 2, len(sizes)))
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -29,11 +29,6 @@ _OPTIONS_BY_FORMAT = {
 }
 
 
-def is_packed(content: bytes) -> bool:
-    """Whether a small file may hold a large table."""
-    return content.startswith((_ZIP, _PARQUET))
-
-
 def read_file(content: bytes, filename: str, options: ReadOptions, limits: Limits) -> RawTable:
     for signature, description in _OTHER_FORMATS.items():
         if content.startswith(signature):

@@ -59,7 +59,7 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
 
 
 def _head_lines(content: bytes, count: int, limits: Limits) -> list[str]:
-    lines = []
+    lines: list[bytes] = []
     for found in islice(_LINE.finditer(content), count):
         if len(lines) > 20 and found.start() > _BLOCK_BYTES:
             break
@@ -101,7 +101,7 @@ def _read_regular(content: bytes, start: int, separator: str, width: int, lines:
         table = arrow_csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)[start:]),
             arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
-            arrow_csv.ParseOptions(separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
             ),
