@@ -1,0 +1,94 @@
+"""Tasks on a Dask cluster, whose workers must have this release of Gainwood installed."""
+
+import asyncio
+import secrets
+import threading
+from concurrent.futures import CancelledError
+from functools import partial
+from typing import Any
+
+from distributed import Client, Future, KilledWorker, get_worker
+
+from app import __version__
+from app.errors import Conflict, GainwoodError, Unavailable
+from app.jobs.task import Progress, Result, Task, attempt, throttled
+from app.limits import Limits
+from app.services.base import Context
+from app.services.submission import Submission
+
+_TOPIC = "gainwood-progress"
+_POLL_SECONDS = 0.02
+_UNREACHABLE = "The Dask cluster can't be reached, or lost this task. Check its scheduler and workers, and try again."
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._client: Client | None = None
+        self._connecting = threading.Lock()
+        self._listeners: dict[str, Progress] = {}
+
+    async def run(self, task: Task[Result], limits: Limits, progress: Progress) -> Result:
+        key = f"gainwood-{secrets.token_hex(12)}"
+        self._listeners[key] = progress
+        try:
+            future = await asyncio.to_thread(self._submit, key, task, limits)
+            try:
+                while not future.done():
+                    await asyncio.sleep(_POLL_SECONDS)
+                outcome: Result = await asyncio.to_thread(_outcome, future)
+            finally:
+                future.release()  # which cancels a task that is not done
+        finally:
+            del self._listeners[key]
+        if isinstance(outcome, GainwoodError):
+            raise outcome
+        return outcome
+
+    def _submit(self, key: str, task: Task[Any], limits: Limits) -> "Future[Any]":
+        if isinstance(task, partial):
+            task = partial(task.func, *(a.in_memory() if isinstance(a, Submission) else a for a in task.args))
+        try:
+            with self._connecting:
+                if self._client is None or self._client.status != "running":
+                    self.close()
+                    self._client = Client(self._address, timeout=5, set_as_default=False)
+                    self._client.subscribe_topic(_TOPIC, self._hear)
+            future: Future[Any] = self._client.submit(
+                partial(_perform, key, task, limits, __version__), key=key, pure=False
+            )
+        except OSError as error:
+            raise Unavailable("cluster_unavailable", _UNREACHABLE) from error
+        return future
+
+    def _hear(self, event: tuple[float, tuple[str, str, float]]) -> None:
+        key, stage, done = event[1]
+        if listener := self._listeners.get(key):
+            listener(stage, done)
+
+    def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            client.close(timeout=2)
+
+
+def _outcome(future: "Future[Any]") -> Any:
+    try:
+        return future.result()
+    except (CancelledError, KilledWorker, OSError, ImportError):
+        return Unavailable("cluster_unavailable", _UNREACHABLE)
+
+
+def _perform(key: str, task: Task[Result], limits: Limits, version: str) -> Result | GainwoodError:
+    """On a Dask worker. Dask never stops a running task, so each report checks that this one is still wanted."""
+    if version != __version__:
+        return Unavailable("cluster_unavailable", f"The Dask workers run Gainwood {__version__}. Install {version}.")
+    worker = get_worker()
+    report = throttled(lambda stage, done: worker.log_event(_TOPIC, (key, stage, float(done))))
+
+    def progress(stage: str, done: float) -> None:
+        if (state := worker.state.tasks.get(key)) is None or state.state == "cancelled":
+            raise Conflict("job_ended", "The job had already ended.")
+        report(stage, done)
+
+    return attempt(task, Context(limits, progress))
