@@ -1,0 +1,67 @@
+"""Take in a request's body within its limit, without parsing it."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from fastapi import Request
+from python_multipart.multipart import parse_options_header
+
+from app.api.resources import resources_of
+from app.errors import TooLarge, UnsupportedFormat, quote
+from app.jobs.light import MOST_BODY_BYTES
+from app.limits import MIB, Limits
+from app.services.form import file_too_large
+from app.services.submission import Submission
+
+_ROOM_FOR_FIELDS = 2 * MIB
+
+
+async def receive(request: Request, accepts_form: bool = True) -> Submission:
+    """A large body goes to a temporary file, which the caller must `discard`."""
+    limits, boundary = resources_of(request).limits, _boundary(request, accepts_form)
+    _check_size(int(request.headers.get("content-length") or 0), boundary, limits)
+    stream, chunks, size = request.stream(), [], 0
+    async for chunk in stream:
+        chunks.append(chunk)
+        _check_size(size := size + len(chunk), boundary, limits)
+        if size > MOST_BODY_BYTES:
+            break
+    else:
+        return Submission(b"".join(chunks), boundary)
+
+    with ExitStack() as unless_whole, tempfile.NamedTemporaryFile(prefix="gainwood-", delete=False) as file:
+        submission = Submission(Path(file.name), boundary)
+        unless_whole.callback(submission.discard)
+        file.writelines(chunks)
+        async for chunk in stream:
+            _check_size(size := size + len(chunk), boundary, limits)
+            file.write(chunk)
+        file.flush()
+        unless_whole.pop_all()
+    return submission
+
+
+def _boundary(request: Request, accepts_form: bool) -> bytes | None:
+    header = request.headers.get("content-type", "")
+    if header == "application/json":
+        return None
+    media_type, parameters = parse_options_header(header)
+    if media_type.lower() == b"application/json" or media_type.endswith(b"+json"):
+        return None
+    if accepts_form and media_type.lower() == b"multipart/form-data":
+        return parameters.get(b"boundary", b"")
+    sent = f"Content-Type is {quote(header)}" if header else "The request has no Content-Type"
+    form = ", or a form: curl -F file=@rooms.csv" if accepts_form else ""
+    raise UnsupportedFormat("unsupported_media_type", f"{sent}. Send JSON with Content-Type: application/json{form}.")
+
+
+def _check_size(size: int, boundary: bytes | None, limits: Limits) -> None:
+    if boundary is None and size > limits.max_json_bytes:
+        raise TooLarge(
+            "body_too_large",
+            f"The JSON body is larger than {limits.max_json_bytes:,} bytes. "
+            "Send the table as a file, or raise the setting max_json_bytes.",
+        )
+    if boundary is not None and size > limits.max_file_bytes + _ROOM_FOR_FIELDS:
+        raise file_too_large(limits)

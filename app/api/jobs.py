@@ -1,0 +1,42 @@
+"""Fits that run in the background."""
+
+from typing import Annotated
+
+from fastapi import Path, Request
+from pydantic import BaseModel
+
+from app.api.problems import Problem
+from app.api.resources import resources_of
+from app.api.routing import new_router
+from app.notices import Notice
+from app.registry.job_store import Job, State
+
+router = new_router("jobs")
+
+_JobId = Annotated[str, Path(description="As `POST /trees` returned it, with `Prefer: respond-async`.")]
+
+
+class JobReply(BaseModel):
+    id: str
+    state: State
+    stage: str
+    progress: float
+    tree_id: str | None
+    warnings: list[Notice]
+    error: Problem | None
+
+
+def job_reply(job: Job) -> JobReply:
+    return JobReply(**vars(job) | {"error": job.error and Problem.of(job.error)})
+
+
+@router.get("/jobs/{id}")
+def get_job(request: Request, id: _JobId) -> JobReply:
+    """How far the fit has come, and in the end its tree or its error."""
+    return job_reply(resources_of(request).jobs.get(id))
+
+
+@router.delete("/jobs/{id}")
+def cancel_job(request: Request, id: _JobId) -> JobReply:
+    """Stop the fit. A job that has already ended stays as it is."""
+    return job_reply(resources_of(request).jobs.cancel(id))

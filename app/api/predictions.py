@@ -1,0 +1,109 @@
+"""Routes that put rows to a stored tree."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+
+from app.api import examples
+from app.api.bodies import receive
+from app.api.openapi import also_returns, table_body
+from app.api.resources import resources_of
+from app.api.routing import TreeName, answer, json_reply, new_router, run
+from app.notices import Notice
+from app.services import evaluate, explain, predict
+from app.services.plain_rows import predict_plain
+from app.services.submission import Submission
+from app.tree.record import TreeRecord
+
+router = new_router("predictions")
+
+_MOST_PLAIN_BYTES = 2**14
+_MOST_BYTES_ON_THE_LOOP = 2**11
+_MOST_HEADER_BYTES = 3000
+_CHUNK_BYTES = 2**20
+
+
+@router.post(
+    "/trees/{id}/predict",
+    name="predict",
+    response_model=predict.PredictReply,
+    responses=also_returns("text/csv"),
+    openapi_extra=table_body("Predict", predict.PredictOptions, examples.PREDICT),
+)
+async def predict_rows(request: Request, id: TreeName) -> Response:
+    """One prediction for each row. With `Accept: text/csv`, the rows come back with their predictions added."""
+    resources = resources_of(request)
+    record = (await resources.tree(id)).record
+    with await receive(request) as submission:
+        if _prefers_csv(request.headers.get("accept", "")):
+            return await _predict_to_csv(request, record, submission)
+        reply, size = None, submission.size
+        if submission.boundary is None and size <= _MOST_PLAIN_BYTES:
+            reply = predict_plain(record, submission.content(), resources.limits)
+        task = partial(predict.predict, record, submission)
+        if reply is None and size <= _MOST_BYTES_ON_THE_LOOP:
+            reply = resources.runner.run_here(task)
+        return json_reply(reply or await run(request, task, size))
+
+
+def _prefers_csv(accept: str) -> bool:
+    def quality(media_type: str) -> float:
+        found = re.search(rf"{media_type}(?:[^,]*?;\s*q=([01](?:\.\d*)?))?", accept)
+        return float(found[1] or 1) if found else 0.0
+
+    accept = accept.lower()
+    return "text/csv" in accept and quality("text/csv") > 0 and quality("text/csv") >= quality("application/json")
+
+
+async def _predict_to_csv(request: Request, record: TreeRecord, submission: Submission) -> Response:
+    """By way of a file, so that an error is known before the first byte, and a slow client holds no worker."""
+    with tempfile.NamedTemporaryFile(prefix="gainwood-") as named, ExitStack() as unless_done:
+        path = Path(named.name)
+        file = unless_done.enter_context(path.open("rb"))
+        warnings = await run(request, partial(predict.predict_to_csv, record, submission, path), submission.size)
+        unless_done.pop_all()
+    headers = {"Content-Disposition": 'attachment; filename="predictions.csv"', "Gainwood-Warnings": _header(warnings)}
+    return StreamingResponse(_chunks(file), headers=headers, media_type="text/csv")
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        yield from iter(partial(file.read, _CHUNK_BYTES), b"")
+
+
+def _header(warnings: list[Notice]) -> str:
+    """As many as proxies let through, as JSON in ASCII."""
+    shown = warnings[:20]
+    while len(text := json.dumps([vars(warning) for warning in shown])) > _MOST_HEADER_BYTES:
+        shown.pop()
+    return text.replace("\x7f", "\\u007f")
+
+
+@router.post(
+    "/trees/{id}/explain",
+    name="explain",
+    response_model=explain.ExplainReply,
+    openapi_extra=table_body("Explain", explain.ExplainOptions, examples.EXPLAIN),
+)
+async def explain_rows(request: Request, id: TreeName) -> Response:
+    """Why each row gets its prediction, how sure that is, and what would change it."""
+    return await answer(request, partial(explain.explain, (await resources_of(request).tree(id)).record))
+
+
+@router.post(
+    "/trees/{id}/evaluate",
+    name="evaluate",
+    response_model=evaluate.ClassEvaluation | evaluate.ValueEvaluation,
+    openapi_extra=table_body("Evaluate", evaluate.EvaluateOptions, examples.EVALUATE),
+)
+async def evaluate_rows(request: Request, id: TreeName) -> Response:
+    """Score the tree on labelled rows, beside a one-leaf baseline."""
+    return await answer(request, partial(evaluate.evaluate, (await resources_of(request).tree(id)).record))

@@ -1,0 +1,72 @@
+"""What the routes share: strict query strings, and the way from a request to its result."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Request, Response
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+
+from app.api.bodies import receive
+from app.api.resources import resources_of
+from app.errors import InvalidInput, quote
+from app.jobs.task import Result, Task
+from app.services.base import Context
+from app.services.submission import Submission, check_known
+
+TreeName = Annotated[str, Path(description="A tree's id, as `POST /trees` returned it, or an alias.")]
+
+
+class StrictRoute(APIRoute):
+    """Refuses a query parameter that the route doesn't have, which FastAPI would ignore."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle, known = super().get_route_handler(), [field.alias for field in self.dependant.query_params]
+
+        async def check_then_handle(request: Request) -> Response:
+            if request.scope["query_string"] and request.query_params:
+                if request.method != "GET":
+                    name = quote(next(iter(request.query_params)))
+                    raise InvalidInput("unknown_option", f"{name} is in the URL. Send options in the body.")
+                check_known(request.query_params.keys(), known)
+            return await handle(request)
+
+        return check_then_handle
+
+
+def new_router(tag: str) -> APIRouter:
+    return APIRouter(tags=[tag], route_class=StrictRoute, generate_unique_id_function=lambda route: route.name)
+
+
+def json_reply(content: bytes | str, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(content, status, headers, "application/json")
+
+
+async def answer(request: Request, service: Callable[[Submission, Context], bytes]) -> Response:
+    """The whole way for a POST that stores nothing."""
+    with await receive(request) as submission:
+        return json_reply(await run(request, partial(service, submission), submission.size))
+
+
+async def run(request: Request, task: Task[Result], body_bytes: int = 0) -> Result:
+    return await while_client_waits(request, resources_of(request).runner.run(task, body_bytes))
+
+
+async def while_client_waits(request: Request, work: Coroutine[Any, Any, Result]) -> Result:
+    """A client that hangs up frees its worker."""
+
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, watching = asyncio.create_task(work), asyncio.create_task(hang_up())
+    try:
+        await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        watching.cancel()

@@ -1,0 +1,103 @@
+"""Fit, import, list, read and delete trees."""
+
+import asyncio
+import json
+import re
+from contextlib import ExitStack
+from functools import partial
+from typing import Annotated
+
+from fastapi import Header, Query, Request, Response
+from pydantic import BaseModel
+
+from app.api import examples
+from app.api.bodies import receive
+from app.api.jobs import JobReply, job_reply
+from app.api.openapi import json_body, table_body
+from app.api.resources import resources_of
+from app.api.routing import TreeName, json_reply, new_router, run, while_client_waits
+from app.errors import InvalidInput
+from app.exports.document import TreeDocument
+from app.exports.summary import TreeSummary
+from app.services import fit
+from app.tree.record import TREE_ID
+
+router = new_router("trees")
+
+
+class TreePage(BaseModel):
+    trees: list[TreeSummary]
+    next_cursor: str | None
+
+
+@router.post(
+    "/trees",
+    status_code=201,
+    response_model=fit.FitReply,
+    responses={202: {"model": JobReply, "description": "Accepted as a job, whose address is in `Location`."}},
+    openapi_extra=table_body("Fit", fit.FitOptions, examples.FIT),
+)
+async def fit_tree(
+    request: Request, prefer: Annotated[str, Header(description="`respond-async` to fit as a job.")] = ""
+) -> Response:
+    """Fit an exact CART tree. With only `target`, its size is chosen by cross-validation."""
+    resources = resources_of(request)
+    with ExitStack() as clean_up:
+        submission = clean_up.enter_context(await receive(request))
+        task = partial(fit.fit, submission)
+        if not re.search(r"\brespond-async\b", prefer, re.IGNORECASE):
+            return await _store(
+                request, await while_client_waits(request, resources.runner.run_fit(task, submission.size))
+            )
+        job = await resources.background.start(task, submission.discard)
+        clean_up.pop_all()
+    headers = _location(request, f"/jobs/{job.id}") | {"Preference-Applied": "respond-async"}
+    return json_reply(job_reply(job).model_dump_json(), 202, headers)
+
+
+@router.post(
+    "/trees/import",
+    status_code=201,
+    response_model=fit.FitReply,
+    openapi_extra=json_body(TreeDocument, examples.IMPORT),
+)
+async def import_tree(request: Request) -> Response:
+    """Store a document from `/export` under a new id."""
+    with await receive(request, accepts_form=False) as submission:
+        return await _store(request, await run(request, partial(fit.import_tree, submission), submission.size))
+
+
+async def _store(request: Request, new: fit.NewTree) -> Response:
+    await asyncio.to_thread(resources_of(request).registry.add, new.stored, new.document)
+    return json_reply(new.reply, 201, _location(request, f"/trees/{new.stored.record.id}"))
+
+
+def _location(request: Request, path: str) -> dict[str, str]:
+    return {"Location": request.scope.get("root_path", "") + path}
+
+
+@router.get("/trees", response_model=TreePage)
+async def list_trees(
+    request: Request,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 50,
+    cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
+) -> Response:
+    """Summaries, newest first."""
+    if cursor and not TREE_ID.fullmatch(cursor):
+        raise InvalidInput("invalid_option", "The option cursor can't be used: send a next_cursor as it was given.")
+    found = await asyncio.to_thread(resources_of(request).registry.summaries, limit + 1, cursor)
+    summaries = ",".join(summary for _, summary in found[:limit])
+    next_cursor = json.dumps(found[limit - 1][0] if len(found) > limit else None)
+    return json_reply(f'{{"trees":[{summaries}],"next_cursor":{next_cursor}}}')
+
+
+@router.get("/trees/{id}", response_model=TreeSummary)
+async def get_tree(request: Request, id: TreeName) -> Response:
+    """What the tree predicts from, how it was fitted, and how well it does."""
+    return json_reply((await resources_of(request).tree(id)).summary)
+
+
+@router.delete("/trees/{id}", status_code=204)
+async def delete_tree(request: Request, id: TreeName) -> None:
+    """A tree that has an alias can't be deleted."""
+    await asyncio.to_thread(resources_of(request).registry.delete, id)

@@ -1,0 +1,57 @@
+"""The `gainwood` command."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from app import __version__
+from app.limits import Limits
+from app.settings import Settings
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    flags = vars(parser.parse_args(arguments))
+    try:
+        settings = Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        parser.error("; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors()))
+    serve(settings)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("gainwood", description="Decision trees that people can read, check and serve.")
+    parser.add_argument("--version", action="version", version=f"gainwood {__version__}")
+    command = parser.add_subparsers(required=True, metavar="serve").add_parser(
+        "serve",
+        help="start the server",
+        epilog="Each flag is also a variable: --max-rows is GAINWOOD_MAX_ROWS. A flag wins.",
+        allow_abbrev=False,
+    )
+    limits = command.add_argument_group("limits")
+    for name, field in Settings.model_fields.items():
+        default = f" Default: {field.default}" if field.default else ""
+        group = limits if name in Limits.model_fields else command
+        group.add_argument(f"--{name.replace('_', '-')}", metavar="VALUE", help=f"{field.description}{default}")
+    return parser
+
+
+def serve(settings: Settings) -> None:
+    # Imported late, so that --help and a wrong flag answer at once.
+    import uvicorn
+
+    from app.main import create_app
+
+    # Uvicorn stops cleanly, then raises the signal again for whoever handled it before.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    uvicorn.run(
+        create_app(settings),
+        host=settings.host,
+        port=settings.port,
+        log_level=settings.log_level,
+        access_log=False,
+        timeout_graceful_shutdown=settings.shutdown_seconds,
+    )

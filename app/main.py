@@ -1,0 +1,56 @@
+"""The application. `uvicorn app.main:app` serves it with settings from the environment."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from app import __version__
+from app.api import add_routes
+from app.api.gateway import Gateway
+from app.api.keys import Keys
+from app.api.logs import set_up_logging
+from app.api.metrics import Metrics
+from app.api.resources import open_resources
+from app.settings import Settings
+
+_DESCRIPTION = """
+Turns a raw table into a small decision tree that people can read, check and serve.
+
+Send a table as `data` in a JSON body, or as `file` in a form. Start with `POST /trees`, and use its `id`.
+"""
+
+
+def create_app(settings: Settings) -> FastAPI:
+    keys, metrics = Keys(settings), Metrics()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        set_up_logging(settings.log_level)
+        async with open_resources(settings, metrics) as app.state.resources:
+            yield
+
+    app = FastAPIOffline(
+        title="Gainwood",
+        version=__version__,
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_oauth2_redirect_url="/docs/oauth2-redirect",
+        swagger_ui_parameters={"validatorUrl": None},
+        separate_input_output_schemas=False,
+    )
+    add_routes(app)
+    app.add_middleware(Gateway, keys=keys, metrics=metrics)
+    return app
+
+
+@cache
+def __getattr__(name: str) -> FastAPI:
+    """`app` is made on first use, so that `gainwood serve` can let its flags overrule a bad variable."""
+    if name != "app":
+        raise AttributeError(name)
+    return create_app(Settings())
