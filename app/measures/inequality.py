@@ -101,7 +101,7 @@ class Population:
 
     def theil(self) -> float:
         share, relative, logs = self._positive
-        return max(float(share @ (relative * logs)), 0.0)
+        return max(0.0, float(share @ (relative * logs)))
 
     def atkinson(self, epsilon: float) -> float:
         share, _, logs = self._positive
@@ -115,7 +115,7 @@ class Population:
             log_equal_share = np.log(share @ np.exp((1 - epsilon) * logs)) / (1 - epsilon)
         else:
             log_equal_share = logsumexp((1 - epsilon) * logs, b=share) / (1 - epsilon)
-        return max(float(-np.expm1(log_equal_share)), 0.0)
+        return max(0.0, -float(np.expm1(log_equal_share)))
 
 
 def _running_sum(values: Floats) -> Floats:

@@ -99,7 +99,8 @@ def validate(model: type[Model], given: dict[str, Any], strict: bool, others: Se
     try:
         return model.model_validate({name: value for name, value in given.items() if value is not None}, strict=strict)
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
+        # Of a union's complaints, the deepest is about the alternative that the caller meant.
+        fault = max(error.errors(include_input=False), key=lambda fault: len(fault["loc"]))
         raise option_error(fault["loc"], fault["type"], fault["msg"]) from None
 
 

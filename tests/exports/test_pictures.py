@@ -1,0 +1,52 @@
+import xml.etree.ElementTree as ET
+
+import pytest
+
+from tests.support.api import assert_problem
+from tests.support.tables import noisy_csv
+
+
+def drawn(api, tree, **options):
+    svg = ET.fromstring(api.text(f"/trees/{tree['id']}/image", **options))
+    return [text.text for text in svg.iter("{http://www.w3.org/2000/svg}text")]
+
+
+def test_the_root_box_names_its_classes(api, rooms):
+    assert drawn(api, rooms)[:4] == [
+        "size <= 27.5 ?",
+        "13 rows, Gini impurity 0.497",
+        "false: 6, true: 7",
+        "→ rented is true",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ['size 5"', r"C:\new\Node\G", "R&D <5", "a&lt;b", "部屋の広さ", "<script>x</script>", "end\\"]
+)
+def test_users_text_is_drawn_as_typed(api, text):
+    texts = drawn(api, api.fit(data={text: [1.5, 2.5], "y": [text, "b"]}, target="y"))
+    assert f"{text} <= 2 ?" in texts and f"→ y is {text}" in texts
+
+
+def test_control_characters_leave_the_picture_well_formed(api):
+    assert len(drawn(api, api.fit(data={"a\x00\x0b\n": [1, 2], "y": ["\x01", "\uffff"]}, target="y"))) > 8
+
+
+@pytest.mark.parametrize("form, start", [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_other_formats(api, rooms, form, start):
+    reply = api.http.get(f"/trees/{rooms['id']}/image?format={form}")
+    assert reply.content.startswith(start) and reply.headers["content-type"].endswith(form)
+
+
+def test_highlight_and_depth(api, rooms):
+    path = f"/trees/{rooms['id']}/dot"
+    marked = [line.split(" [")[0].strip() for line in api.text(path, highlight=2).splitlines() if "penwidth" in line]
+    assert marked == ["0", "1", "0 -> 1", "2", "1 -> 2"]
+    assert api.text(path, max_depth=1).count("->") == 2
+    assert_problem(api.http.get(path, params={"highlight": 7}), 422, "unknown_node", "0 to 6")
+
+
+def test_a_large_tree_is_cut_and_says_so(api):
+    tree = api.fit(noisy_csv(8000), target="y", prune="none", folds=0)
+    dot = api.text(f"/trees/{tree['id']}/dot")
+    assert tree["leaves"] > 600 and "Cut at depth" in dot and 500 < dot.count(" -> ") < 1000

@@ -1,0 +1,82 @@
+"""Rules and SQL are run, and must agree with /predict."""
+
+import sqlite3
+
+import duckdb
+import numpy as np
+import psycopg
+import pytest
+
+from tests.support.reference import passes
+from tests.support.tables import as_rows, mixed
+
+TYPES = {
+    "rooms": "DOUBLE PRECISION",
+    'size "m2"': "DOUBLE PRECISION",
+    "town": "TEXT",
+    "lift": "BOOLEAN",
+    "built": "DATE",
+    "seen": "TIMESTAMP",
+    "zone": "INTEGER",
+}
+
+
+@pytest.fixture(scope="module", params=range(8))
+def case(api, request):
+    """A random tree, and rows that lie on its thresholds, have missing values and hold unseen categories."""
+    seed, random = request.param, np.random.default_rng(request.param)
+    options = [{}, {"positive": ["it's 1"]}, {"class_weight": "balanced"}, {}][seed % 4]
+    data = mixed(seed, 150, classes=0 if seed % 4 == 3 else 3)
+    tree = api.fit(data=data, target="y", prune="none", folds=0, categorical=["zone"], **options)
+    pools = {name: [*data[name]] for name in TYPES}
+    pools["town"] += ["nowhere"] * 20
+    pools["zone"] += [99] * 20
+    for condition in (node["condition"] for node in api.nodes(tree)[1:]):
+        pools[condition["feature"]] += [condition["value"]] * 4
+    rows = as_rows({name: [pool[n] for n in random.integers(len(pool), size=600)] for name, pool in pools.items()})
+    return tree, rows, api.ask(tree, "predict", data=rows)
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgresql"])
+def database(request):
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgres").new_database()
+        connection = psycopg.connect(url, cursor_factory=psycopg.RawCursor)
+    else:
+        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
+    yield connection.cursor(), "?" if request.param == "sqlite" else "$"
+    connection.close()
+
+
+def test_sql_agrees(api, case, database):
+    (tree, rows, predicted), (cursor, mark) = case, database
+    columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in TYPES.items())
+    cursor.execute(f"CREATE TABLE t (n INTEGER, {columns})")
+    rows = [row | {"seen": row["seen"] and row["seen"].replace("T", " ")} for row in rows]
+    marks = ", ".join(f"{mark}{n + 1}" for n in range(len(TYPES) + 1))
+    cursor.executemany(f"INSERT INTO t VALUES ({marks})", [(n, *row.values()) for n, row in enumerate(rows)])
+    sql = api.text(f"/trees/{tree['id']}/sql")
+    assert sql.count("CASE") == 1 and sql.count("WHEN") == tree["leaves"]
+    assert [row[0] for row in cursor.execute(f"SELECT {sql} FROM t ORDER BY n").fetchall()] == predicted["predictions"]
+
+
+def test_exactly_one_rule_holds_for_each_row(api, case):
+    tree, rows, predicted = case
+    rules = api.get(f"/trees/{tree['id']}/rules")["rules"]
+    for row, leaf, prediction in zip(rows, predicted["leaf_ids"], predicted["predictions"], strict=True):
+        holding = [rule for rule in rules if all(passes(row, condition) for condition in rule["conditions"])]
+        assert [(rule["leaf_id"], rule["prediction"]) for rule in holding] == [(leaf, prediction)]
+    assert api.text(f"/trees/{tree['id']}/rules", format="text").splitlines() == [rule["text"] for rule in rules]
+
+
+def test_conditions_on_one_feature_are_merged(api, rooms):
+    assert api.text(f"/trees/{rooms['id']}/rules", format="text").splitlines()[2] == (
+        "If (22 < size <= 27.5 or missing) and autolock > 0.5, then rented is false (100% of 1 training row)."
+    )
+
+
+@pytest.mark.parametrize("y", [["a"] * 150, ["a", "b"] * 75], ids=["one leaf", "very deep"])
+def test_extreme_trees_run(api, y):
+    tree = api.fit(data={"x": [n / 2 for n in range(150)], "y": y}, target="y", prune="none", folds=0)
+    query = f"SELECT {api.text('/trees/' + tree['id'] + '/sql')} FROM (SELECT 70.5 AS x)"
+    assert sqlite3.connect(":memory:").execute(query).fetchone() == (y[141],)

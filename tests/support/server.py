@@ -1,0 +1,86 @@
+"""`gainwood serve` as a real process on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+
+from tests.support.api import Api
+
+GAINWOOD = str(Path(sys.executable).with_name("gainwood"))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=90):
+    """The deadline only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+class Server(Api):
+    def __init__(self, folder, wait=True, **settings):
+        self.port = free_port()
+        self.url, self._log = f"http://127.0.0.1:{self.port}", folder / f"server-{self.port}.log"
+        environment = os.environ | {f"GAINWOOD_{name.upper()}": str(value) for name, value in settings.items()}
+        with self._log.open("w") as log:
+            command = [GAINWOOD, "serve", "--port", str(self.port)]
+            self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        super().__init__(httpx.Client(base_url=self.url, timeout=120, trust_env=False))
+        self._wait = wait
+
+    def __enter__(self):
+        try:
+            if self._wait:
+                eventually(self.is_up)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+        self.http.close()
+
+    def is_up(self):
+        assert self.process.poll() is None, self.log
+        try:
+            return self.http.get("/health").is_success
+        except httpx.TransportError:
+            return False
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    @property
+    def workers(self):
+        return [child for child in psutil.Process(self.process.pid).children() if child.status() != "zombie"]
+
+    @property
+    def heavy_requests(self):
+        return float(self.text("/metrics").split("\ngainwood_heavy_requests ")[1].split()[0])
+
+    def start_job(self, file, **options):
+        reply = self.send("/trees", file, headers={"prefer": "respond-async"}, **options)
+        assert reply.status_code == 202, reply.text
+        return reply.headers["location"]
+
+    def job_when(self, location, *states):
+        return eventually(lambda: (job := self.get(location))["state"] in states and job)
