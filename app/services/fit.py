@@ -74,7 +74,7 @@ def fit(submission: Submission, context: Context) -> NewTree:
     options, prepared, table, notices = _read(submission, context.limits)
     data = prepared.data
     plan = _plan(options, data, context.limits, notices)
-    context.limits.expect_effort(data.cells * (1 + 3 * plan.folds) * max(data.classes // 2, 1))
+    context.limits.expect_effort(data.cells * fitting.count_trees(data, plan) * max(data.classes // 2, 1))
     fitted = fitting.fit(data, plan, lambda stage, done: context.progress(stage, 0.1 + 0.85 * done))
     context.progress("saving", 0.95)
     pairs = zip(data.schemas, data.columns, strict=True)
@@ -192,5 +192,5 @@ def _validation(fitted: fitting.Fitted, plan: fitting.Plan) -> ClassValidation |
         "sizes": held_out.sizes,
     }
     if isinstance(held_out.scores, ClassScores):
-        return ClassValidation(**common, metric="balanced_brier" if plan.balanced else "brier")
+        return ClassValidation(**common, metric="balanced_brier_plus_error" if plan.balanced else "brier_plus_error")
     return ValueValidation(**common, metric="mse")

@@ -1,5 +1,6 @@
 """From a dataset to the tree of the right size, with an honest measure of it."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -23,6 +24,8 @@ Progress = Callable[[str, float], None]
 _LEAF_SIZES = (1, 5, 20)
 _LEAF_SIZE_OF_LARGE_TABLES = 5  # there the choice matters little, and each candidate costs a round of folds
 _LARGE_TABLE_ROWS = 50_000
+_DEALS_OF_SMALL_TABLES = 4  # there one deal of folds is too noisy to choose by, and more cost little
+_SMALL_TABLE_ROWS, _SMALL_TABLE_CELLS = 5_000, 200_000
 _CATEGORY_DISCOUNT = 1.0
 _MOST_CELLS_FOR_PARALLEL_FOLDS = 5_000_000  # each fold at work holds its own sorted copy of the table
 _MOST_SIZES = 50
@@ -77,9 +80,8 @@ def fit(data: Dataset, plan: Plan, progress: Progress = lambda stage, done: None
         nodes = PruningPath.of(grown).at(alpha) if plan.ccp_alpha else grown.nodes
         return Fitted(nodes, plan.growth, plan.ccp_alpha, class_weights)
 
-    candidates = _auto_growths(data, plan.growth) if plan.prune == "auto" else [plan.growth]
-    share = 1 / (len(candidates) * plan.folds + 1)
-    trials = _cross_validate(search, plan, candidates, lambda trees: progress("validating", trees * share))
+    share = 1 / count_trees(data, plan)
+    trials = _cross_validate(search, plan, lambda trees: progress("validating", trees * share))
     trial = min(trials, key=CrossValidation.lowest_error)
     path = PruningPath.of(grow(search, trial.growth, lambda done: progress("growing", 1 - share + done * share)))
 
@@ -103,19 +105,34 @@ def balanced_weights(data: Dataset) -> Floats:
     return weights
 
 
-def _auto_growths(data: Dataset, growth: Growth) -> list[Growth]:
+def count_trees(data: Dataset, plan: Plan) -> int:
+    """How many trees the fit grows, the final one included."""
+    return len(_candidates(data, plan)) * _deals(data, plan) * plan.folds + 1
+
+
+def _deals(data: Dataset, plan: Plan) -> int:
+    is_small = data.rows <= _SMALL_TABLE_ROWS and data.cells <= _SMALL_TABLE_CELLS
+    return _DEALS_OF_SMALL_TABLES if plan.prune == "auto" and is_small else 1
+
+
+def _candidates(data: Dataset, plan: Plan) -> list[Growth]:
     """Largest leaves first, which wins a tie. None is so small that the tree could pass the limit on nodes."""
+    growth = plan.growth
+    if plan.prune != "auto":
+        return [growth]
     smallest = -(-2 * data.rows // (growth.max_nodes + 1))
     sizes = _LEAF_SIZES if data.rows <= _LARGE_TABLE_ROWS else (_LEAF_SIZE_OF_LARGE_TABLES,)
     allowed = sorted({max(size, smallest) for size in sizes}, reverse=True)
     return [replace(growth, min_samples_leaf=size, category_discount=_CATEGORY_DISCOUNT) for size in allowed]
 
 
-def _cross_validate(
-    search: Search, plan: Plan, candidates: list[Growth], progress: Callable[[float], None]
-) -> list[CrossValidation]:
-    fold_of_row = deal_folds(search.data, plan.folds, plan.seed)
-    tasks = [(growth, fold) for growth in candidates for fold in range(plan.folds)]
+def _cross_validate(search: Search, plan: Plan, progress: Callable[[float], None]) -> list[CrossValidation]:
+    data, random = search.data, np.random.default_rng(plan.seed)
+    candidates, deals = (
+        _candidates(data, plan),
+        [deal_folds(data, plan.folds, random) for _ in range(_deals(data, plan))],
+    )
+    tasks = list(itertools.product(candidates, deals, range(plan.folds)))
     done = np.zeros(len(tasks))
 
     def grow_fold(task: int) -> Fold:
@@ -123,12 +140,12 @@ def _cross_validate(
             done[task] = share
             progress(float(done.sum()))
 
-        growth, fold = tasks[task]
+        growth, fold_of_row, fold = tasks[task]
         return Fold.grow(search, fold_of_row == fold, growth, report)
 
-    cells = search.data.cells
-    folds = parallel_map(grow_fold, range(len(tasks)), cells if cells <= _MOST_CELLS_FOR_PARALLEL_FOLDS else 0)
-    return [CrossValidation(search, g, folds[i * plan.folds : (i + 1) * plan.folds]) for i, g in enumerate(candidates)]
+    cells = data.cells if data.cells <= _MOST_CELLS_FOR_PARALLEL_FOLDS else 0
+    folds, each = parallel_map(grow_fold, range(len(tasks)), cells), len(deals) * plan.folds
+    return [CrossValidation(search, growth, folds[i * each : (i + 1) * each]) for i, growth in enumerate(candidates)]
 
 
 def _shown(count: int, chosen: int) -> Ints:

@@ -51,7 +51,7 @@ class ClassTraining:
 class ClassValidation(ClassScores):
     folds: int
     baseline: ClassScores
-    metric: Literal["brier", "balanced_brier"]
+    metric: Literal["brier_plus_error", "balanced_brier_plus_error"]
     sizes: list[Size]
 
 

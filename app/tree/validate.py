@@ -18,9 +18,9 @@ from app.tree.search import Search
 _REGRESSION_STRATA = 10
 
 
-def deal_folds(data: Dataset, folds: int, seed: int) -> Ints:
+def deal_folds(data: Dataset, folds: int, random: np.random.Generator) -> Ints:
     """Each row's fold. Every class, or every decile of the target, is spread evenly."""
-    shuffled = np.random.default_rng(seed).permutation(data.rows)
+    shuffled = random.permutation(data.rows)
     strata = data.labels
     if not data.classes:
         edges = np.quantile(data.target, np.linspace(0, 1, _REGRESSION_STRATA + 1)[1:-1])
@@ -28,6 +28,17 @@ def deal_folds(data: Dataset, folds: int, seed: int) -> Ints:
     fold = np.empty(data.rows, dtype=np.int64)
     fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(data.rows) % folds
     return fold
+
+
+def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:
+    """What each node loses on a row of each class: its Brier score, plus 1 if it predicts another class.
+
+    The error rate alone would prune a rare outcome away. The Brier score alone cuts splits that turn a prediction.
+    """
+    shares = class_shares(steered(nodes, class_weights))
+    losses: Floats = (1 - 2 * shares + (shares**2).sum(axis=1, keepdims=True)) / (2 if shares.shape[1] <= 2 else 1) + 1
+    losses[np.arange(len(nodes)), winning_classes(nodes, class_weights)] -= 1
+    return losses
 
 
 @dataclass(frozen=True)
@@ -49,12 +60,9 @@ class Fold:
         leaves = nodes.find_leaves({f: data.columns[f][held_out] for f in nodes.tested}, len(held_out))
 
         weight = search.problem.weight[held_out] if len(search.problem.weight) else np.ones(len(held_out))
-        guesses = nodes.values / search.target_scale
-        if data.classes:
-            shares = class_shares(steered(nodes, search.class_weights))
-            guesses = np.column_stack([shares, (shares**2).sum(axis=1)])
-        at_node = np.zeros((len(nodes), 2))
-        sum_losses(nodes.parent, guesses, leaves, data.target[held_out] / search.target_scale, weight, at_node)
+        answers = _class_losses(nodes, search.class_weights) if data.classes else nodes.values / search.target_scale
+        target, at_node = data.target[held_out] / search.target_scale, np.zeros((len(nodes), 2))
+        sum_losses(nodes.parent, answers, data.classes > 0, leaves, target, weight, at_node)
         splits = nodes.splits[np.argsort(-path.strength[nodes.splits], kind="stable")]
         changes = at_node[splits + 1] + at_node[nodes.right[splits]] - at_node[splits]
         losses = np.cumsum(np.concatenate([at_node[:1], changes]), axis=0)
@@ -74,16 +82,16 @@ class Fold:
 class CrossValidation:
     search: Search
     growth: Growth
-    folds: list[Fold]
+    folds: list[Fold]  # of one deal or several, so a row may be held out more than once
 
     def errors(self, alphas: Floats) -> tuple[Floats, Floats]:
         """The mean held-out loss at each alpha, and its standard error."""
-        weight, classes = self.search.problem.weight, self.search.data.classes
+        weight = self.search.problem.weight
         sums = np.sum([fold.losses_at(alphas) for fold in self.folds], axis=0)
         mean, mean_square = np.maximum(sums / sum(fold.weight for fold in self.folds), 0).T
         effective_rows = weight.sum() ** 2 / (weight**2).sum() if len(weight) else self.search.data.rows
         standard_error = np.sqrt(np.maximum(mean_square - mean**2, 0) / effective_rows)
-        unit = 0.5 if 0 < classes <= 2 else self.search.target_scale**2
+        unit = self.search.target_scale**2
         return mean * unit, standard_error * unit
 
     def lowest_error(self) -> float:
@@ -93,7 +101,8 @@ class CrossValidation:
     def scores(self, alpha: float) -> ClassScores | ValueScores:
         data = self.search.data
         if not data.classes:
-            return value_scores(data.target, self._guesses_and_spreads(alpha)[0], data.weights)
+            rows, guess, _ = self._held_out_guesses(alpha)
+            return value_scores(data.target[rows], guess, data.weights[rows])
         scores, weights = [], []
         for fold in self.folds:
             nodes, leaves = fold.pruned(alpha)
@@ -113,13 +122,15 @@ class CrossValidation:
         level = INTERVAL_LEVEL * (data.rows + 1) / data.rows
         if data.classes or level > 1:
             return None
-        guess, spread = self._guesses_and_spreads(alpha)
-        ratios = np.divide(np.abs(data.target - guess), spread, out=np.zeros(data.rows), where=spread > 0)
-        return float(np.quantile(ratios, level, weights=data.weights, method="inverted_cdf"))
+        rows, guess, spread = self._held_out_guesses(alpha)
+        ratios = np.divide(np.abs(data.target[rows] - guess), spread, out=np.zeros(len(rows)), where=spread > 0)
+        return float(np.quantile(ratios, level, weights=data.weights[rows], method="inverted_cdf"))
 
-    def _guesses_and_spreads(self, alpha: float) -> Floats:
-        found = np.empty((2, self.search.data.rows))
-        for fold in self.folds:
-            nodes, leaves = fold.pruned(alpha)
-            found[:, fold.held_out] = nodes.values[leaves, 0], spreads(nodes)[leaves]
-        return found
+    def _held_out_guesses(self, alpha: float) -> tuple[Ints, Floats, Floats]:
+        """The held-out rows of every fold, with their leaves' means and spreads."""
+        pruned = [fold.pruned(alpha) for fold in self.folds]
+        return (
+            np.concatenate([fold.held_out for fold in self.folds]),
+            np.concatenate([nodes.values[leaves, 0] for nodes, leaves in pruned]),
+            np.concatenate([spreads(nodes)[leaves] for nodes, leaves in pruned]),
+        )

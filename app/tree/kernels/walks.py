@@ -107,18 +107,17 @@ def _top_of_block(block: Ints, node: int) -> int:
 
 
 @kernel
-def sum_losses(parent: Ints, guesses: Floats, leaves: Ints, target: Floats, weight: Floats, losses: Floats) -> None:
+def sum_losses(
+    parent: Ints, answers: Floats, by_class: bool, leaves: Ints, target: Floats, weight: Floats, losses: Floats
+) -> None:
     """For each node, the loss and squared loss of the rows that pass through it, were it a leaf.
 
-    `guesses` holds a mean, or class shares and then the sum of their squares, which give the Brier score.
+    `answers` holds each node's loss for a row of each class, or its mean.
     """
     for row in range(len(leaves)):
         node = leaves[row]
         while node >= 0:
-            if guesses.shape[1] == 1:
-                loss = (target[row] - guesses[node, 0]) ** 2
-            else:
-                loss = 1 - 2 * guesses[node, int(target[row])] + guesses[node, -1]
+            loss = answers[node, int(target[row])] if by_class else (target[row] - answers[node, 0]) ** 2
             losses[node, 0] += weight[row] * loss
             losses[node, 1] += weight[row] * loss * loss
             node = parent[node]
