@@ -50,8 +50,6 @@ def grow(search: Search, limits: Growth, progress: Callable[[float], None]) -> G
     """Uses up `search`: its entries are left in the order of the leaves."""
     grower = _Grower(search, limits, progress)
     grown = grower.grow()
-    # A left child starts where its parent does, so this is pre-order.
-    grown = grown[np.argsort(grown["start"].astype(np.int64) << 32 | grown["depth"], kind="stable")]
     return Grown(_freeze(search, grown), grown["gain"] / grower.root.weight * search.target_scale**2)
 
 
@@ -88,7 +86,9 @@ class _Grower:
         largest_first = sorted(self._subtrees, key=lambda node: node.start - node.end)
         parallel_map(self._grow_subtree, largest_first, self._problem.entries.size)
         self._check_size(sum(map(len, self._parts)))
-        return np.concatenate(self._parts)
+        # A left child starts where its parent does, so this is pre-order. Joined as bytes, not field by field.
+        self._parts.sort(key=lambda part: (part["start"][0], part["depth"][0]))
+        return np.concatenate([part.view(np.uint8) for part in self._parts]).view(GROWN_NODE)
 
     def _open(self, node: Node) -> None:
         if node.end - node.start <= self._subtree_rows:
@@ -123,7 +123,8 @@ class _Grower:
         pending[0] = node.start, node.end, node.depth
         work = self._search.workspace(rows)
         count = growth.grow_subtree(self._problem, work, np.arange(self._features), cuts, pending, grown)
-        self._add(grown[:count].copy(), rows)
+        grown.resize(count, refcheck=False)
+        self._add(grown, rows)
 
     def _add(self, part: Records, rows_settled: int) -> None:
         self._parts.append(part)

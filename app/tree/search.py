@@ -8,6 +8,7 @@ from app.arrays import Bools, Floats, Ints
 from app.threads import parallel_map
 from app.tree.dataset import Criterion, Dataset
 from app.tree.kernels import entries as entry_kernels
+from app.tree.kernels import sorting
 from app.tree.kernels.impurity import describe
 from app.tree.kernels.state import ENTROPY, GINI, SQUARED_ERROR, Node, Problem, Workspace
 
@@ -87,13 +88,11 @@ def _power_of_two(near: float) -> float:
 
 def _sort_columns(data: Dataset) -> Ints:
     entries = np.empty((len(data.columns), data.rows), dtype=np.int64)
-    row_bits, labels = data.rows.bit_length(), data.labels
+    labels = data.labels
 
     def sort(feature: int) -> None:
-        bits, keys = data.columns[feature].view(np.int64), entries[feature]
-        lost_bits = entry_kernels.make_sort_keys(bits, row_bits, keys)
-        keys.sort()
-        entry_kernels.keys_to_entries(keys, bits, row_bits, lost_bits, labels)
+        spare, counts = np.empty(data.rows, dtype=np.int64), np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
+        sorting.sort_column(data.columns[feature].view(np.int64), labels, spare, counts, entries[feature])
 
     parallel_map(sort, range(len(entries)), entries.size)
     return entries

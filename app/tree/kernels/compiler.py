@@ -16,7 +16,7 @@ def _cache_folder() -> str:
     """Named for all kernel sources: numba watches only a kernel's own file, not those of the kernels it calls."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     name = "kernels-" + hashlib.sha256(sources).hexdigest()[:16]
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (Path raises with no home)
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(user_cache, "gainwood"), name)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +47,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A small helper of an inner loop."""
+    """A part of an inner loop, where passing its arguments would cost more than its work."""
     return _compile(function, _nrt=False, forceinline=True)
 
 

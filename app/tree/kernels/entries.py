@@ -6,14 +6,13 @@ A split search then reads memory in order and never touches a float of the colum
 import numpy as np
 
 from app.arrays import Bools, Ints
-from app.tree.kernels.compiler import allocating_kernel, inlined, kernel
+from app.tree.kernels.compiler import inlined, kernel
 
-CLASS_SHIFT, RANK_SHIFT = 26, 37
-ROW_MASK = 2**CLASS_SHIFT - 1
-CLASS_MASK = 2 ** (RANK_SHIFT - CLASS_SHIFT) - 1
+ROW_BITS = CLASS_SHIFT = 26
+RANK_SHIFT = 37
+ROW_MASK = (1 << ROW_BITS) - 1
+CLASS_MASK = (1 << RANK_SHIFT - CLASS_SHIFT) - 1
 MISSING_RANK = ROW_MASK  # the highest, so missing values sort last
-_MAGNITUDE = 2**63 - 1
-_INFINITY_BITS = 0x7FF << 52
 
 
 @inlined
@@ -32,56 +31,8 @@ def rank_of(entry: int) -> int:
 
 
 @inlined
-def _entry(rank: int, label: int, row: int) -> int:
+def new_entry(rank: int, label: int, row: int) -> int:
     return rank << RANK_SHIFT | np.int64(label) << CLASS_SHIFT | row  # type: ignore[return-value]
-
-
-@inlined
-def _ordered(bits: int) -> int:
-    """A float's bits as an integer that sorts as the float does, with NaN last."""
-    magnitude = bits & _MAGNITUDE
-    if magnitude > _INFINITY_BITS:
-        return _INFINITY_BITS
-    return -magnitude if bits < 0 else magnitude
-
-
-@kernel
-def make_sort_keys(bits: Ints, row_bits: int, keys: Ints) -> bool:
-    """Put each row's number in place of its value's lowest bits, so that a plain sort does an argsort's work.
-
-    Returns whether any of the bits given up were set.
-    """
-    low, lost = (1 << row_bits) - 1, 0
-    for row in range(len(bits)):
-        key = _ordered(bits[row])
-        lost |= key
-        keys[row] = key & ~low | row
-    return lost & low != 0
-
-
-@allocating_kernel
-def keys_to_entries(keys: Ints, bits: Ints, row_bits: int, lost_bits: bool, labels: Ints) -> None:
-    """Turn sorted keys into entries, in place. Keys that tie are told apart by the bits that they gave up."""
-    low, rank, start = (1 << row_bits) - 1, -1, 0
-    while start < len(keys):
-        high, end = keys[start] >> row_bits, start + 1
-        while end < len(keys) and keys[end] >> row_bits == high:
-            end += 1
-        if lost_bits and end - start > 1:
-            in_order = True
-            for at in range(start, end):
-                row = keys[at] & low
-                keys[at] = (_ordered(bits[row]) & low) << row_bits | row
-                in_order &= at == start or keys[at - 1] < keys[at]
-            if not in_order:
-                keys[start:end].sort()
-        is_missing, previous = high == _INFINITY_BITS >> row_bits, ~(keys[start] >> row_bits)
-        for at in range(start, end):
-            value, row = keys[at] >> row_bits, keys[at] & low
-            rank += value != previous
-            previous = value
-            keys[at] = _entry(MISSING_RANK if is_missing else rank, labels[row], row)
-        start = end
 
 
 @inlined
@@ -116,7 +67,7 @@ def repeat_rows(entries: Ints, times: Ints, into: Ints) -> None:
 def lend_targets(entries: Ints, lenders: Ints, labels: Ints, into: Ints) -> None:
     """The same ranks with other rows' targets: a permutation, still sorted."""
     for at in range(len(entries)):
-        into[at] = _entry(rank_of(entries[at]), labels[lenders[at]], lenders[at])
+        into[at] = new_entry(rank_of(entries[at]), labels[lenders[at]], lenders[at])
 
 
 @kernel

@@ -29,11 +29,17 @@ CUT = np.dtype([("gain", "f8"), ("position", "i8"), ("missing", "i8")])
 @kernel
 def best_cut(problem: Problem, work: Workspace, node: Node, feature: int) -> Cut:
     """The one split search, for trees and scans alike."""
+    return _cut_above(problem, work, node, feature, NO_GAIN)
+
+
+@inlined
+def _cut_above(problem: Problem, work: Workspace, node: Node, feature: int, floor: float) -> Cut:
+    """The feature's best cut. One that gains no more than `floor` may be passed over."""
     entries = problem.entries[feature, node.start : node.end]
     if problem.is_categorical[feature]:
         gain, groups = best_categories(problem, work, node, entries)
         return Cut(gain, groups, NONE_MISSING)
-    return best_threshold(problem, work, node, entries)
+    return best_threshold(problem, work, node, entries, floor)
 
 
 @kernel
@@ -53,9 +59,15 @@ def _has_room(problem: Problem, rows: int, depth: int) -> bool:
 
 @kernel
 def search_features(problem: Problem, work: Workspace, node: Node, features: Ints, cuts: Records) -> None:
+    """Each feature has to beat those before it. None can once a cut leaves no impurity, as in most small nodes."""
+    perfect, best = node.impurity * node.weight - node.tolerance / 2, NO_GAIN
     for feature in features:
         record = cuts[feature]
-        record.gain, record.position, record.missing = best_cut(problem, work, node, feature)
+        if best >= perfect:
+            record.gain = NO_GAIN
+        else:
+            record.gain, record.position, record.missing = _cut_above(problem, work, node, feature, best)
+            best = max(best, record.gain)
 
 
 @kernel

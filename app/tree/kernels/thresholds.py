@@ -19,14 +19,14 @@ from app.tree.kernels.state import (
 )
 
 
-@kernel
-def best_threshold(problem: Problem, work: Workspace, node: Node, entries: Ints) -> Cut:
+@inlined
+def best_threshold(problem: Problem, work: Workspace, node: Node, entries: Ints, floor: float) -> Cut:
     """Missing values sort last, so one sweep sends them right, and its last cut parts them from all the rest."""
     if rank_of(entries[0]) == rank_of(entries[-1]):
         return Cut(NO_GAIN, 0, NONE_MISSING)
     present = count_present(entries)
     missing = len(entries) - present
-    gain, position = _sweep(problem, work, node, entries, problem.min_leaf)
+    gain, position = _sweep(problem, work, node, entries, problem.min_leaf, floor)
     if missing == 0:
         return Cut(gain, position, NONE_MISSING)
 
@@ -35,7 +35,7 @@ def best_threshold(problem: Problem, work: Workspace, node: Node, entries: Ints)
         missing_first[at] = entries[present + at]
     for at in range(present):
         missing_first[missing + at] = entries[at]
-    other_gain, other = _sweep(problem, work, node, missing_first, max(problem.min_leaf, missing + 1))
+    other_gain, other = _sweep(problem, work, node, missing_first, max(problem.min_leaf, missing + 1), floor)
     is_tied_and_lower = other_gain > gain - node.tolerance and other - missing < position
     if other_gain > gain + node.tolerance or is_tied_and_lower:
         return Cut(other_gain, other - missing, MISSING_LEFT)
@@ -43,17 +43,19 @@ def best_threshold(problem: Problem, work: Workspace, node: Node, entries: Ints)
 
 
 @inlined
-def _sweep(problem: Problem, work: Workspace, node: Node, entries: Ints, fewest_left: int) -> tuple[float, int]:
+def _sweep(
+    problem: Problem, work: Workspace, node: Node, entries: Ints, fewest_left: int, floor: float
+) -> tuple[float, int]:
     """The best gain, and how many entries that cut leaves on its left."""
     if len(problem.weight) == 0 and problem.criterion == SQUARED_ERROR:
-        return _sweep_values(problem, node, entries, fewest_left)
+        return _sweep_values(problem, node, entries, fewest_left, floor)
     if len(problem.weight) == 0 and problem.criterion == GINI and problem.classes == 2:
-        return _sweep_two_classes(problem, node, entries, fewest_left)
+        return _sweep_two_classes(problem, node, entries, fewest_left, floor)
     return _sweep_any(problem, work, node, entries, fewest_left)
 
 
-@kernel
-def _sweep_values(problem: Problem, node: Node, entries: Ints, fewest_left: int) -> tuple[float, int]:
+@inlined
+def _sweep_values(problem: Problem, node: Node, entries: Ints, fewest_left: int, floor: float) -> tuple[float, int]:
     """A cut gains excess² × rows / (left × right). Multiplied out, most cuts are ruled out with no division."""
     rows, target = node.weight, problem.target
     # A mean near 1e9 is itself rounded; `drift` is what each centred value is then off by.
@@ -62,7 +64,7 @@ def _sweep_values(problem: Problem, node: Node, entries: Ints, fewest_left: int)
         for entry in entries:
             drift += target[row_of(entry)] - node.mean
         drift /= rows
-    gain, position, bar, excess, left = NO_GAIN, 0, -1.0, 0.0, 0.0
+    gain, position, bar, excess, left = NO_GAIN, 0, floor / rows, 0.0, 0.0
     for at in range(len(entries) - problem.min_leaf):
         excess += target[row_of(entries[at])] - node.mean - drift
         left += 1.0
@@ -73,10 +75,12 @@ def _sweep_values(problem: Problem, node: Node, entries: Ints, fewest_left: int)
     return gain, position
 
 
-@kernel
-def _sweep_two_classes(problem: Problem, node: Node, entries: Ints, fewest_left: int) -> tuple[float, int]:
+@inlined
+def _sweep_two_classes(
+    problem: Problem, node: Node, entries: Ints, fewest_left: int, floor: float
+) -> tuple[float, int]:
     """With two classes, Gini impurity is twice the variance of a 0/1 target, whose sums are exact."""
-    rows, gain, position, bar, ones = node.weight, NO_GAIN, 0, -1.0, 0
+    rows, gain, position, bar, ones = node.weight, NO_GAIN, 0, floor / (2 * node.weight), 0
     for at in range(len(entries) - problem.min_leaf):
         ones += class_of(entries[at])
         left = float(at + 1)
