@@ -35,7 +35,7 @@ def create_app(settings: Settings) -> FastAPI:
     app = FastAPIOffline(
         title="Gainwood",
         version=__version__,
-        description=_DESCRIPTION,
+        description=_DESCRIPTION.strip(),
         lifespan=lifespan,
         redoc_url=None,
         static_url="/docs/static",

@@ -32,16 +32,17 @@ class _Demands:
         self._admits_missing = np.array([region.admits_missing for region in distinct])
         self._admits_present = np.array([region.admits_present for region in distinct])
         self._above, self._up_to = np.array([(region.above, region.up_to) for region in distinct]).T
-        self._lowest, self._highest, self._typical = np.array([_entry_points(feature, r) for r in distinct]).T
+        points = np.array([_entry_points(feature, region) for region in distinct])
+        self._lowest, self._highest, self._typical = points[:, 0], points[:, 1], points[:, 2]
 
     def judge(self, value: float) -> tuple[Floats, Floats]:
         """For each leaf, the value to change to (NaN for no change), and the distance (infinite if it can't be had)."""
         distance: Floats = np.ones(len(self._regions))
-        to: Floats
+        to: Floats = self._typical
         if math.isnan(value):
-            is_met, to = self._admits_missing, self._typical
+            is_met = self._admits_missing
         elif self._feature.schema.type == "categorical":
-            is_met, to = np.array([_admits_code(region, int(value)) for region in self._regions]), self._typical
+            is_met = np.array([_admits_code(region, int(value)) for region in self._regions])
         else:
             is_met = self._admits_present & (self._above < value) & (value <= self._up_to)
             to = np.where(value <= self._above, self._lowest, self._highest)

@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint bench openapi constraints
+
+# Flags go in ARGS: make run ARGS="--port 9000"
+run: $(VENV)/installed
+	$(BIN)/gainwood serve $(ARGS)
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: $(VENV)/installed-bench .venv-mlserver/installed
+	$(BIN)/python -m benchmarks --mlserver .venv-mlserver $(ARGS)
+
+openapi: $(VENV)/installed
+	$(BIN)/python -c 'import json, app.main; print(json.dumps(app.main.app.openapi(), indent=1))' > openapi/new.json
+	mv openapi/new.json openapi/openapi.json
+
+constraints: $(BIN)/pip
+	$(BIN)/pip install --quiet --upgrade --upgrade-strategy eager --editable '.[dev,bench]'
+	{ head -n 1 constraints.txt; $(BIN)/pip freeze --exclude-editable; } > constraints.new
+	mv constraints.new constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+$(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	touch $@ $(VENV)/installed
+
+# MLServer pins an older FastAPI, so it lives apart.
+.venv-mlserver/installed:
+	$(PYTHON) -m venv .venv-mlserver
+	.venv-mlserver/bin/pip install --quiet mlserver mlserver-sklearn
+	touch $@
