@@ -40,8 +40,8 @@ $(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	touch $@ $(VENV)/installed
 
-# MLServer pins an older FastAPI, so it lives apart.
+# MLServer pins an older FastAPI, so it lives apart. It gets the HTTP parser that Gainwood has.
 .venv-mlserver/installed:
 	$(PYTHON) -m venv .venv-mlserver
-	.venv-mlserver/bin/pip install --quiet mlserver mlserver-sklearn
+	.venv-mlserver/bin/pip install --quiet mlserver mlserver-sklearn httptools
 	touch $@

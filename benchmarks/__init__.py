@@ -1,0 +1,1 @@
+"""Gainwood beside its peers. `make bench` measures speed and memory; `benchmarks.accuracy` measures trees."""

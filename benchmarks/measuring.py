@@ -1,0 +1,54 @@
+"""Scans, the Gini coefficient and reading, each against the library call that bounds it from below."""
+
+import io
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow.csv
+from pydantic_core import to_json
+
+from app.limits import Limits
+from app.measures.inequality import Population
+from app.notices import Notices
+from app.services.base import Context
+from app.services.scan import scan, scan_features
+from app.services.scan.reply import feature_reply
+from app.services.scan.subject import Subject
+from app.services.submission import Submission
+from app.table.options import ReadOptions
+from app.table.readers import read_file
+from app.table.table import Table, TableSummary
+from benchmarks.results import Comparison, Figure, in_turn
+from benchmarks.tables import Sample
+
+
+def _scan(sample: Sample) -> bytes:
+    subject = Subject(sample.dataset(), "entropy", TableSummary(0, [], None), Notices(), [])
+    scans = scan_features(subject.search(is_resampled=False), subject, None, 200)
+    return to_json([feature_reply(subject.data, found) for found in scans])
+
+
+def read_csv(content: bytes) -> TableSummary:
+    options = ReadOptions()
+    return Table(read_file(content, "table.csv", options, Limits()), options).summary()
+
+
+def measuring() -> Iterator[Comparison | Figure]:
+    sample = Sample.draw(1_000_000)
+    ours, theirs = in_turn(partial(_scan, sample), lambda: [np.argsort(column)[0] for column in sample.x.T])
+    yield Comparison("Scan 1,000,000 × 20", "`np.argsort` of each column", ours.seconds, theirs.seconds, at_most=2)
+
+    incomes = np.random.default_rng(0).lognormal(size=10_000_000)
+    ours, theirs = in_turn(lambda: Population.of(incomes).interval(0.95), partial(np.argsort, incomes))
+    work = "Gini coefficient of 10,000,000 values, with its interval"
+    yield Comparison(work, "`np.argsort`", ours.seconds, theirs.seconds, at_most=2)
+
+    content = sample.as_file("csv")
+    ours, theirs = in_turn(partial(read_csv, content), lambda: pyarrow.csv.read_csv(io.BytesIO(content)).num_rows)
+    yield Comparison("Read a CSV of 1,000,000 × 20", "`pyarrow.csv.read_csv`", ours.seconds, theirs.seconds, at_most=2)
+
+    small = Sample.draw(8_000)
+    body = to_json({"data": {"x": small.x[:, 0].tolist(), "y": small.y.tolist()}, "target": "y", "resamples": 999})
+    (resampled,) = in_turn(partial(scan, None, Submission(body), Context(Limits())))
+    yield Figure("Scan one feature of 8,000 rows with 999 resamples", resampled.seconds, at_most=1)

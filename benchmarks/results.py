@@ -1,0 +1,62 @@
+"""What a benchmark yields, and how two sides are timed."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+from typing import Any, Literal
+
+ROUNDS = 3
+_SECONDS_WORTH_REPEATING = 2.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    work: str
+    against: str
+    ours: float
+    theirs: float
+    unit: Literal["s", "ms", "MB", "/s"] = "s"
+    at_least: float | None = None  # times as fast
+    at_most: float | None = None  # times the other side's figure
+    check: str = ""
+
+    @property
+    def ratio(self) -> float:
+        """In the direction of the target."""
+        return self.ours / self.theirs if self.at_most or self.unit == "/s" else self.theirs / self.ours
+
+    @property
+    def is_met(self) -> bool:
+        return (self.at_least or 0) <= self.ratio <= (self.at_most or float("inf"))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measurement with no other side."""
+
+    work: str
+    seconds: float
+    at_most: float | None = None
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    result: Any
+
+
+def in_turn(*sides: Callable[[], Any]) -> list[Timed]:
+    """Each side's median. They take turns, so that a slow spell of the machine falls on all."""
+    rounds: list[list[Timed]] = []
+    started = time.perf_counter()
+    while len(rounds) < ROUNDS or time.perf_counter() - started < _SECONDS_WORTH_REPEATING:
+        rounds.append([_timed(side) for side in sides])
+        rounds[:-1] = [[Timed(run.seconds, None) for run in earlier] for earlier in rounds[:-1]]
+    return [Timed(median(run.seconds for run in runs), runs[-1].result) for runs in zip(*rounds, strict=True)]
+
+
+def _timed(work: Callable[[], Any]) -> Timed:
+    started = time.perf_counter()
+    result = work()
+    return Timed(time.perf_counter() - started, result)
