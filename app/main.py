@@ -42,6 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
         swagger_ui_oauth2_redirect_url="/docs/oauth2-redirect",
         swagger_ui_parameters={"validatorUrl": None},
         separate_input_output_schemas=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # `Gateway` counts and logs requests
     )
     add_routes(app)
     app.add_middleware(Gateway, keys=keys, metrics=metrics)

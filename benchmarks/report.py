@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from platform import python_version
+from platform import machine, python_version
 
 from matplotlib.figure import Figure as Canvas
 
@@ -39,9 +39,9 @@ def cells(result: Comparison | Figure) -> list[str]:
 
 
 def _machine() -> str:
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor, *_ = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [machine()]
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn", "lightgbm"))
-    return f"Measured on {thread_count()} cores of {[*processor, 'a processor'][0]}, Python {python_version()}, {libraries}."
+    return f"Measured on {thread_count()} cores of {processor}, with Python {python_version()}, {libraries}."
 
 
 def publish_speed(results: list[Comparison | Figure]) -> None:
@@ -58,8 +58,8 @@ def _draw(results: list[Comparison]) -> None:
     axes = canvas.subplots()
     labels = [result.work + " (against MLServer)" * (result.against == "MLServer") for result in results]
     axes.bar_label(axes.barh(labels, [result.ratio for result in results], color="#0072B2"), fmt="%.1f×", padding=4)
-    targets = [(result.at_least, place) for place, result in enumerate(results) if result.at_least]
-    axes.scatter(*zip(*targets, strict=True), marker="|", s=160, linewidths=2, color="#E69F00", label="Target")
+    targets = [result.at_least or float("nan") for result in results]
+    axes.scatter(targets, labels, marker="|", s=160, linewidths=2, color="#E69F00", label="Target")
     axes.set(xlabel="Times as fast as scikit-learn", ylim=(len(results) - 0.4, -0.6))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="lower right", frameon=False)

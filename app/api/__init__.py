@@ -7,7 +7,7 @@ from app.api import aliases, jobs, measures, openapi, operations, page, predicti
 
 def add_routes(app: FastAPI) -> None:
     # Routes are tried in order, and predictions are what callers wait for.
-    for module in (predictions, trees, views, measures, aliases, jobs, operations, page):
-        app.router.routes.extend(module.router.routes)
+    modules = predictions, trees, views, measures, aliases, jobs, operations, page
+    app.router.routes[:0] = [route for module in modules for route in module.router.routes]
     problems.handle_errors(app)
     openapi.complete(app)

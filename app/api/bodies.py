@@ -20,7 +20,7 @@ _ROOM_FOR_FIELDS = 2 * MIB
 async def receive(request: Request, accepts_form: bool = True) -> Submission:
     """A large body goes to a temporary file, which the caller must `discard`."""
     limits, boundary = resources_of(request).limits, _boundary(request, accepts_form)
-    _check_size(int(request.headers.get("content-length") or 0), boundary, limits)
+    _check_size(int(header(request, b"content-length") or 0), boundary, limits)
     stream, chunks, size = request.stream(), [], 0
     async for chunk in stream:
         chunks.append(chunk)
@@ -42,16 +42,22 @@ async def receive(request: Request, accepts_form: bool = True) -> Submission:
     return submission
 
 
+def header(request: Request, name: bytes) -> str:
+    """Empty if absent. `request.headers.get` raises and catches an error for that, which a prediction would feel."""
+    value: bytes = dict(request.scope["headers"]).get(name, b"")
+    return value.decode("latin-1")
+
+
 def _boundary(request: Request, accepts_form: bool) -> bytes | None:
-    header = request.headers.get("content-type", "")
-    if header == "application/json":
+    content_type = header(request, b"content-type")
+    if content_type == "application/json":
         return None
-    media_type, parameters = parse_options_header(header)
+    media_type, parameters = parse_options_header(content_type)
     if media_type.lower() == b"application/json" or media_type.endswith(b"+json"):
         return None
     if accepts_form and media_type.lower() == b"multipart/form-data":
         return parameters.get(b"boundary", b"")
-    sent = f"Content-Type is {quote(header)}" if header else "The request has no Content-Type"
+    sent = f"Content-Type is {quote(content_type)}" if content_type else "The request has no Content-Type"
     form = ", or a form: curl -F file=@rooms.csv" if accepts_form else ""
     raise UnsupportedFormat("unsupported_media_type", f"{sent}. Send JSON with Content-Type: application/json{form}.")
 

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.keys import Keys, warn_if_exposed
-from app.api.logs import log_request, request_id
+from app.api.logs import RequestLog, request_id
 from app.api.metrics import Metrics
 from app.api.problems import problem_for
 from app.jobs.task import as_our_error
@@ -21,7 +21,7 @@ class Gateway:
     """Plain ASGI, since Starlette's request-and-response middleware costs more than a prediction."""
 
     def __init__(self, app: ASGIApp, keys: Keys, metrics: Metrics) -> None:
-        self._app, self._keys, self._metrics = app, keys, metrics
+        self._app, self._keys, self._metrics, self._log = app, keys, metrics, RequestLog()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -50,7 +50,7 @@ class Gateway:
                 await reply(scope, receive, send_with_id)
         seconds = time.perf_counter() - started
         self._metrics.observe(scope["method"], getattr(scope.get("route"), "path", "unmatched"), status, seconds)
-        return log_request(scope["method"], scope.get("raw_path") or b"", status, seconds)
+        return self._log.add(scope["method"], scope.get("raw_path") or b"", status, seconds)
 
     def _refusal(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp | None:
         if self._keys.are_required:

@@ -1,19 +1,25 @@
 """The log: a line for each request, with its id and none of its content."""
 
+import asyncio
 import logging
 import sys
+import time
+from contextlib import suppress
 from contextvars import ContextVar
 
 logger = logging.getLogger("gainwood")
 request_id: ContextVar[str] = ContextVar("request_id", default="-")
+
+_TIME = "%Y-%m-%dT%H:%M:%S%z"
 
 
 def set_up_logging(level: str) -> None:
     logger.setLevel(level.upper())
     if not logger.hasHandlers():
         handler = logging.StreamHandler(sys.stderr)
-        line = "%(asctime)s %(levelname)s request_id=%(request_id)s %(message)s"
-        handler.setFormatter(logging.Formatter(line, "%Y-%m-%dT%H:%M:%S%z"))
+        handler.setFormatter(
+            logging.Formatter("%(asctime)s %(levelname)s request_id=%(request_id)s %(message)s", _TIME)
+        )
         logger.addHandler(handler)
     logger.addFilter(_add_request_id)
 
@@ -23,10 +29,24 @@ def _add_request_id(record: logging.LogRecord) -> bool:
     return True
 
 
-def log_request(method: str, raw_path: bytes, status: int, seconds: float) -> None:
-    if logger.isEnabledFor(logging.INFO):
+class RequestLog:
+    """Written once for each turn of the event loop: a `LogRecord` and a write apiece cost more than a prediction."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+
+    def add(self, method: str, raw_path: bytes, status: int, seconds: float) -> None:
+        if not logger.isEnabledFor(logging.INFO):
+            return
+        if not self._lines:
+            asyncio.get_running_loop().call_soon(self._write)
         # As it was sent, a path is percent-encoded, so it can't start a line of its own.
         path = raw_path[:200].decode("ascii", "backslashreplace")
-        message = f"method={method} path={path} status={status} ms={seconds * 1000:.1f}"
-        # `logger.info` would also search the stack for its caller, on every request.
-        logger.handle(logging.LogRecord(logger.name, logging.INFO, "", 0, message, None, None))
+        self._lines.append(
+            f"request_id={request_id.get()} method={method} path={path} status={status} ms={seconds * 1000:.1f}"
+        )
+
+    def _write(self) -> None:
+        lines, self._lines, now = self._lines, [], time.strftime(_TIME)
+        with suppress(OSError):  # a full disk must not stop predictions
+            sys.stderr.write("".join(f"{now} INFO {line}\n" for line in lines))

@@ -13,17 +13,17 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from app.api import examples
-from app.api.bodies import receive
+from app.api.bodies import header, receive
 from app.api.openapi import also_returns, table_body
 from app.api.resources import resources_of
-from app.api.routing import TreeName, answer, json_reply, new_router, run
+from app.api.routing import DirectRoute, TreeName, answer, json_reply, new_router, run
 from app.notices import Notice
 from app.services import evaluate, explain, predict
 from app.services.plain_rows import predict_plain
 from app.services.submission import Submission
 from app.tree.record import TreeRecord
 
-router = new_router("predictions")
+router = new_router("predictions", DirectRoute)
 
 _MOST_PLAIN_BYTES = 2**14
 _MOST_BYTES_ON_THE_LOOP = 2**11
@@ -43,7 +43,7 @@ async def predict_rows(request: Request, id: TreeName) -> Response:
     resources = resources_of(request)
     record = (await resources.tree(id)).record
     with await receive(request) as submission:
-        if _prefers_csv(request.headers.get("accept", "")):
+        if "text/csv" in (accept := header(request, b"accept").lower()) and _prefers_csv(accept):
             return await _predict_to_csv(request, record, submission)
         reply, size = None, submission.size
         if submission.boundary is None and size <= _MOST_PLAIN_BYTES:
@@ -59,8 +59,7 @@ def _prefers_csv(accept: str) -> bool:
         found = re.search(rf"{media_type}(?:[^,]*?;\s*q=([01](?:\.\d*)?))?", accept)
         return float(found[1] or 1) if found else 0.0
 
-    accept = accept.lower()
-    return "text/csv" in accept and quality("text/csv") > 0 and quality("text/csv") >= quality("application/json")
+    return quality("text/csv") > 0 and quality("text/csv") >= quality("application/json")
 
 
 async def _predict_to_csv(request: Request, record: TreeRecord, submission: Submission) -> Response:

@@ -17,13 +17,14 @@ from app.services.base import Context
 from app.services.submission import Submission, check_known
 
 TreeName = Annotated[str, Path(description="A tree's id, as `POST /trees` returned it, or an alias.")]
+_Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 class StrictRoute(APIRoute):
     """Refuses a query parameter that the route doesn't have, which FastAPI would ignore."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, known = super().get_route_handler(), [field.alias for field in self.dependant.query_params]
+    def get_route_handler(self) -> _Handler:
+        handle, known = self._plain_handler(), [field.alias for field in self.dependant.query_params]
 
         async def check_then_handle(request: Request) -> Response:
             if request.scope["query_string"] and request.query_params:
@@ -35,9 +36,19 @@ class StrictRoute(APIRoute):
 
         return check_then_handle
 
+    def _plain_handler(self) -> _Handler:
+        return super().get_route_handler()
 
-def new_router(tag: str) -> APIRouter:
-    return APIRouter(tags=[tag], route_class=StrictRoute, generate_unique_id_function=lambda route: route.name)
+
+class DirectRoute(StrictRoute):
+    """For an async route of the request and its path's texts. Resolving dependencies costs more than a prediction."""
+
+    def _plain_handler(self) -> _Handler:
+        return lambda request: self.endpoint(request, **request.path_params)
+
+
+def new_router(tag: str, route_class: type[StrictRoute] = StrictRoute) -> APIRouter:
+    return APIRouter(tags=[tag], route_class=route_class, generate_unique_id_function=lambda route: route.name)
 
 
 def json_reply(content: bytes | str, status: int = 200, headers: dict[str, str] | None = None) -> Response:
