@@ -1,0 +1,58 @@
+// One node of a tree: its rule, what it holds, and why it splits where it does.
+
+import { ask } from "./api.js";
+import { bars } from "./charts.js";
+import { html } from "./dom.js";
+import { origins } from "./fit.js";
+import { counted, number, outcome, percent } from "./format.js";
+import { gainChart, gainName, ranking } from "./gains.js";
+import { table } from "./table.js";
+import { curlFor, hint, present } from "./widgets.js";
+
+const MOST_RANKED = 6;
+const MOST_CURVES = 3;
+
+const ruleOf = (conditions) =>
+  html("ul", { class: "rule", "aria-label": "Rule" }, conditions.map(({ text }) => html("li", null, text)));
+
+/** The largest classes' shares. `amounts` is keyed by class. */
+export function shareBars(amounts) {
+  const total = Object.values(amounts).reduce((sum, amount) => sum + amount);
+  const largest = Object.entries(amounts).sort(([, a], [, b]) => b - a).slice(0, 6);
+  return bars(largest.map(([label, amount]) => [label, amount, percent(amount / total)]), total);
+}
+
+export function describeNode(tree, nodes, id) {
+  const node = nodes[id];
+  const conditions = (step) => (step.condition ? [...conditions(nodes[step.parent]), step.condition] : []);
+  return [
+    html("h2", null, id === 0 ? `All ${counted(node.rows, "row")}` : `${counted(node.rows, "row")} where`),
+    id > 0 && ruleOf(conditions(node)),
+    html("p", null, node.children.length ? "So far, " : "The answer: ", html("strong", null, outcome(tree, node.prediction)), "."),
+    node.counts ? shareBars(node.counts) : hint(`Standard deviation ${number(Math.sqrt(node.impurity))}.`),
+    node.children.length ? whySplit(tree, node, nodes[id + 1].condition) : hint("This is a leaf: the tree asks nothing more here."),
+  ];
+}
+
+function whySplit(tree, node, test) {
+  const place = html("div");
+  const rows = origins.get(tree.id)?.table ?? table;
+  if (rows) present(place, (signal) => gainsAt(tree, node, test, rows, signal));
+  else place.append(hint("The server keeps no rows. To see what came second, ", html("a", { href: "#/" }, "choose the table"), " that this tree was fitted on."));
+  return [html("h3", null, `Next it asks whether ${test.text}`), place];
+}
+
+async function gainsAt(tree, node, test, { file, layout }, signal) {
+  const call = { path: "scan", file, fields: { ...layout, tree_id: tree.id, node_id: node.id } };
+  const scan = await ask(call, signal);
+  const features = scan.features.filter(({ best }) => best);
+  const curves = features.filter(({ name }, rank) => rank < MOST_CURVES || name === test.feature);
+  return [
+    hint(`${gainName(scan)} at each column's best cut, for the ${counted(scan.parent.rows, "row")} of ${file.name} that get here.`,
+      tree.parameters.class_weight && " The tree ranked them with rare classes weighted up; these gains are unweighted."),
+    ranking(scan, features.slice(0, MOST_RANKED)),
+    curves.filter(({ candidates }) => candidates.length > 1).map((feature) =>
+      [html("h3", null, `Cuts of ${feature.name}`), gainChart(scan, feature, { width: 362, height: 170 })]),
+    curlFor(call),
+  ];
+}

@@ -1,0 +1,51 @@
+// Scanning a column, or all of them, against an outcome.
+
+import { ask } from "./api.js";
+import { byId, html, onSubmit, valuesOf } from "./dom.js";
+import { counted, number } from "./format.js";
+import { cutText, gainChart, gainName, gainOf, ranking } from "./gains.js";
+import { shareBars } from "./node.js";
+import { table } from "./table.js";
+import { card, clear, curlFor, hint, offer, present, tiles, warningList } from "./widgets.js";
+
+const MOST_RANKED = 15;
+const MOST_CURVES = 4;
+
+const [form, result] = [byId("scan-form"), byId("scan-result")];
+
+addEventListener("table", () => {
+  clear(result);
+  if (!table) return;
+  const names = table.columns.map(({ name }) => name);
+  offer(form.elements.target, names, { initial: table.target ?? names.at(-1) });
+  offer(form.elements.features, names, { none: "every column" });
+  offer(form.elements.weight, names, { none: "none" });
+});
+
+onSubmit(form, () => present(result, async (signal) => {
+  const options = valuesOf(form);
+  const ignore = options.features ? [] : [...table.ignored].filter((name) => name !== options.target && name !== options.weight);
+  const call = { path: "scan", file: table.file, fields: { ...table.fields, ...options, ignore } };
+  const scan = await ask(call, signal);
+  const features = scan.features.filter(({ best }) => best);
+  const findings = features.length ? describe(scan, features, options.target) : hint("There is nothing to cut: every row has the same value.");
+  return [warningList(scan.warnings), findings, curlFor(call)];
+}));
+
+function describe(scan, features, target) {
+  const [first] = features;
+  const { p_value, threshold_interval: interval, left, right } = first.best;
+  const side = (title, { rows, counts, mean }) =>
+    [html("h3", null, `${title}: ${counted(rows, "row")}`), counts ? shareBars(counts) : html("p", null, `Mean ${number(mean, 4)}`)];
+  return [
+    tiles(
+      ["Best cut", cutText(first, first.best), interval && `95% interval: ${interval.low} to ${interval.high}`],
+      [gainName(scan), number(gainOf(scan, first.best)), `of ${number(scan.parent.entropy ?? scan.parent.variance)} in ${target}`],
+      p_value !== null && ["p-value", number(p_value, 2), "how often shuffled outcomes gain as much"]),
+    html("div", { class: "pair" },
+      card(`Cuts of ${first.name}`, gainChart(scan, first)),
+      card(`${target} on each side`, side(cutText(first, first.best), left), side("The rest", right)),
+      features.length > 1 && card("Each column's best cut", ranking(scan, features.slice(0, MOST_RANKED))),
+      features.slice(1, MOST_CURVES).map((feature) => card(`Cuts of ${feature.name}`, gainChart(scan, feature)))),
+  ];
+}
