@@ -8,7 +8,6 @@ import numpy as np
 
 from app.arrays import Floats, Ints
 from app.table.schema import ColumnSchema
-from app.threads import parallel_map
 
 Task: TypeAlias = Literal["classification", "regression"]
 Criterion: TypeAlias = Literal["gini", "entropy", "squared_error"]
@@ -28,6 +27,7 @@ class Dataset:
     target_schema: ColumnSchema
     target: Floats  # values, or class codes
     weight: Floats | None = None
+    order: Ints | None = None  # each row's place in `columns`, which are too large to copy in another order
 
     @property
     def rows(self) -> int:
@@ -50,16 +50,20 @@ class Dataset:
     def weights(self) -> Floats:
         return np.ones(self.rows) if self.weight is None else self.weight
 
-    def take(self, rows: Ints) -> "Dataset":
-        columns = parallel_map(lambda column: column.take(rows), self.columns, self.cells)
-        weight = None if self.weight is None else self.weight[rows]
-        return replace(self, columns=columns, target=self.target[rows], weight=weight)
+    def values(self, feature: int, rows: Ints | None = None) -> Floats:
+        """A feature's values in these rows, or in all."""
+        if self.order is not None:
+            rows = self.order if rows is None else self.order[rows]
+        return self.columns[feature] if rows is None else self.columns[feature].take(rows)
 
     def in_canonical_order(self) -> "Dataset":
         """Rows sorted by a hash of their content, so that float sums and folds don't depend on the order sent."""
+        assert self.order is None
         digest = np.zeros(self.rows, dtype=np.uint64)
         for column in (self.target, self.weights, *self.columns):
             digest ^= column.view(np.uint64)
             digest ^= digest >> np.uint64(32)
             digest *= np.uint64(0x9E3779B97F4A7C15)
-        return self.take(np.argsort(digest))
+        order = np.argsort(digest)
+        weight = None if self.weight is None else self.weight[order]
+        return replace(self, target=self.target[order], weight=weight, order=order)

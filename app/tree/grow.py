@@ -153,13 +153,14 @@ def _freeze(search: Search, grown: Records) -> Nodes:
     owners, codes = [np.empty(0, dtype=np.int64)], [np.empty(0, dtype=np.int64)]
     compares = (kind == BY_THRESHOLD) | (kind == BY_CATEGORY)
     for index in np.unique(feature[compares]):
-        at, schema, column = np.flatnonzero(compares & (feature == index)), data.schemas[index], data.columns[index]
+        at, schema = np.flatnonzero(compares & (feature == index)), data.schemas[index]
         if schema.type == "categorical":
+            column = data.values(index)
             found = growth.list_left_codes(search.problem.entries[0], grown, at, column, len(schema.categories))
             owners.append(found[0])
             codes.append(found[1])
         else:
-            threshold[at] = midpoints(schema, column[grown["row_below"][at]], column[grown["row_above"][at]])
+            threshold[at] = midpoints(schema, *(data.values(index, grown[row][at]) for row in ("row_below", "row_above")))
     owner, code = np.concatenate(owners), np.concatenate(codes)
 
     left_is_heavier = (kind == BY_THRESHOLD) & (np.roll(weight, -1) > weight[right])

@@ -55,7 +55,7 @@ class Resampler:
                 neighbours.append(self._sample[cut.position - 1 : cut.position + 1] & ROW_MASK)
         if not neighbours:
             return best, best
-        below, above = self._search.data.columns[self._feature][np.array(neighbours)].T
+        below, above = self._search.data.values(self._feature, np.array(neighbours)).T
         found = (
             scan_thresholds(below, above, self._search, self._feature) if given is None else given[below.astype(int)]
         )

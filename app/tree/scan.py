@@ -51,7 +51,6 @@ class Scanner:
     def __init__(self, search: Search, root: Node, criterion: Criterion, feature: int) -> None:
         self._search, self._root, self._criterion, self._feature = search, root, criterion, feature
         self._entries = search.problem.entries[feature]
-        self._column = search.data.columns[feature]
         self._present = count_present(self._entries)
         self._has_missing = self._present < len(self._entries)
 
@@ -79,8 +78,7 @@ class Scanner:
         )
 
     def _values(self, positions: Ints) -> Floats:
-        rows: Ints = self._entries[positions] & ROW_MASK
-        return self._column[rows]
+        return self._search.data.values(self._feature, self._entries[positions] & ROW_MASK)
 
     def _tallies(self, bounds: Ints) -> Tallies:
         labels = self._entries >> CLASS_SHIFT & CLASS_MASK

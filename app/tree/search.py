@@ -92,7 +92,7 @@ def _sort_columns(data: Dataset) -> Ints:
 
     def sort(feature: int) -> None:
         spare, counts = np.empty(data.rows, dtype=np.int64), np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
-        sorting.sort_column(data.columns[feature].view(np.int64), labels, spare, counts, entries[feature])
+        sorting.sort_column(data.values(feature).view(np.int64), labels, spare, counts, entries[feature])
 
     parallel_map(sort, range(len(entries)), entries.size)
     return entries

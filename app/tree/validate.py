@@ -57,7 +57,7 @@ class Fold:
         data, held_out = search.data, np.flatnonzero(is_held_out)
         path = PruningPath.of(grow(search.of_rows(~is_held_out), growth, progress))
         nodes = path.nodes
-        leaves = nodes.find_leaves({f: data.columns[f][held_out] for f in nodes.tested}, len(held_out))
+        leaves = nodes.find_leaves({f: data.values(f, held_out) for f in nodes.tested}, len(held_out))
 
         weight = search.problem.weight[held_out] if len(search.problem.weight) else np.ones(len(held_out))
         answers = _class_losses(nodes, search.class_weights) if data.classes else nodes.values / search.target_scale

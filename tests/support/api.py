@@ -82,5 +82,8 @@ class Api:
     def preview(self, file=None, **options):
         return self.post("/tables/inspect", file, **options)["preview"]
 
+    def metric(self, name):
+        return float(self.text("/metrics").split(f"\ngainwood_{name} ")[1].split()[0])
+
     def alias(self, name, tree):
         return parsed(self.http.put(f"/aliases/{name}", json={"tree_id": tree["id"]}))

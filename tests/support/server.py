@@ -73,10 +73,6 @@ class Server(Api):
     def workers(self):
         return [child for child in psutil.Process(self.process.pid).children() if child.status() != "zombie"]
 
-    @property
-    def heavy_requests(self):
-        return float(self.text("/metrics").split("\ngainwood_heavy_requests ")[1].split()[0])
-
     def start_job(self, file, **options):
         reply = self.send("/trees", file, headers={"prefer": "respond-async"}, **options)
         assert reply.status_code == 202, reply.text

@@ -1,6 +1,7 @@
 """Made-up tables."""
 
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -41,3 +42,9 @@ def noisy_csv(rows, columns=8, seed=0):
     """Its tree has many nodes and takes a while, the more so with many folds."""
     x = np.random.default_rng(seed).normal(size=(rows, columns + 1)).round(4)
     return pd.DataFrame(as_columns(x[:, 1:], x[:, 0] + x[:, 1] > 0)).to_csv(index=False)
+
+
+# Minutes of work, for tests that stop it.
+ENDLESS_FIT = SimpleNamespace(
+    settings={"max_folds": 20_000}, request={"file": noisy_csv(20_000), "target": "y", "folds": "20000"}
+)

@@ -1,0 +1,43 @@
+"""Fits on a real Dask scheduler with two worker processes, on loopback."""
+
+import pytest
+from distributed import Client, LocalCluster
+
+from tests.support.api import ROOMS, assert_problem
+from tests.support.server import eventually, free_port
+from tests.support.tables import ENDLESS_FIT, mixed, noisy_csv
+
+
+@pytest.fixture(scope="module")
+def dask(api):
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def count_tasks(dask, which):
+    return sum(dask.run(lambda dask_worker: getattr(dask_worker.state, which)).values())
+
+
+def test_the_cluster_gives_the_local_tree(api, serve, dask):
+    server, before = serve(dask_scheduler=dask.scheduler.address), count_tasks(dask, "executed_count")
+    for request in ({"data": mixed(1, 300), "target": "y"}, {"file": noisy_csv(6000), "target": "x1"}):
+        there, here = server.fit(**request), api.fit(**request)
+        assert server.nodes(there) == api.nodes(here) and there["validation"] == here["validation"]
+    assert count_tasks(dask, "executed_count") == before + 2
+    assert_problem(server.send("/trees", ROOMS, target="rent"), 422, "unknown_column")
+
+
+def test_a_job_reports_progress_and_stops_when_cancelled(serve, dask):
+    server = serve(dask_scheduler=dask.scheduler.address, **ENDLESS_FIT.settings)
+    location = server.start_job(**ENDLESS_FIT.request)
+    eventually(lambda: server.get(location)["stage"] == "validating")
+    assert count_tasks(dask, "executing_count") == 1
+    server.http.delete(location)
+    assert eventually(lambda: count_tasks(dask, "executing_count") == 0, 20)
+
+
+def test_a_cluster_that_cant_be_reached_is_named(serve):
+    server = serve(dask_scheduler=f"tcp://127.0.0.1:{free_port()}")
+    assert_problem(server.send("/trees", ROOMS, target="rented"), 503, "cluster_unavailable")
+    assert server.post("/measures", probability=0.5)["entropy"] == 1

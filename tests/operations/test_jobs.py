@@ -1,0 +1,38 @@
+"""Fits in the background."""
+
+from tests.support.api import ROOMS, assert_problem, warnings_of
+from tests.support.server import eventually
+from tests.support.tables import ENDLESS_FIT, noisy_csv
+
+
+def test_a_job_ends_in_its_tree_or_its_error_and_then_expires(serve):
+    server, file = serve(job_keep_seconds=3), noisy_csv(300).replace("\n", ",\n").replace("y,", "y,empty", 1)
+    job = server.job_when(server.start_job(file, target="y"), "succeeded", "failed")
+    assert (job["progress"], job["error"], warnings_of(job)) == (1, None, {("column_excluded", "empty")})
+    assert server.nodes({"id": job["tree_id"]}) == server.nodes(server.fit(file, target="y"))
+
+    location = server.start_job(ROOMS, target="rent")
+    error = server.job_when(location, "succeeded", "failed")["error"]
+    assert (error["status"], error["code"]) == (422, "unknown_column")
+    eventually(lambda: not server.http.get(location).is_success)
+    assert_problem(server.http.get(location), 404, "job_not_found")
+
+
+def test_any_replica_sees_progress_and_can_cancel(serve):
+    owner, other = serve(workers=1, **ENDLESS_FIT.settings), serve()
+    running, queued = (owner.start_job(**ENDLESS_FIT.request) for _ in range(2))
+    first = eventually(lambda: (job := other.get(running))["stage"] == "validating" and job)
+    eventually(lambda: first["progress"] < other.get(running)["progress"] < 1)
+    assert other.get(queued)["state"] == "queued"
+
+    assert [other.http.delete(location).json()["state"] for location in (queued, running)] == ["cancelled"] * 2
+    eventually(lambda: owner.metric("heavy_requests") == 0)
+    assert owner.get(running)["state"] == "cancelled" and owner.get("/trees")["trees"] == []
+
+
+def test_a_job_whose_server_died_fails(serve):
+    owner, other = serve(**ENDLESS_FIT.settings), serve(job_lost_seconds=2)
+    location = owner.start_job(**ENDLESS_FIT.request)
+    owner.job_when(location, "running")
+    owner.kill()
+    assert other.job_when(location, "failed")["error"]["code"] == "job_lost"

@@ -1,0 +1,81 @@
+"""Two servers on one real PostgreSQL."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+
+from app.registry.database import Database
+from tests.support.api import ROOMS, assert_problem
+from tests.support.server import eventually
+
+ROOM = [{"floor": 1, "size": 20, "autolock": 1}]
+RENT = {"id": "rent"}
+
+
+@pytest.fixture
+def replicas(serve, postgres):
+    url = postgres.new_database()
+    servers = [serve(database_url=url, wait=False) for _ in range(2)]
+    eventually(lambda: all(server.is_up() for server in servers))
+    return servers
+
+
+def test_starting_together_migrates_once(postgres):
+    url, together = postgres.new_database(), threading.Barrier(4)
+
+    def start(_):
+        with closing(Database(url)) as database:
+            together.wait()
+            database.migrate()
+            with database.reading() as connection:
+                return connection.scalar(sa.text("SELECT count(*) FROM revision"))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(start, range(4))) == [1] * 4
+
+
+def test_new_trees_alias_moves_under_load_and_deletes_reach_both(replicas):
+    one, other = replicas
+    old, new = one.fit(ROOMS, target="rented"), other.fit(ROOMS, target="rented", max_depth=1)
+    assert other.nodes(old) == one.nodes(old) and one.predictions(new, ROOM) == [False]
+    one.alias("rent", old)
+    stop, seen = threading.Event(), [[], []]
+
+    def keep_asking(server, answers):
+        while not stop.is_set():
+            reply = server.ask(RENT, "predict", data=ROOM)
+            answers.append((reply["tree_id"], *reply["predictions"]))
+
+    with ThreadPoolExecutor() as clients:
+        load = [clients.submit(keep_asking, *pair) for pair in zip(replicas, seen, strict=True)]
+        try:
+            eventually(lambda: all(seen))
+            one.alias("rent", new)
+            assert one.http.delete(f"/trees/{old['id']}").status_code == 204
+            eventually(lambda: all(answers[-1][0] == new["id"] for answers in seen), 10)
+        finally:
+            stop.set()
+    assert [stream.exception() for stream in load] == [None, None]
+    for answers in seen:
+        assert answers == sorted(answers) and set(answers) == {(old["id"], True), (new["id"], False)}
+    assert eventually(lambda: other.http.get(f"/trees/{old['id']}").status_code == 404, 10)
+
+
+def test_through_a_restart_of_the_database(replicas, postgres):
+    one, other = replicas
+    one.alias("rent", one.fit(ROOMS, target="rented"))
+    assert other.predictions(RENT, ROOM) == [True]
+    postgres.stop()
+    try:
+        for server in replicas:
+            eventually(lambda server=server: server.get("/health")["database"] == "down")
+            assert server.predictions(RENT, ROOM) == [True]
+            assert_problem(server.send("/trees", ROOMS, target="rented"), 503, "database_unavailable")
+    finally:
+        postgres.start()
+    other.alias("rent", other.fit(ROOMS, target="rented", max_depth=1))
+    assert eventually(lambda: one.predictions(RENT, ROOM) == [False])
+    assert len(one.get("/trees")["trees"]) == 2

@@ -1,0 +1,63 @@
+"""Heavy work can be stopped, and its troubles stay its own."""
+
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.api import ROOMS, assert_problem
+from tests.support.server import eventually
+from tests.support.tables import ENDLESS_FIT, noisy_csv
+
+HEAVY_FIT = {"file": noisy_csv(5000), "target": "y", "max_depth": 4}
+
+
+def test_a_worker_gives_the_tree_that_the_server_would(api):
+    small = noisy_csv(500)
+    padded = small.replace("\n", " " * 1000 + "\n")  # too large for the server's own process
+    trees = [api.fit(file, target="y", max_depth=4) for file in (small, padded)]
+    assert api.nodes(trees[0]) == api.nodes(trees[1])
+
+
+def test_the_time_limit_holds(serve):
+    server = serve(max_seconds=1, **ENDLESS_FIT.settings)
+    assert_problem(server.send("/trees", **ENDLESS_FIT.request), 422, "time_limit", "max_seconds")
+    assert server.metric("heavy_requests") == 0 and server.get("/trees")["trees"] == []
+
+
+def test_a_client_that_hangs_up_frees_its_worker_and_its_file(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    server = serve(workers=1, max_queue=0, **ENDLESS_FIT.settings)
+    (worker,), options = server.workers, dict(ENDLESS_FIT.request)
+    request = server.http.build_request("POST", "/trees", files={"file": options.pop("file").encode()}, data=options)
+    head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connection.sendall(f"POST /trees HTTP/1.1\r\n{head}\r\n".encode() + request.read())
+        eventually(lambda: server.metric("heavy_requests") == 1)
+        assert list(tmp_path.glob("gainwood-*"))
+    eventually(lambda: server.metric("heavy_requests") == 0 and worker not in server.workers)
+    assert not list(tmp_path.glob("gainwood-*")) and server.fit(**HEAVY_FIT)["depth"] == 4
+
+
+def test_a_full_queue_and_a_dead_worker_fail_only_their_own_requests(serve):
+    server = serve(workers=1, max_queue=1, **ENDLESS_FIT.settings)
+    with ThreadPoolExecutor() as clients:
+        doomed = clients.submit(server.send, "/trees", **ENDLESS_FIT.request)
+        eventually(lambda: server.metric("heavy_requests") == 1)
+        waiting = clients.submit(server.fit, **HEAVY_FIT)
+        eventually(lambda: server.metric("heavy_requests") == 2)
+
+        assert_problem(refused := server.send("/trees", **HEAVY_FIT), 503, "too_busy")
+        assert refused.headers["retry-after"]
+        assert server.fit(ROOMS, target="rented")["leaves"] == 4
+
+        server.workers[0].kill()
+        assert_problem(doomed.result(), 503, "worker_lost")
+        assert waiting.result()["depth"] == 4
+
+
+def test_workers_end_with_their_server(serve):
+    server = serve(**ENDLESS_FIT.settings)
+    server.job_when(server.start_job(**ENDLESS_FIT.request), "running")
+    workers = server.workers
+    server.kill()
+    assert workers and eventually(lambda: not any(os.path.exists(f"/proc/{w.pid}/exe") for w in workers))

@@ -1,0 +1,43 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.server import Server
+from tests.web.visitor import Visitor
+
+expect.set_options(timeout=30_000)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on the PATH (Debian: apt install chromium)")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def server(api, browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("web")) as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser, server, request):
+    """Opens the page. With SCREENSHOTS set to a folder, each test leaves its last view there."""
+    visitors = []
+
+    def open_page(at=server, address="/", width=1360):
+        context = browser.new_context(viewport={"width": width, "height": 860}, permissions=["clipboard-read", "clipboard-write"])
+        visitors.append(Visitor(context.new_page(), at.url, address))
+        return visitors[-1]
+
+    yield open_page
+    for visitor in visitors:
+        if folder := os.environ.get("SCREENSHOTS"):
+            visitor.page.screenshot(path=f"{folder}/{request.node.name}.png", full_page=True)
+        visitor.page.context.close()
+        assert visitor.faults == []
