@@ -4,10 +4,12 @@ import argparse
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 
 from pydantic import ValidationError
 
 from app import __version__
+from app.errors import GainwoodError
 from app.limits import Limits
 from app.settings import Settings
 
@@ -45,6 +47,7 @@ def serve(settings: Settings) -> None:
 
     from app.main import create_app
 
+    _check_database(settings.database_url)
     # Uvicorn stops cleanly, then raises the signal again for whoever handled it before.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     uvicorn.run(
@@ -55,3 +58,17 @@ def serve(settings: Settings) -> None:
         access_log=False,
         timeout_graceful_shutdown=settings.shutdown_seconds,
     )
+
+
+def _check_database(url: str) -> None:
+    """So that the likeliest reason not to start is one line, and no traceback."""
+    from app.registry.database import Database
+
+    try:
+        with closing(Database(url)) as database:
+            database.migrate()
+    except ModuleNotFoundError:
+        sys.exit("gainwood: PostgreSQL needs its driver. Install Gainwood with the extra postgres.")
+    except GainwoodError as error:
+        cause = getattr(error.__cause__, "orig", None)  # the driver's own words, which hold no password
+        sys.exit(f"gainwood: The database can't be used ({cause}). Check database_url." if cause else error.detail)

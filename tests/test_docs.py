@@ -45,8 +45,13 @@ def test_every_setting_is_described():
 
 def test_every_code_is_listed():
     source = "".join(path.read_text() for path in (ROOT / "app").rglob("*.py"))
-    raisers = "InvalidInput|TooLarge|UnsupportedFormat|NotFound|Conflict|Unavailable|StorageFull|_error|Notice|notices.add"
-    codes = set(re.findall(rf'(?:{raisers})\(\s*"([a-z_]+)"', source)) - {"job_ended", "unknown_schema"}  # never in a reply
+    raisers = (
+        "InvalidInput|TooLarge|UnsupportedFormat|NotFound|Conflict|Unavailable|StorageFull|_error|Notice|notices.add"
+    )
+    codes = set(re.findall(rf'(?:{raisers})\(\s*"([a-z_]+)"', source)) - {
+        "job_ended",
+        "unknown_schema",
+    }  # never in a reply
     assert len(codes) > 70 and codes - set(re.findall(r"`(\w+)`", (ROOT / "docs/api.md").read_text())) == set()
 
 

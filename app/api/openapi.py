@@ -3,6 +3,7 @@
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import models_json_schema
 
@@ -55,6 +56,7 @@ def complete(app: FastAPI) -> None:
         if "security" not in document:
             _add_schemas(document["components"]["schemas"])
             _add_errors(document)
+            _restore_examples(app, document)
             document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
             document["security"] = [{"key": []}, {}]
         return document
@@ -92,6 +94,14 @@ def _as_field(schema: Schema) -> Schema:
     field: Schema = {key: value for key, value in schema.items() if key != "anyOf"}
     field |= kinds[0] if len(kinds) == 1 else {"type": "string"}
     return field | {"items": _as_field(field["items"])} if "items" in field else field
+
+
+def _restore_examples(app: FastAPI, document: Schema) -> None:
+    """FastAPI drops every null from the document, and an example may need its own."""
+    for route in app.routes:
+        if isinstance(route, APIRoute) and route.openapi_extra:
+            for method in route.methods or ():
+                document["paths"][route.path_format][method.lower()] |= route.openapi_extra
 
 
 def _add_errors(document: Schema) -> None:

@@ -40,6 +40,8 @@ class Registry:
             return stored
         if not ALIAS.fullmatch(name):
             raise tree_not_found(name)
+        if not TREE_ID.fullmatch(name):
+            self.refresh()  # an alias that has answered once must go on answering if the database goes down
         aliased = sa.select(aliases.tree_id).where(aliases.name == name).scalar_subquery()
         query = sa.select(trees.summary, trees.document).where(
             trees.id == (name if TREE_ID.fullmatch(name) else aliased)

@@ -24,7 +24,7 @@ def test_a_flag_wins_over_its_variable(monkeypatch):
     "flag, value, words",
     [
         ("--database-url", "mysql://me:secret@db", "database_url"),
-        ("--database-url", "sqlite:///no/such/folder/secret.db", "database can't be reached"),
+        ("--database-url", "sqlite:///no/such/folder/secret.db", "unable to open"),
         ("--api-keys", ",", "holds no key"),
     ],
 )

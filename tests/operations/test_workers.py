@@ -1,11 +1,10 @@
 """Heavy work can be stopped, and its troubles stay its own."""
 
-import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.api import ROOMS, assert_problem
-from tests.support.server import eventually
+from tests.support.server import eventually, is_alive
 from tests.support.tables import ENDLESS_FIT, noisy_csv
 
 HEAVY_FIT = {"file": noisy_csv(5000), "target": "y", "max_depth": 4}
@@ -60,4 +59,4 @@ def test_workers_end_with_their_server(serve):
     server.job_when(server.start_job(**ENDLESS_FIT.request), "running")
     workers = server.workers
     server.kill()
-    assert workers and eventually(lambda: not any(os.path.exists(f"/proc/{w.pid}/exe") for w in workers))
+    assert workers and eventually(lambda: not any(map(is_alive, workers)))

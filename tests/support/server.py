@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -28,6 +29,12 @@ def eventually(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class Server(Api):
@@ -71,7 +78,7 @@ class Server(Api):
 
     @property
     def workers(self):
-        return [child for child in psutil.Process(self.process.pid).children() if child.status() != "zombie"]
+        return [child for child in psutil.Process(self.process.pid).children() if is_alive(child)]
 
     def start_job(self, file, **options):
         reply = self.send("/trees", file, headers={"prefer": "respond-async"}, **options)

@@ -31,7 +31,9 @@ def visit(browser, server, request):
     visitors = []
 
     def open_page(at=server, address="/", width=1360):
-        context = browser.new_context(viewport={"width": width, "height": 860}, permissions=["clipboard-read", "clipboard-write"])
+        context = browser.new_context(
+            viewport={"width": width, "height": 860}, permissions=["clipboard-read", "clipboard-write"]
+        )
         visitors.append(Visitor(context.new_page(), at.url, address))
         return visitors[-1]
 

@@ -59,7 +59,9 @@ def test_with_a_key(visit, serve):
 def test_users_text_stays_text(visit):
     markup = "<img src=x onerror=alert(1)>"
     user = visit()
-    user.upload(ROOMS.replace("size", markup).replace("True", "<b>yes</b>").replace("true", "<b>yes</b>"), f"{markup}.csv")
+    user.upload(
+        ROOMS.replace("size", markup).replace("True", "<b>yes</b>").replace("true", "<b>yes</b>"), f"{markup}.csv"
+    )
     user.sees("#preview", markup, "<b>yes</b>")
     user.fit()
     user.sees("#node", f"Cuts of {markup}")

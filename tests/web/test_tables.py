@@ -27,7 +27,7 @@ def test_the_encoding_and_a_type_are_fixed_where_they_are_shown(visit, server):
     user.sees("#preview th:first-child", "3 values")
     user.field("Use 家賃").uncheck()
     tree = user.fit()
-    user.sees("#node-0", "地区 is 102")
+    user.sees("#node-0", "地区 is in {101, 103}")
     assert [feature["name"] for feature in server.get(f"/trees/{tree['id']}")["features"]] == ["地区"]
 
 

@@ -17,7 +17,9 @@ def fit_sample(user, title="Rooms for rent"):
 def test_a_sample_gets_its_scores_and_charts(visit, server):
     user = visit()
     tree = server.get(f"/trees/{fit_sample(user, 'Breast tumours')['id']}")
-    accuracy, baseline = (f"{scores['accuracy']:.1%}" for scores in (tree["validation"], tree["validation"]["baseline"]))
+    accuracy, baseline = (
+        f"{scores['accuracy']:.1%}" for scores in (tree["validation"], tree["validation"]["baseline"])
+    )
     user.sees("#tree-heading", accuracy, f"against {baseline}")
     user.sees("#sizes", "this tree")
     user.sees("#importance .bars", tree["features"][0]["name"])
@@ -37,8 +39,12 @@ def test_pan_zoom_and_depth(visit):
     before = user.at("#node-0").bounding_box()
     user.press("Zoom in")
     zoomed = user.at("#node-0").bounding_box()
-    user.at("#picture").drag_to(user.at("#picture"), source_position={"x": 20, "y": 20}, target_position={"x": 120, "y": 20})
-    assert zoomed["width"] > 1.3 * before["width"] and round(user.at("#node-0").bounding_box()["x"] - zoomed["x"]) == 100
+    user.at("#picture").drag_to(
+        user.at("#picture"), source_position={"x": 20, "y": 20}, target_position={"x": 120, "y": 20}
+    )
+    assert (
+        zoomed["width"] > 1.3 * before["width"] and round(user.at("#node-0").bounding_box()["x"] - zoomed["x"]) == 100
+    )
     user.field("Depth").select_option("1")
     expect(user.at("#picture .node")).to_have_count(3)
 
