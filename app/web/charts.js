@@ -8,7 +8,7 @@ const STROKES = [
   ["#D55E00", "4 4"], ["#56B4E9", "12 4"], ["#555555", "1 5"],
 ];
 export const MOST_LINES = STROKES.length;
-const MARGIN = { left: 54, right: 16, top: 26, bottom: 40 };
+const MARGIN = { left: 54, right: 22, top: 32, bottom: 40 };
 
 const strokeOf = (index) => ({ stroke: STROKES[index][0], "stroke-dasharray": STROKES[index][1], "stroke-width": 2.2, fill: "none" });
 

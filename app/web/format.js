@@ -12,9 +12,9 @@ export const percent = (share, decimals = 1) => `${Number((100 * share).toFixed(
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 export const outcome = (tree, prediction) =>
-  tree.classes ? `${tree.target} is ${prediction}` : `${tree.target} is about ${number(prediction, 4)}`;
+  tree.classes ? `${tree.target} is ${prediction}` : `${tree.target} is about ${number(prediction, 5)}`;
 
-export const span = (interval) => (interval ? `${number(interval.low)} to ${number(interval.high)}` : "–");
+export const span = (interval, show = number) => (interval ? `${show(interval.low)} to ${show(interval.high)}` : "–");
 
 export const listed = (values, most = 6) =>
   values.slice(0, most).join(", ") + (values.length > most ? ` and ${values.length - most} more` : "");

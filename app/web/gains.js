@@ -25,13 +25,11 @@ export const ranking = (scan, features) =>
     return [cutText(feature, feature.best), gain, number(gain)];
   }));
 
-/** On the scale of the scan's best feature, so that curves can be compared. */
 export function gainChart(scan, feature, size) {
-  const high = gainOf(scan, scan.features[0].best) * 1.05;
   const cuts = feature.candidates.filter(({ threshold }) => threshold !== null);
   if (cuts.length === 0) {
     const best = feature.candidates.toSorted((a, b) => gainOf(scan, b) - gainOf(scan, a)).slice(0, 5);
-    return bars(best.map((cut) => [cutText(feature, cut), gainOf(scan, cut), number(gainOf(scan, cut))]), high);
+    return bars(best.map((cut) => [cutText(feature, cut), gainOf(scan, cut), number(gainOf(scan, cut))]));
   }
   const isDate = feature.type === "date";
   const pointOf = (cut) => ({
@@ -43,7 +41,7 @@ export function gainChart(scan, feature, size) {
   return lineChart({
     lines: [{ points: cuts.map(pointOf) }],
     x: { title: feature.name, ...(isDate && asDate) },
-    y: { title: gainName(scan), low: 0, high },
+    y: { title: gainName(scan), low: 0, high: gainOf(scan, feature.best) * 1.1 || 1, room: 28 },
     mark: feature.best.threshold !== null && { ...pointOf(feature.best), text: String(feature.best.threshold) },
     caption: `Best: ${pointOf(feature.best).text}`,
     ...size,

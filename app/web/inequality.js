@@ -26,9 +26,9 @@ onSubmit(form, () => present(result, async (signal) => {
   const call = { path: "inequality/gini", file: table.file, fields: { ...table.fields, ...options } };
   const whole = await ask(call, signal);
   return [
-    warningList(whole.warnings),
+    warningList(whole.warnings.filter(({ code }) => code !== "no_sample_size")), // about a figure that isn't shown
     tiles(
-      ["Gini coefficient", whole.gini_coefficient.toFixed(3), `95% interval: ${span(whole.interval)}`],
+      ["Gini coefficient", coefficient(whole.gini_coefficient), `95% interval: ${span(whole.interval, coefficient)}`],
       ["The top 10% hold", percent(whole.top_10_share), `of the total, over ${counted(whole.count, "row")}`],
       ["Palma ratio", number(whole.palma_ratio), "the top 10% to the bottom 40%"],
       ["Theil index", number(whole.theil), `Atkinson index ${number(whole.atkinson)}`]),
@@ -36,6 +36,8 @@ onSubmit(form, () => present(result, async (signal) => {
     curlFor(call),
   ];
 }));
+
+const coefficient = (value) => value?.toFixed(3) ?? "–";
 
 const nameOf = ({ label }) => String(label ?? "missing");
 
@@ -59,9 +61,9 @@ function lorenz(whole, amounts) {
 const byGroup = ({ groups, decomposition, gini_coefficient }, column) =>
   card(`By ${column}`,
     grid("Groups", [column, "Rows", "Mean", "Gini coefficient", "95% interval"], groups.map((group) =>
-      [nameOf(group), number(group.count), number(group.mean, 4), group.gini_coefficient?.toFixed(3) ?? "–", span(group.interval)])),
+      [nameOf(group), number(group.count), number(group.mean, 4), coefficient(group.gini_coefficient), span(group.interval, coefficient)])),
     html("h3", null, "Where the inequality lies"),
-    bars(Object.entries(PARTS).map(([part, name]) => [name, decomposition[part], decomposition[part].toFixed(3)]), gini_coefficient),
+    bars(Object.entries(PARTS).map(([part, name]) => [name, decomposition[part], coefficient(decomposition[part])]), gini_coefficient),
     hint("The three parts add up to the whole coefficient."));
 
 function byFifth({ lorenz: { population_share: xs, value_share: ys } }) {

@@ -21,7 +21,7 @@ export function predictionForm(tree, onAnswer) {
   const rowsOf = (some) => html("div", { class: "fields" }, some.map(({ elements }) => elements));
   const result = html("div", { id: "prediction", "aria-live": "polite" });
 
-  const predict = () => present(result, async (signal) => {
+  const explain = async (signal) => {
     const row = Object.fromEntries(fields.map((field) => [field.feature.name, field.read()]));
     const call = { path: `trees/${tree.id}/explain`, json: { data: [row] } };
     const { explanations: [answer], warnings } = await ask(call, signal);
@@ -33,7 +33,8 @@ export function predictionForm(tree, onAnswer) {
       tree.leaves > 1 && whatWouldChange(tree, answer, call, fields, predict),
       curlFor(call),
     ];
-  });
+  };
+  const predict = () => present(result, explain).then(() => result.firstChild?.scrollIntoView({ block: "nearest" }));
   const form = html("form", null,
     rowsOf(tested),
     untested.length > 0 && html("details", null, html("summary", null, "Columns that the tree never asks about"), rowsOf(untested)),
@@ -64,7 +65,7 @@ function fieldFor(feature, initial) {
 function describeAnswer(tree, { prediction, probabilities, interval, text }) {
   const range = probabilities
     ? `With 90% confidence, its true share in this leaf is ${percent(interval.low, 0)} to ${percent(interval.high, 0)}.`
-    : interval && `Nine in ten such cases fall within ${span(interval)}.`;
+    : interval && `Nine in ten cases fall within their interval. This one's is ${span(interval)}.`;
   return [html("p", { class: "answer" }, outcome(tree, prediction)), html("p", null, text), probabilities && shareBars(probabilities), hint(range)];
 }
 
@@ -83,7 +84,7 @@ function whatWouldChange(tree, answer, call, fields, predict) {
       html("li", null,
         html("span", null,
           changes.map(({ feature, from, to }) => html("div", null, `${feature}: ${from ?? "unknown"} → `, html("strong", null, String(to)))),
-          !tree.classes && hint(`gives ${number(prediction, 4)}`)),
+          !tree.classes && hint(`gives ${number(prediction, 5)}`)),
         html("button", { class: "small", type: "button", onclick: () => tryOut(changes) }, "Try it"))));
   });
   for (const { lock } of fields) lock.onchange = search;

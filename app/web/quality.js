@@ -37,6 +37,8 @@ export function scoreBySize({ validation, leaves }) {
     y: { title: ERRORS[validation.metric] },
     mark: chosen && { ...chosen, text: "this tree" },
     caption: "Error on held-out rows, with one standard error shaded. Lower is better.",
+    width: 420,
+    height: 240,
   })];
 }
 

@@ -22,6 +22,8 @@ addEventListener("table", () => {
   offer(form.elements.weight, names, { none: "none" });
 });
 
+byId("fit-form").elements.target.addEventListener("change", ({ target }) => (form.elements.target.value = target.value));
+
 onSubmit(form, () => present(result, async (signal) => {
   const options = valuesOf(form);
   const ignore = options.features ? [] : [...table.ignored].filter((name) => name !== options.target && name !== options.weight);

@@ -19,7 +19,7 @@ function choose(file, target) {
   chosen = { file, target, types: new Map(), ignored: new Set() };
   document.body.classList.add("has-file");
   byId("reading").hidden = false;
-  byId("table-name").textContent = file.name;
+  for (const place of document.querySelectorAll(".table-name")) place.textContent = file.name;
   fill(form, layoutFields());
   fill(byId("preview"));
   return read();

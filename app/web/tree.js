@@ -28,7 +28,7 @@ export function showTree(name) {
     const origin = origins.get(tree.id);
     showBody(tree);
     return [
-      html("h1", { tabindex: -1 }, `${tree.name ? `${tree.name}: what` : "What"} decides ${tree.target}?`),
+      html("h1", { tabindex: -1 }, `${tree.name ? `${tree.name}: what` : "What"} predicts ${tree.target}?`),
       headline(tree),
       origin && [warningList(origin.warnings), curlFor(origin.call)],
     ];

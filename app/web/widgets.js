@@ -2,6 +2,7 @@
 
 import { asCurl, send } from "./api.js";
 import { fill, html, option } from "./dom.js";
+import { listed } from "./format.js";
 
 const inHand = new WeakMap();
 
@@ -28,9 +29,13 @@ export const hint = (...content) => html("p", { class: "hint" }, content);
 
 export const card = (title, ...content) => html("div", { class: "card" }, html("h2", null, title), content);
 
-export const warningList = (warnings) =>
-  warnings.length > 0 &&
-  html("ul", { class: "warnings", "aria-label": "Warnings" }, warnings.map(({ message }) => html("li", null, message)));
+/** The API's advice on excluded columns is for programs, so those are said once, in the page's own words. */
+export function warningList(warnings) {
+  const excluded = warnings.filter(({ code }) => code === "column_excluded").map(({ column }) => column);
+  const messages = warnings.filter(({ code }) => code !== "column_excluded").map(({ message }) => message);
+  if (excluded.length) messages.push(`Left out as empty, or as names or numbers that only identify rows: ${listed(excluded, 12)}.`);
+  return messages.length > 0 && html("ul", { class: "warnings", "aria-label": "Warnings" }, messages.map((text) => html("li", null, text)));
+}
 
 /** Each is [name, figure, remark]. */
 export const tiles = (...figures) =>
