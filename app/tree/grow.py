@@ -24,7 +24,7 @@ from app.tree.kernels.state import (
 )
 from app.tree.midpoints import midpoints
 from app.tree.nodes import Nodes
-from app.tree.search import Search
+from app.tree.search import Search, shares_of
 
 _SUBTREE_CELLS = (100_000, 2_000_000)  # smaller isn't worth sharing; larger would leave a cancel waiting
 
@@ -57,7 +57,7 @@ class _Grower:
     def __init__(self, search: Search, limits: Growth, progress: Callable[[float], None]) -> None:
         self._search, self._limits, self._progress = search, limits, progress
         self._features, self._rows = search.problem.entries.shape
-        self._shares = np.array_split(np.arange(self._features), min(thread_count(), self._features))
+        self._shares = shares_of(self._features)
         self._workspaces = [search.workspace(self._rows) for _ in self._shares]
         self.root = search.root()
         min_gain = limits.min_impurity_decrease * self.root.weight / search.target_scale / search.target_scale
@@ -121,8 +121,10 @@ class _Grower:
         grown, cuts = np.empty(2 * rows, dtype=GROWN_NODE), np.empty(self._features, dtype=growth.CUT)
         pending = np.empty((min(rows, self._limits.max_depth) + 2, 3), dtype=np.int64)
         pending[0] = node.start, node.end, node.depth
+        # Sides of its own: other threads' rows are bits of the same words.
+        problem = self._problem._replace(goes_left=np.empty_like(self._problem.goes_left))
         work = self._search.workspace(rows)
-        count = growth.grow_subtree(self._problem, work, np.arange(self._features), cuts, pending, grown)
+        count = growth.grow_subtree(problem, work, np.arange(self._features), cuts, pending, grown)
         grown.resize(count, refcheck=False)
         self._add(grown, rows)
 

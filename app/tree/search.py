@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.arrays import Bools, Floats, Ints
-from app.threads import parallel_map
+from app.threads import parallel_map, thread_count
 from app.tree.dataset import Criterion, Dataset
 from app.tree.kernels import entries as entry_kernels
 from app.tree.kernels import sorting
@@ -40,7 +40,7 @@ class Search:
             weight=_UNUSED if weight is None else np.maximum(weight / _power_of_two(weight.max()), _SMALLEST_WEIGHT),
             real_weight=_UNUSED if data.weight is None else data.weight,
             n_log_n=counts * np.log2(np.maximum(counts, 1)),
-            goes_left=np.empty(data.rows, dtype=bool),
+            goes_left=np.empty(data.rows // 64 + 1, dtype=np.int64),
         )
         return cls(data, problem, class_weights, target_scale)
 
@@ -49,7 +49,7 @@ class Search:
         entries = np.empty((len(self.data.columns), np.count_nonzero(kept)), dtype=np.int64)
         pairs = zip(self.problem.entries, entries, strict=True)
         parallel_map(lambda pair: entry_kernels.keep_rows(pair[0], kept, pair[1]), pairs, entries.size)
-        problem = self.problem._replace(entries=entries, goes_left=np.empty_like(kept))
+        problem = self.problem._replace(entries=entries, goes_left=np.empty_like(self.problem.goes_left))
         return replace(self, problem=problem)
 
     def with_rules(self, min_leaf: int, category_discount: float) -> "Search":
@@ -82,6 +82,11 @@ class Search:
         )
 
 
+def shares_of(features: int) -> list[Ints]:
+    """Some features for each thread, which then needs scratch memory only once."""
+    return np.array_split(np.arange(features), min(thread_count(), features))
+
+
 def _power_of_two(near: float) -> float:
     return float(2.0 ** (np.frexp(near)[1] - 1))
 
@@ -90,9 +95,10 @@ def _sort_columns(data: Dataset) -> Ints:
     entries = np.empty((len(data.columns), data.rows), dtype=np.int64)
     labels = data.labels
 
-    def sort(feature: int) -> None:
+    def sort(features: Ints) -> None:
         spare, counts = np.empty(data.rows, dtype=np.int64), np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
-        sorting.sort_column(data.values(feature).view(np.int64), labels, spare, counts, entries[feature])
+        for feature in features:
+            sorting.sort_column(data.values(feature).view(np.int64), labels, spare, counts, entries[feature])
 
-    parallel_map(sort, range(len(entries)), entries.size)
+    parallel_map(sort, shares_of(len(entries)), entries.size)
     return entries

@@ -70,8 +70,20 @@ def lend_targets(entries: Ints, lenders: Ints, labels: Ints, into: Ints) -> None
         into[at] = new_entry(rank_of(entries[at]), labels[lenders[at]], lenders[at])
 
 
+@inlined
+def side_of(entry: int, goes_left: Ints) -> int:
+    """1 for left. One bit for each row, so that ten million rows' sides stay in the processor's cache."""
+    return goes_left[row_of(entry) >> 6] >> (entry & 63) & 1  # type: ignore[no-any-return]
+
+
+@inlined
+def set_side(entry: int, is_left: bool, goes_left: Ints) -> None:
+    word, bit = row_of(entry) >> 6, entry & 63
+    goes_left[word] = goes_left[word] & ~(1 << bit) | is_left << bit
+
+
 @kernel
-def partition(entries: Ints, goes_left: Bools, spare: Ints) -> None:
+def partition(entries: Ints, goes_left: Ints, spare: Ints) -> None:
     """Move the left child's entries to the front, keeping both sides sorted.
 
     Each entry is written to both sides and counted on one, since a branch here would be a coin toss.
@@ -79,7 +91,7 @@ def partition(entries: Ints, goes_left: Bools, spare: Ints) -> None:
     left = right = np.uint64(0)  # unsigned, which spares a check for negative indexes
     for at in range(len(entries)):
         entry = entries[at]
-        is_left = np.uint64(goes_left[row_of(entry)])
+        is_left = np.uint64(side_of(entry, goes_left))
         entries[left] = spare[right] = entry
         left += is_left
         right += np.uint64(1) - is_left

@@ -5,7 +5,7 @@ import numpy as np
 from app.arrays import Floats, Ints, Records
 from app.tree.kernels.categories import best_categories
 from app.tree.kernels.compiler import allocating_kernel, inlined, kernel
-from app.tree.kernels.entries import class_of, count_present, partition, row_of
+from app.tree.kernels.entries import class_of, count_present, partition, row_of, set_side, side_of
 from app.tree.kernels.impurity import describe, weight_of
 from app.tree.kernels.state import (
     BY_CATEGORY,
@@ -92,7 +92,7 @@ def mark_sides(
     else:
         for at in range(len(entries)):
             is_left = at < cut.position if at < present else cut.missing == MISSING_LEFT
-            problem.goes_left[row_of(entries[at])] = is_left
+            set_side(entries[at], is_left, problem.goes_left)
         left_rows = cut.position + (len(entries) - present if cut.missing == MISSING_LEFT else 0)
         record.kind, record.missing = BY_THRESHOLD if cut.position < present else BY_PRESENCE, cut.missing
         record.row_below, record.row_above = row_of(entries[cut.position - 1]), row_of(entries[cut.position])
@@ -120,9 +120,9 @@ def _mark_categories(
     for group in range(groups):
         goes_left = (is_left[group] == is_left[0]) == first_goes_left
         for entry in entries[ends[group] : ends[group + 1]]:
-            problem.goes_left[row_of(entry)] = goes_left
+            set_side(entry, goes_left, problem.goes_left)
             left_rows += goes_left
-    missing = MISSING_LEFT if problem.goes_left[row_of(entries[-1])] else MISSING_RIGHT
+    missing = MISSING_LEFT if side_of(entries[-1], problem.goes_left) else MISSING_RIGHT
     return left_rows, BY_CATEGORY if is_mixed else BY_PRESENCE, missing if present < len(entries) else NONE_MISSING
 
 

@@ -14,7 +14,8 @@ _DIGIT_BITS = 11
 _MISSING_KEY = RADIX**DIGITS - 1
 _FEW = 64
 _MAGNITUDE = 2**63 - 1
-_INFINITY_BITS = 0x7FF << 52
+_FRACTION_BITS = 52
+_INFINITY_BITS = 0x7FF << _FRACTION_BITS
 
 
 @inlined
@@ -28,13 +29,19 @@ def _ordered(bits: int) -> int:
     return -(bits & _MAGNITUDE) if bits < 0 else bits
 
 
+@inlined
+def _without_gap(ordered: int, gap: int) -> int:
+    """Half of all floats lie nearer zero than any value in a usual column. Keys don't spend bits on those."""
+    return ordered - min(max(ordered, -gap), gap)
+
+
 @kernel
 def sort_column(bits: Ints, labels: Ints, spare: Ints, counts: Ints, entries: Ints) -> None:
     """`bits` is the column, viewed as integers. `counts` is scratch, DIGITS by RADIX."""
-    lowest, shift, loses_bits = _key_scale(bits)
+    lowest, gap, shift, loses_bits = _key_scale(bits)
     for row in range(len(bits)):
-        key = _MISSING_KEY if _is_missing(bits[row]) else (_ordered(bits[row]) >> shift) - lowest
-        spare[row] = key << ROW_BITS | row
+        key = (_without_gap(_ordered(bits[row]), gap) >> shift) - lowest
+        spare[row] = (_MISSING_KEY if _is_missing(bits[row]) else key) << ROW_BITS | row
     _sort(spare, counts, entries)
 
     rank = start = 0
@@ -47,24 +54,29 @@ def sort_column(bits: Ints, labels: Ints, spare: Ints, counts: Ints, entries: In
         previous = entries[start] >> ROW_BITS
         for at in range(np.uint64(start), np.uint64(end)):
             rank += entries[at] >> ROW_BITS != previous
-            previous, row = entries[at] >> ROW_BITS, row_of(entries[at])
-            entries[at] = new_entry(MISSING_RANK if key == _MISSING_KEY else rank, labels[row], row)
+            previous = entries[at] >> ROW_BITS
+            entries[at] = new_entry(MISSING_RANK if key == _MISSING_KEY else rank, 0, row_of(entries[at]))
         rank, start = rank + 1, end
+    # In a loop with no branch, the processor waits for many of these scattered reads at once.
+    for at in range(len(entries)):
+        entries[at] |= new_entry(0, labels[row_of(entries[at])], 0)
 
 
 @kernel
-def _key_scale(bits: Ints) -> tuple[int, int, bool]:
-    """The lowest key, how many bits to drop so that the column's range fits, and whether any of those is set."""
-    lowest, highest, any_set = _INFINITY_BITS, -_INFINITY_BITS, 0
+def _key_scale(bits: Ints) -> tuple[int, int, int, bool]:
+    """The lowest key, the gap round zero, how many bits to drop so that the range fits, and whether any is set."""
+    lowest, highest, smallest, any_set = _INFINITY_BITS, -_INFINITY_BITS, _INFINITY_BITS, 0
     for at in range(len(bits)):
         value, is_missing = _ordered(bits[at]), _is_missing(bits[at])
         lowest = min(lowest, _INFINITY_BITS if is_missing else value)
         highest = max(highest, -_INFINITY_BITS if is_missing else value)
+        smallest = min(smallest, abs(value) if value else _INFINITY_BITS)
         any_set |= value
-    shift = 31  # always enough
+    gap = (smallest - 1) >> _FRACTION_BITS << _FRACTION_BITS
+    lowest, highest, shift = _without_gap(lowest, gap), _without_gap(highest, gap), 31  # 31 is always enough
     while shift > 1 and (highest >> shift - 1) - (lowest >> shift - 1) < _MISSING_KEY:
         shift -= 1
-    return lowest >> shift, shift, any_set & (1 << shift) - 1 != 0
+    return lowest >> shift, gap, shift, any_set & (1 << shift) - 1 != 0
 
 
 @kernel

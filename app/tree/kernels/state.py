@@ -23,7 +23,7 @@ class Problem(NamedTuple):
     weight: Floats  # with class weights in; empty when every row counts as one
     real_weight: Floats  # without class weights; likewise
     n_log_n: Floats  # unweighted entropy only
-    goes_left: Bools  # scratch, by row; nodes share no row, so threads can share this
+    goes_left: Ints  # scratch: a bit for each row
     max_depth: int = 1
     min_split: int = 2
     min_leaf: int = 1
