@@ -30,24 +30,18 @@ class Population:
     values: Floats
     share: Floats  # each value's share of the weight
     below: Floats  # the share up to each gap between values: from 0 to 1, and one longer than `values`
+    mean: float
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> "Population":
         count = len(values)
         if weights is None:
-            return cls(np.sort(values), np.full(count, 1 / count), np.linspace(0, 1, count + 1))
+            values = np.sort(values)
+            return cls(values, np.full(count, 1 / count), even_shares(count), _mean(values, None))
         order = np.argsort(values)
-        weights = weights[order]
+        values, weights = values[order], weights[order]
         running = _running_sum(weights)
-        return cls(values[order], weights / running[-1], running / running[-1])
-
-    @cached_property
-    def mean(self) -> float:
-        if self.values[0] == self.values[-1]:
-            return float(self.values[0])
-        mean = float(self.share @ self.values)
-        # Values that cancel leave rounding noise, which is no total to divide by.
-        return mean if self.values[0] >= 0 or abs(mean) > 1e-14 * (self.share @ np.abs(self.values)) else 0.0
+        return cls(values, weights / running[-1], running / running[-1], _mean(values, weights))
 
     @cached_property
     def half_mean_difference(self) -> float:
@@ -116,6 +110,22 @@ class Population:
         else:
             log_equal_share = logsumexp((1 - epsilon) * logs, b=share) / (1 - epsilon)
         return max(0.0, -float(np.expm1(log_equal_share)))
+
+
+def _mean(values: Floats, weights: Floats | None) -> float:
+    lowest = float(values[0])
+    if lowest == values[-1]:
+        return lowest
+    mean = float(np.average(values, weights=weights))
+    # Values that cancel leave rounding noise, which is no total to divide by.
+    return mean if lowest >= 0 or abs(mean) > 1e-14 * np.average(np.abs(values), weights=weights) else 0.0
+
+
+def even_shares(steps: int) -> Floats:
+    """From 0 to 1. Divided and not multiplied, so that 0.3 is not 0.30000000000000004."""
+    shares = np.arange(steps + 1.0)
+    shares /= steps
+    return shares
 
 
 def _running_sum(values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from app.arrays import Floats
 from app.errors import InvalidInput, quote, quote_some
-from app.measures.inequality import Decomposition, Interval, Population, decompose
+from app.measures.inequality import Decomposition, Interval, Population, decompose, even_shares
 from app.notices import Notices
 from app.services.base import Context, TableReply
 from app.services.rows import complete_rows
@@ -138,7 +138,7 @@ def _amounts(table: Table, name: str | None, allow_negative: bool) -> Column:
 
 
 def _lorenz(population: Population, most: int) -> Lorenz:
-    shares = population.below if len(population.below) <= most else np.linspace(0, 1, most)
+    shares = population.below if len(population.below) <= most else even_shares(most - 1)
     held = population.lorenz if shares is population.below else population.held_by_poorest(shares)
     return Lorenz(shares.tolist(), (held + 0.0).tolist())
 

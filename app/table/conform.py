@@ -51,7 +51,7 @@ def _expected_mark(raw: RawTable, schema: ColumnSchema) -> DecimalMark | None:
 
 
 def _points_in_doubt(raw: RawTable, mark: DecimalMark | None) -> bool:
-    return mark == "," or (mark is None and not raw.is_comma_separated and raw.is_delimited)
+    return mark == "," or (not raw.is_comma_separated and raw.may_group_by_points)
 
 
 def _from_text(
@@ -59,7 +59,7 @@ def _from_text(
 ) -> Column:
     cells = Distinct.of(raw.columns[name], options.missing_values).without_markers()
     if schema.type == "numeric":
-        noun, per_text = "number", _numbers(raw, name, cells, schema, mark)
+        noun, per_text = "number", _numbers(raw, name, cells, schema, mark, is_stated=bool(options.decimal))
     else:
         noun, per_text = "date", _dates(raw, name, cells, schema, options)
     column = Column(schema, cells.spread(per_text))
@@ -70,12 +70,19 @@ def _from_text(
     return column
 
 
-def _numbers(raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, mark: DecimalMark | None) -> Floats:
+def _numbers(
+    raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, mark: DecimalMark | None, is_stated: bool
+) -> Floats:
+    """Other cells and columns can raise a doubt, which is an error, but they never choose a value."""
     readings = NumberReadings.of(cells.narrowed, schema.unit)
+    other_mark: DecimalMark = "." if mark == "," else ","
     doubtful = readings.ambiguous
-    # Other cells can raise a doubt, which is an error, but they never choose a value.
-    if not readings.only("." if mark == "," else ",").any():
-        doubtful &= mark is None and matches(cells.narrowed, ".*,.*")
+    if not readings.only(other_mark).any():
+        if mark is None:
+            points_are_unsure = raw.may_group_by_points and not readings.only(".").any()
+            doubtful &= matches(cells.narrowed, ".*,.*") | points_are_unsure
+        else:
+            doubtful &= not (is_stated or raw.is_comma_separated) and raw.decimal_marks == {other_mark}
     if doubtful.any():
         raise raw.cell_error("ambiguous_number", name, cells.first(doubtful), AMBIGUOUS_NUMBER)
     return np.where(readings.ambiguous, readings.read(mark or "."), np.fmin(readings.with_point, readings.with_comma))

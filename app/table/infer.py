@@ -1,7 +1,6 @@
 """Work out each column's type, from all of its cells."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -96,16 +95,7 @@ class Inference:
         if self._raw.is_comma_separated or not readings.ambiguous.any():
             return ".", settled
         with_comma = matches(cells.narrowed, ".*,.*")
-        return ".", readings.ambiguous & (with_comma | self._file_may_group_by_points)
-
-    @cached_property
-    def _file_may_group_by_points(self) -> bool:
-        """Whether 1.250 could be 1250: the file shows decimal commas, or has semicolons and no decimal point."""
-        if self._raw.file is None or not self._raw.is_delimited:
-            return False
-        sample = pa.chunked_array([chunk for cells in self._raw.columns.values() for chunk in cells[:200].chunks])
-        readings = NumberReadings.of(Distinct.of(sample, ()).narrowed)
-        return bool(readings.only(",").any() or (self._raw.file.separator == ";" and not readings.only(".").any()))
+        return ".", readings.ambiguous & (with_comma | self._raw.may_group_by_points)
 
     def _dates(self, name: str, cells: Distinct) -> Column | None:
         if cells.share(matches(cells.lowered, ROUGHLY_A_DATE)) < MOSTLY:

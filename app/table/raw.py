@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Literal, get_args
 
 import pyarrow as pa
 
 from app.arrays import Ints
 from app.errors import InvalidInput, quote
 from app.notices import Notices
+from app.table.numbers import DecimalMark, NumberReadings
+from app.table.text import Distinct
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,21 @@ class RawTable:
     def has_own_types(self) -> bool:
         """Whether the format tells the text "3" from the number 3."""
         return self.file is None or self.file.format not in ("csv", "xlsx")
+
+    @cached_property
+    def decimal_marks(self) -> set[DecimalMark]:
+        """Those that a text file's first rows show beyond doubt, in any column."""
+        if not self.is_delimited:
+            return set()
+        sample = pa.chunked_array([chunk for cells in self.columns.values() for chunk in cells[:200].chunks])
+        readings = NumberReadings.of(Distinct.of(sample, ()).narrowed)
+        return {mark for mark in get_args(DecimalMark) if readings.only(mark).any()}
+
+    @property
+    def may_group_by_points(self) -> bool:
+        """Whether 1.250 could be 1250: the file shows decimal commas, or has semicolons and no decimal point."""
+        has_semicolons = self.file is not None and self.file.separator == ";"
+        return "," in self.decimal_marks or (has_semicolons and not self.decimal_marks)
 
     def place(self, column: str, row: int) -> str:
         line = "" if self.lines is None else f" (line {self.lines[row]})"

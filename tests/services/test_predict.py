@@ -124,3 +124,17 @@ def test_a_large_file_comes_back_whole_and_in_order(api, rooms):
     reply = api.send(f"/trees/{rooms['id']}/predict", text, headers={"accept": "text/csv"}, probabilities=False)
     rows = list(csv.reader(io.StringIO(reply.text)))[1:]
     assert [(row[0], row[3]) for row in rows] == [(str(n), str(n % 50 > 27).lower()) for n in range(150_000)]
+
+
+@pytest.mark.parametrize(
+    "training, other_column",
+    [
+        ("price,y\n2.5,no\n2000,yes\n", "0,5"),
+        ('price,y\n2.5,no\n"2,000",yes\n', "0,5"),
+        ("price;y\n2,5;no\n2000;yes\n", "0.5"),
+    ],
+)
+def test_a_file_with_another_decimal_mark_is_not_misread(api, training, other_column):
+    tree, file = api.fit(training, target="y"), f"price;area\n1.250;{other_column}\n"
+    assert_problem(api.send(f"/trees/{tree['id']}/predict", file), 422, "ambiguous_number", "decimal")
+    assert [api.ask(tree, "predict", file, decimal=mark)["predictions"] for mark in ",."] == [["yes"], ["no"]]
