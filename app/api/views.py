@@ -17,6 +17,7 @@ router = new_router("exports")
 
 _MaxDepth = Annotated[int | None, Query(ge=0, description="Draw no deeper than this.")]
 _Highlight = Annotated[int | None, Query(ge=0, description="A node whose path is marked.")]
+_Reveal = Annotated[int | None, Query(ge=0, description="A node to draw however deep, with its path and children.")]
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 
 
@@ -32,10 +33,11 @@ async def get_nodes(request: Request, id: TreeName) -> Response:
 
 @router.get("/trees/{id}/dot", response_class=Response, responses=also_returns("text/vnd.graphviz"))
 async def get_dot(
-    request: Request, id: TreeName, max_depth: _MaxDepth = None, highlight: _Highlight = None
+    request: Request, id: TreeName, max_depth: _MaxDepth = None, highlight: _Highlight = None, reveal: _Reveal = None
 ) -> Response:
     """The picture as Graphviz source."""
-    return Response(await _view(request, id, views.picture, None, max_depth, highlight), media_type="text/vnd.graphviz")
+    source = await _view(request, id, views.picture, None, views.Framing(max_depth, highlight, reveal))
+    return Response(source, media_type="text/vnd.graphviz")
 
 
 @router.get("/trees/{id}/image", response_class=Response, responses=also_returns(*_IMAGE_TYPES.values()))
@@ -45,11 +47,11 @@ async def get_image(
     format: ImageFormat = "svg",
     max_depth: _MaxDepth = None,
     highlight: _Highlight = None,
+    reveal: _Reveal = None,
 ) -> Response:
     """The picture. A large tree is cut at the depth that fits, and says so."""
-    return Response(
-        await _view(request, id, views.picture, format, max_depth, highlight), media_type=_IMAGE_TYPES[format]
-    )
+    picture = await _view(request, id, views.picture, format, views.Framing(max_depth, highlight, reveal))
+    return Response(picture, media_type=_IMAGE_TYPES[format])
 
 
 @router.get("/trees/{id}/rules", response_model=views.RulesReply, responses=also_returns("text/plain"))

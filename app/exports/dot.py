@@ -29,16 +29,18 @@ class View:
     marked: frozenset[int]
 
     @classmethod
-    def of(cls, tree: Tree, max_nodes: int, max_depth: int | None, highlight: int | None) -> "View":
-        depths = tree.nodes.depth
-        fitting = int(np.searchsorted(np.cumsum(np.bincount(depths)), max_nodes, side="right")) - 1
+    def of(cls, tree: Tree, max_nodes: int, max_depth: int | None, highlight: int | None, reveal: int | None) -> "View":
+        nodes = tree.nodes
+        revealed = [] if reveal is None else [child for node in nodes.path(reveal) for child in nodes.children(node)]
+        room = max(max_nodes - len(revealed), 1)
+        fitting = int(np.searchsorted(np.cumsum(np.bincount(nodes.depth)), room, side="right")) - 1
         depth = fitting if max_depth is None else min(fitting, max_depth)
-        marked = frozenset(() if highlight is None else tree.nodes.path(highlight))
-        return cls(np.flatnonzero(depths <= depth).tolist(), depth, marked)
+        marked = frozenset(() if highlight is None else nodes.path(highlight))
+        return cls(sorted({*np.flatnonzero(nodes.depth <= depth).tolist(), *revealed}), depth, marked)
 
 
 def to_dot(tree: Tree, criterion: Criterion, view: View) -> str:
-    nodes = tree.nodes
+    nodes, drawn = tree.nodes, set(view.nodes)
     lines = [
         "digraph Tree {",
         f"  graph [{_FONT}, fontsize=12, ordering=out, nodesep=0.3, ranksep=0.4, pad=0.15];",
@@ -50,7 +52,7 @@ def to_dot(tree: Tree, criterion: Criterion, view: View) -> str:
     means = nodes.values[view.nodes, 0]
     low, high = means.min(), means.max()
     for node in view.nodes:
-        is_cut = nodes.kind[node] != LEAF and nodes.depth[node] == view.depth
+        is_cut = nodes.kind[node] != LEAF and node + 1 not in drawn
         label = "\\n".join(map(_escape, _box_lines(tree, node, criterion) + ["…"] * bool(is_cut)))
         mark = f", {_MARKED}" if node in view.marked else ""
         lines.append(f'  {node} [id="node-{node}", label="{label}", fillcolor="{_fill(tree, node, low, high)}"{mark}];')

@@ -13,7 +13,7 @@ from app.tree.model import Tree
 
 _BATCH_CELLS = 2**19
 _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
-_SIGNED_NUMBER = r"^\s*[-+](?:[0-9][0-9.,' ]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
+_SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
 
 
 def to_csv(raw: RawTable, tree: Tree, leaves: Ints, with_probabilities: bool) -> Iterator[bytes]:

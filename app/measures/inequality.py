@@ -66,9 +66,9 @@ class Population:
 
     @cached_property
     def standard_error(self) -> float | None:
-        """The jackknife, with each row's absence worked out from running sums. `None` if one row holds it all."""
+        """The jackknife, with each row's absence worked out from running sums. `None` if the rows are too few."""
         count, gini = len(self.values), self.gini_coefficient
-        if count < 2:
+        if count < 3:
             return None
         if gini == 0:
             return 0.0

@@ -14,9 +14,10 @@ from app.services.base import Context, Reply
 from app.services.routing import Routed
 from app.services.submission import Submission, refuse_options
 from app.services.target import find_label
+from app.table.conform import known_code
 from app.table.options import ReadOptions
 from app.table.schema import ColumnSchema
-from app.table.text import Label, fold_name
+from app.table.text import Label, fold_name, label_text
 from app.tree.conditions import Condition, condition_into, regions_of, sentence
 from app.tree.counterfactuals import Counterfactuals, Option
 from app.tree.explain import contributions, interval
@@ -111,8 +112,7 @@ def _wanted(tree: Tree, options: ExplainOptions) -> Bools | None:
     remedy = "desired" if tree.classes else "desired_min or desired_max"
     refuse_options(options, unfit, f"to {tree.task}, which takes {remedy}")
     if options.desired is not None:
-        classes = ColumnSchema(tree.target.name, "categorical", tree.classes)
-        wanted: Bools = tree.winners == find_label(classes, options.desired, "desired")
+        wanted: Bools = tree.winners == _class_index(tree, options.desired)
         return wanted
     low, high = options.desired_min, options.desired_max
     if low is None and high is None:
@@ -121,6 +121,14 @@ def _wanted(tree: Tree, options: ExplainOptions) -> Bools | None:
     if low > high:
         raise InvalidInput("conflicting_options", "desired_min is above desired_max. Swap them.")
     return (tree.nodes.values[:, 0] >= low) & (tree.nodes.values[:, 0] <= high)
+
+
+def _class_index(tree: Tree, label: Label) -> int:
+    """With `positive`, a value of the target stands for the class that it falls in."""
+    classes = ColumnSchema(tree.target.name, "categorical", tree.classes)
+    if tree.positive is None or known_code(classes, label_text(label)) is not None:
+        return find_label(classes, label, "desired")
+    return int(tree.target.categories[find_label(tree.target, label, "desired")] in tree.positive)
 
 
 def _feature_index(tree: Tree, name: str) -> int:

@@ -25,9 +25,8 @@ from app.tree.record import ClassTraining, ClassValidation, Parameters, TreeReco
 from app.tree.scores import ClassScores, ValueScores
 
 _Whole = Annotated[int, Field(lt=2**31)]
-_SIZE_OPTIONS = frozenset(
-    {"max_depth", "min_samples_split", "min_samples_leaf", "max_leaf_nodes", "min_impurity_decrease", "ccp_alpha"}
-)
+_SIZE_OPTIONS = {"max_depth", "min_samples_split", "min_samples_leaf", "max_leaf_nodes"}
+_SIZE_OPTIONS |= {"min_impurity_decrease", "ccp_alpha", "category_discount"}
 _FEWEST_ROWS_TO_VALIDATE = 50
 _FOLDS = 5
 
@@ -40,6 +39,9 @@ class FitOptions(TargetOptions):
     max_leaf_nodes: _Whole | None = Field(None, ge=2, description="The tree then grows best split first.")
     min_impurity_decrease: float = Field(0.0, ge=0, le=1e250)
     ccp_alpha: float = Field(0.0, ge=0, le=1e250, description="The price of a leaf in cost-complexity pruning.")
+    category_discount: float = Field(
+        0.0, ge=0, le=1e6, description="How many times a categorical split is charged what its levels gain by chance."
+    )
     class_weight: Literal["balanced"] | None = Field(None, description="Steers splits and predictions, not shares.")
     prune: Literal["auto", "none", "cv", "cv_1se"] = Field(
         "auto", description="`auto` picks the size by cross-validation, unless a size option is set."
@@ -139,6 +141,7 @@ def _plan(options: FitOptions, data: Dataset, limits: Limits, notices: Notices) 
         min_samples_leaf=options.min_samples_leaf,
         max_leaf_nodes=options.max_leaf_nodes,
         min_impurity_decrease=options.min_impurity_decrease,
+        category_discount=options.category_discount + 0.0,
     )
     criterion = options.criterion or ("gini" if data.classes else "squared_error")
     return fitting.Plan(criterion, growth, bool(options.class_weight), options.ccp_alpha, prune, folds, options.seed)

@@ -18,9 +18,10 @@ from app.table.options import ReadOptions
 from app.table.raw import RawTable
 from app.table.schema import Column
 from app.table.table import Table
-from app.table.text import Label
+from app.table.text import Label, label_text
 
 _LorenzPoints = Annotated[int, Field(ge=2, le=10**9)]
+_TOO_FEW = "there are under three rows, or one row holds the whole total"
 
 
 class GiniOptions(ReadOptions):
@@ -158,8 +159,8 @@ def _groups(
             groups.append(Group(label, len(part.values), part.mean, *figures))
         else:
             groups.append(Group(label, len(part.values), part.mean, None, None, None))
-    if unsure := [group.label for group in groups if group.interval is None]:
-        message = f"Some figures are null for {quote_some(unsure)}: one row holds all, or the total is zero or less."
+    if unsure := ["null" if group.label is None else label_text(group.label) for group in groups if not group.interval]:
+        message = f"Some figures are null for {quote_some(unsure)}: the total is zero or less, {_TOO_FEW}."
         notices.add("undefined_group", message, name)
     return groups, decomposition
 
@@ -170,6 +171,6 @@ def _note_undefined(whole: Population, bottom_40: float, is_weighted: bool, noti
     if bottom_40 <= 0:
         notices.add("undefined_palma", "palma_ratio is null: the poorest 40% hold nothing, or less.")
     if whole.standard_error is None:
-        notices.add("undefined_interval", "standard_error and interval are null: one row holds the whole total.")
+        notices.add("undefined_interval", f"standard_error and interval are null: {_TOO_FEW}.")
     if is_weighted:
         notices.add("no_sample_size", "gini_coefficient_corrected is null: n/(n-1) holds only without weights.")

@@ -1,5 +1,6 @@
 """A request's content, as JSON or a form, becomes options and a table."""
 
+import codecs
 import io
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +56,7 @@ class Submission:
         if self.boundary is None:
             given = json_object(self.content())
             data = given.pop("data", None)
-            read = None if data is None else lambda options: read_records(data, limits)
+            read = None if data is None else lambda options: read_records(data, options, limits)
             return validate(model, given, strict=True, others=["data"]), SentTable(read)
         with io.BytesIO(self.body) if isinstance(self.body, bytes) else self.body.open("rb") as stream:
             form = Form.read(stream, self.boundary, limits)
@@ -87,7 +88,7 @@ class SentTable:
 
 
 def json_object(content: bytes) -> dict[str, Any]:
-    body = parse_json(content)
+    body = parse_json(content.removeprefix(codecs.BOM_UTF8))
     if not isinstance(body, dict):
         raise InvalidInput("invalid_json", 'The body is not a JSON object. Send {"data": [...], "option": ...}.')
     return body

@@ -92,13 +92,18 @@ def export(record: TreeRecord, context: Context) -> bytes:
     return to_document(record)
 
 
-def picture(
-    record: TreeRecord, form: ImageFormat | None, max_depth: int | None, highlight: int | None, context: Context
-) -> bytes:
+@dataclass(frozen=True)
+class Framing:
+    max_depth: int | None
+    highlight: int | None
+    reveal: int | None
+
+
+def picture(record: TreeRecord, form: ImageFormat | None, framing: Framing, context: Context) -> bytes:
     """Graphviz source if no `form` is given."""
-    if highlight is not None:
-        check_node(record.tree, highlight, "highlight")
-    view = View.of(record.tree, context.limits.max_picture_nodes, max_depth, highlight)
+    for option, node in (("highlight", framing.highlight), ("reveal", framing.reveal)):
+        check_node(record.tree, node or 0, option)
+    view = View.of(record.tree, context.limits.max_picture_nodes, **vars(framing))
     context.limits.expect_effort(len(view.nodes) * _EFFORT_OF_DRAWING_A_NODE * {None: 0, "svg": 1}.get(form, 4))
     dot = to_dot(record.tree, record.parameters.criterion, view)
     return dot.encode() if form is None else render(dot, form)

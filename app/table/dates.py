@@ -84,7 +84,9 @@ def _read(text: str) -> tuple[float, float, bool]:
         moment = _midnight(year, month, int(parts["day"])) + time
         return moment, moment, False
     one, other = int(parts["one"]), int(parts["other"])
-    year_first = len(parts["year"]) == len(parts["one"]) == 2 and _midnight(2000 + one, other, year % 100) > 0
+    # 24/01/15 is how Japan writes 15 January; with dots, 31.01.24 is how much of Europe writes the 31st.
+    is_short = len(parts["year"]) == len(parts["one"]) == 2 and parts["mark"] != "."
+    year_first = is_short and _midnight(2000 + one, other, year % 100) > 0
     return _midnight(year, other, one) + time, _midnight(year, one, other) + time, year_first
 
 

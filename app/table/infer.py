@@ -26,6 +26,9 @@ from app.table.text import BOOLEANS, Distinct, Label, is_among, matches, number_
 MOSTLY = 0.8  # the share of its cells that makes a column numbers or dates
 AMBIGUOUS_NUMBER = 'could have a decimal mark or a thousands mark. Set decimal to "." or ",".'
 AMBIGUOUS_DATE = 'could have the day or the month first. Set date_order to "dmy" or "mdy".'
+_MAYBE_YEAR_FIRST = (
+    'could have the year first. If it does, write years with four digits; if not, set date_order to "dmy" or "mdy".'
+)
 _FIX_STRAY = "Fix the cell, or list it in missing_values."
 
 
@@ -108,7 +111,8 @@ class Inference:
         column = _date_column(ColumnSchema(name, "date", date_order=order), cells.spread(to_milliseconds(seconds)))
         self._note_strays(column, cells, np.isnan(seconds), "date")
         if doubtful.any():
-            column.error = self._raw.cell_error("ambiguous_date", name, cells.first(doubtful), AMBIGUOUS_DATE)
+            complaint = _MAYBE_YEAR_FIRST if readings.may_be_year_first[doubtful].all() else AMBIGUOUS_DATE
+            column.error = self._raw.cell_error("ambiguous_date", name, cells.first(doubtful), complaint)
         elif (contrary := readings.either & np.isnan(seconds)).any():
             complaint = f'is no date in the order "{order}". Write all dates one way, and set date_order to match.'
             column.error = self._raw.cell_error("ambiguous_date", name, cells.first(contrary), complaint)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
+import numpy as np
 import pyarrow as pa
 
-from app.arrays import Ints
+from app.arrays import Bools, Ints
 from app.errors import InvalidInput, quote
 from app.notices import Notices
 from app.table.numbers import DecimalMark, NumberReadings
@@ -64,6 +65,15 @@ class RawTable:
         """Whether 1.250 could be 1250: the file shows decimal commas, or has semicolons and no decimal point."""
         has_semicolons = self.file is not None and self.file.separator == ";"
         return "," in self.decimal_marks or (has_semicolons and not self.decimal_marks)
+
+    def keep_rows(self, kept: Bools) -> None:
+        rows = np.flatnonzero(kept)
+        if len(rows) == self.rows or self.lines is None:
+            return
+        is_one_run = len(rows) > 0 and rows[-1] - rows[0] < len(rows)
+        for name, cells in self.columns.items():
+            self.columns[name] = cells.slice(int(rows[0]), len(rows)) if is_one_run else cells.filter(kept)
+        self.rows, self.lines = len(rows), self.lines[kept]
 
     def place(self, column: str, row: int) -> str:
         line = "" if self.lines is None else f" (line {self.lines[row]})"

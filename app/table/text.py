@@ -20,6 +20,9 @@ BOOLEANS = {"false": False, "true": True}
 MISSING_MARKERS = frozenset(
     {"na", "n/a", "nan", "null", "none", "?", "-", "–", "—", "<na>", "nat"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
+    # The commonest of those, as spreadsheets in other languages save them.
+    | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nombre!", "#nom?", "#n/d", "#valore!", "#rif!", "#valor!"}
+    | {"#¡valor!", "#¡div/0!", "#¡ref!", "#n/b", "#waarde!", "#deel/0!", "#н/д", "#знач!", "#дел/0!"}
 )
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
 _FRACTION = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from app.errors import counted
 from app.table.schema import ColumnSchema
 from app.table.text import Label, label_text
 from app.tree.kernels.state import BY_CATEGORY, BY_THRESHOLD, LEAF
@@ -151,15 +152,17 @@ def merged_conditions(tree: Tree, regions: dict[int, Region]) -> list[Condition]
     return [c for feature, region in regions.items() for c in region.conditions(tree.features[feature].schema)]
 
 
-def rounded(value: float) -> str:
-    """For people: about five significant digits, and no exponent for everyday sizes."""
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:,.5g}"
+def rounded(value: float, spread: float = 0.0) -> str:
+    """For people: five significant digits, or enough for a hundredth of `spread`. Usual sizes get no exponent."""
+    needed = 3 + math.ceil(math.log10(abs(value)) - math.log10(spread)) if value and spread else 0
+    digits = min(max(needed, 5), 15)
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
 
 
 def outcome_text(tree: Tree, node: int) -> str:
     target = on_one_line(tree.target.name)
     if not tree.classes:
-        return f"{target} is about {rounded(tree.nodes.values[node, 0])}"
+        return f"{target} is about {rounded(tree.nodes.values[node, 0], tree.nodes.impurity[0] ** 0.5)}"
     if tree.positive is None:
         return f"{target} is {on_one_line(tree.class_names[tree.winners[node]])}"
     verb = "is" if tree.winners[node] else "is not"
@@ -178,8 +181,14 @@ def sentence(tree: Tree, leaf: int, regions: dict[int, Region], missing: set[int
             )
         else:
             clauses.append((Region(admits_present=False) if feature in missing else region).text(schema, False))
-    rows = int(tree.nodes.rows[leaf])
-    support = f"{rows:,} training row{'s' * (rows != 1)}"
-    support = f"{tree.shares[leaf, tree.winners[leaf]]:.0%} of {support}" if tree.classes else f"the mean of {support}"
     opening = f"If {' and '.join(clauses)}, then" if clauses else "For every row,"
-    return f"{opening} {outcome_text(tree, leaf)} ({support})."
+    return f"{opening} {outcome_text(tree, leaf)} ({_support(tree, leaf)})."
+
+
+def _support(tree: Tree, leaf: int) -> str:
+    count = int(tree.nodes.rows[leaf])
+    rows = counted(count, "training row") + ", by weight" * (count > 1 and float(tree.nodes.weight[leaf]) != count)
+    if not tree.classes:
+        return f"the mean of {rows}"
+    share = tree.shares[leaf, tree.winners[leaf]]
+    return f"over 99% of {rows}" if 0.995 <= share < 1 else f"{share:.0%} of {rows}"

@@ -107,12 +107,12 @@ def balanced_weights(data: Dataset) -> Floats:
 
 def count_trees(data: Dataset, plan: Plan) -> int:
     """How many trees the fit grows, the final one included."""
-    return len(_candidates(data, plan)) * _deals(data, plan) * plan.folds + 1
+    return len(_candidates(data, plan)) * _deals(data) * plan.folds + 1
 
 
-def _deals(data: Dataset, plan: Plan) -> int:
+def _deals(data: Dataset) -> int:
     is_small = data.rows <= _SMALL_TABLE_ROWS and data.cells <= _SMALL_TABLE_CELLS
-    return _DEALS_OF_SMALL_TABLES if plan.prune == "auto" and is_small else 1
+    return _DEALS_OF_SMALL_TABLES if is_small else 1
 
 
 def _candidates(data: Dataset, plan: Plan) -> list[Growth]:
@@ -128,10 +128,8 @@ def _candidates(data: Dataset, plan: Plan) -> list[Growth]:
 
 def _cross_validate(search: Search, plan: Plan, progress: Callable[[float], None]) -> list[CrossValidation]:
     data, random = search.data, np.random.default_rng(plan.seed)
-    candidates, deals = (
-        _candidates(data, plan),
-        [deal_folds(data, plan.folds, random) for _ in range(_deals(data, plan))],
-    )
+    candidates = _candidates(data, plan)
+    deals = [deal_folds(data, plan.folds, random) for _ in range(_deals(data))]
     tasks = list(itertools.product(candidates, deals, range(plan.folds)))
     done = np.zeros(len(tasks))
 

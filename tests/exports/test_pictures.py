@@ -50,3 +50,9 @@ def test_a_large_tree_is_cut_and_says_so(api):
     tree = api.fit(noisy_csv(8000), target="y", prune="none", folds=0)
     dot = api.text(f"/trees/{tree['id']}/dot")
     assert tree["leaves"] > 600 and "Cut at depth" in dot and 500 < dot.count(" -> ") < 1000
+
+
+def test_a_node_below_the_cut_can_be_revealed(api, rooms):
+    dot = api.text(f"/trees/{rooms['id']}/dot", max_depth=0, reveal=2)
+    boxes = {line.split()[0]: "…" in line for line in dot.splitlines() if 'id="node-' in line}
+    assert boxes == {"0": False, "1": False, "2": False, "3": True, "6": False}

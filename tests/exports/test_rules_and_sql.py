@@ -80,3 +80,16 @@ def test_extreme_trees_run(api, y):
     tree = api.fit(data={"x": [n / 2 for n in range(150)], "y": y}, target="y", prune="none", folds=0)
     query = f"SELECT {api.text('/trees/' + tree['id'] + '/sql')} FROM (SELECT 70.5 AS x)"
     assert sqlite3.connect(":memory:").execute(query).fetchone() == (y[141],)
+
+
+@pytest.mark.parametrize(
+    "data, options, words",
+    [
+        ({"x": [0] * 1000, "y": ["a"] * 999 + ["b"]}, {}, "(over 99% of 1,000 training rows)"),
+        ({"x": [0, 1], "y": [100000.25, 100000.45]}, {}, "about 100,000.45 "),
+        ({"x": [0, 0], "y": ["a", "b"], "w": [9, 1]}, {"weight": "w"}, "(90% of 2 training rows, by weight)"),
+    ],
+)
+def test_a_rule_rounds_away_nothing_that_matters(api, data, options, words):
+    tree = api.fit(data=data, target="y", **options)
+    assert words in api.text(f"/trees/{tree['id']}/rules", format="text")

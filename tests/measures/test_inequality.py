@@ -110,3 +110,8 @@ def test_undefined_figures_are_null_and_explained(api):
 )
 def test_bad_input(api, body, word):
     assert_problem(api.send(ROUTE, **body), 422, None, word)
+
+
+def test_two_rows_give_no_interval(api):
+    reply = api.post("/inequality/gini", values=[10, 90])
+    assert reply["interval"] is None and ("undefined_interval", None) in warnings_of(reply)

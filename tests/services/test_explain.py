@@ -77,3 +77,9 @@ def test_counterfactuals_work_and_none_has_fewer_changes(api, seed, classes, loc
 )
 def test_bad_wishes(api, rooms, options, word):
     assert_problem(api.send(f"/trees/{rooms['id']}/explain", data=[], **options), 422, None, word)
+
+
+def test_with_positive_a_value_stands_for_its_class(api):
+    tree = api.fit(data={"wait": [1, 2, 30, 40], "stars": [5, 5, 3, 1]}, target="stars", positive=[5])
+    answers = [api.ask(tree, "explain", data=[{"wait": 35}], desired=wish)["explanations"] for wish in (5, True, 1)]
+    assert answers[0] == answers[1] != answers[2]

@@ -23,6 +23,8 @@ def column(cells, separator=","):
         (["e\u0301", "\u00e9"], "categorical", ["é", "é"]),
         (["1", "2", "three"], "categorical", ["1", "2", "three"]),
         (["31.01.2024", "01.02.2024", "-"], "date", ["2024-01-31", "2024-02-01", None]),
+        (["31.01.24", "01.02.24"], "date", ["2024-01-31", "2024-02-01"]),
+        (["1,5", "#NV", "#WERT!"], "numeric", [1.5, None, None]),
         (["1/31/2024", "2/1/2024"], "date", ["2024-01-31", "2024-02-01"]),
         (["2024-01-31T09:00:00+09:00", "2024-01-31 13:30"], "date", ["2024-01-31T00:00:00", "2024-01-31T13:30:00"]),
     ],
@@ -79,3 +81,11 @@ def test_names_match_loosely_unless_that_is_ambiguous(api):
     assert api.fit("Size,ＲＥＮＴ\n1,a\n2,b\n", target=" rent")["target"] == "ＲＥＮＴ"
     assert_problem(api.send("/trees", "ab,AB\n1,2\n", target="Ab"), 422, "ambiguous_column")
     assert_problem(api.send("/trees", "size,rent\n1,2\n", target="rnt"), 422, "unknown_column", 'mean "rent"')
+
+
+def test_a_year_that_may_come_first_is_named(api):
+    assert_problem(api.send("/trees", column(["24/01/15", "24/02/03"]), target="y"), 422, None, "year first")
+
+
+def test_real_numbers_are_not_read_by_the_decimal_mark(api):
+    assert api.preview(data={"x": [1.125, "2,500", 4]}, decimal=",") == [{"x": 1.125}, {"x": 2.5}, {"x": 4}]

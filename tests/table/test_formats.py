@@ -51,7 +51,7 @@ def test_sheets(api):
         sheet["B2"], sheet["B4"], sheet["C4"], sheet["B5"], sheet["C5"] = "Rents", "a", "b", value, "#N/A"
     file = saved(book.save)
     reply = api.post("/tables/inspect", file)
-    assert reply["preview"] == [{"a": 3, "b": None}] and ("other_sheets", None) in warnings_of(reply)
+    assert reply["preview"] == [{"a": 3, "b": "#N/A"}] and ("other_sheets", None) in warnings_of(reply)
     assert api.preview(file, sheet="april") == api.preview(file, sheet="3") == [{"a": 4, "b": None}]
     assert_problem(api.send("/tables/inspect", file, sheet="Apri"), 422, "unknown_sheet", "April")
 
@@ -81,3 +81,20 @@ def test_other_formats_are_named(api):
 @pytest.mark.parametrize("data", [5, [1], {"a": 1}, {"a": [1], "b": [1, 2]}, [{"a": 1}, "b"]])
 def test_json_that_is_no_table(api, data):
     assert_problem(api.send("/tables/inspect", data=data), 422, "invalid_table")
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return saved(book.save)
+
+
+def test_a_row_of_spreadsheet_errors_is_still_a_row(api):
+    assert api.preview(workbook(["x"], [1], ["#N/A"], [1.5])) == [{"x": 1}, {"x": None}, {"x": 1.5}]
+
+
+def test_what_a_workbook_hides_is_warned_of(api):
+    assert ("unsaved_formulas", None) in warnings_of(api.post("/tables/inspect", workbook(["x", "y"], [1, "=A2*2"])))
+    tree = api.fit("x,y\n10%,low\n90%,high\n", target="y")
+    assert warnings_of(api.ask(tree, "predict", workbook(["x"], [0.9]))) == {("percent_scale", "x")}

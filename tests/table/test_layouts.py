@@ -97,6 +97,31 @@ def test_rows_that_are_no_data_are_left_out_with_a_warning(api, text, warning):
     assert (reply["preview"], warnings_of(reply)) == (ROWS, {(warning, None)})
 
 
+@pytest.mark.parametrize(
+    "top, end", [("", "Total,60\n\nSource: a survey,\n* estimated\n"), ("", "All,60\n"), ("総数,60\n", "")]
+)
+def test_totals_first_or_before_footnotes(api, top, end):
+    reply = api.post("/inequality/gini", f"region,income\n{top}A,10\nB,20\nC,30\n{end}", value="income")
+    assert (reply["count"], reply["mean"]) == (3, 20) and ("totals_row", None) in warnings_of(reply)
+
+
+def test_sums_with_no_label_are_kept_and_pointed_out(api):
+    reply = api.post("/tables/inspect", "region,income\nA,10\nB,20\nC,30\n,60\n")
+    assert reply["table"]["rows"] == 4 and warnings_of(reply) == {("totals_row_kept", None)}
+
+
+@pytest.mark.parametrize(
+    "head, row",
+    [
+        ("income\nrefused", "{}"),
+        ("name,sex,age,score\nAnn,f,unknown,absent", "Bo,m,{},2"),
+        ("a,b\ntbd,unknown", "{},1"),
+    ],
+)
+def test_words_among_numbers_dont_make_a_row_of_units(api, head, row):
+    assert len(api.preview("\n".join([head, *map(row.format, range(5))]))) == 6
+
+
 def test_a_company_called_total_is_data(api):
     reply = api.post("/tables/inspect", "firm,sales\nShell,5\nBP,4\nTotal,3\n")
     assert reply["table"]["rows"] == 3 and ("totals_row_kept", None) in warnings_of(reply)

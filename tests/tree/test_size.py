@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from tests.support.api import assert_problem, warnings_of
-from tests.support.tables import as_columns
+from tests.support.tables import as_columns, mixed
 
 
 def steps(seed, rows=1500):
@@ -102,3 +102,11 @@ def test_without_folds_nothing_is_pruned(api):
     assert ("not_pruned", None) in warnings_of(api.fit(data=steps(0, 60), target="y", folds=0))
     for options in ({"folds": 0, "prune": "cv"}, {"folds": 1}, {"folds": 15}):
         assert_problem(api.send("/trees", data=steps(0, 10), target="y", **options), 422, "invalid_option", "folds")
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_trees_parameters_can_be_sent_back(api, seed, classes):
+    request = {"data": mixed(seed, 400, classes), "target": "y"}
+    tree = api.fit(**request)
+    assert api.nodes(api.fit(**request, **tree["parameters"])) == api.nodes(tree)

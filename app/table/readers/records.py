@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from app.errors import InvalidInput, quote
 from app.limits import Limits
-from app.table.numbers import POINT_OR_THOUSANDS
+from app.table.numbers import POINT_OR_THOUSANDS, DecimalMark
 from app.table.options import ReadOptions
 from app.table.raw import FileLayout, RawTable, check_unique
 from app.table.readers.decoding import decode
@@ -42,14 +42,14 @@ def read_json_file(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", text):
         limits.check_table(text.count(b"\n"), 1)
         lines = {number: line for number, line in enumerate(text.split(b"\n"), 1) if line.strip()}
-        raw = read_records([parse_json(line, f"Line {number}") for number, line in lines.items()], limits)
+        raw = read_records([parse_json(line, f"Line {number}") for number, line in lines.items()], options, limits)
         raw.file, raw.lines = FileLayout("jsonl", encoding), np.array(list(lines))
         return raw
     data = parse_json(text, "The file")
     if isinstance(data, dict) and list(data) == ["data"] and isinstance(data["data"], dict | list):
         data = data if _is_flat(data["data"]) else data["data"]
     is_one_row = isinstance(data, dict) and _is_flat(list(data.values()))
-    raw = read_records([data] if is_one_row else data, limits)
+    raw = read_records([data] if is_one_row else data, options, limits)
     raw.file = FileLayout("jsonl" if is_one_row else "json", encoding)
     return raw
 
@@ -58,9 +58,9 @@ def _is_flat(values: Any) -> bool:
     return isinstance(values, list) and not any(isinstance(value, dict | list) for value in values)
 
 
-def read_records(data: Any, limits: Limits) -> RawTable:
+def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
     if isinstance(data, list):
-        return _from_rows(data, limits)
+        return _from_rows(data, options, limits)
     if not isinstance(data, dict):
         raise InvalidInput("invalid_table", f"The data is not a table. {_SHAPES}")
     rows = next((len(cells) for cells in data.values() if isinstance(cells, list)), 0)
@@ -74,11 +74,11 @@ def read_records(data: Any, limits: Limits) -> RawTable:
     check_unique([clean(name) for name in data])
     raw = RawTable({}, rows)
     for name, cells in data.items():
-        _add_column(raw, clean(name), cells)
+        _add_column(raw, clean(name), cells, options.decimal)
     return raw
 
 
-def _from_rows(rows: list[Any], limits: Limits) -> RawTable:
+def _from_rows(rows: list[Any], options: ReadOptions, limits: Limits) -> RawTable:
     limits.check_table(len(rows), 1)
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
@@ -89,20 +89,20 @@ def _from_rows(rows: list[Any], limits: Limits) -> RawTable:
     raw = RawTable({}, len(rows))
     partial = [(index, row) for index, row in enumerate(rows) if len(row) < len(keys)]
     for key in keys:
-        _add_column(raw, clean(key), [row.get(key) for row in rows])
+        _add_column(raw, clean(key), [row.get(key) for row in rows], options.decimal)
         if (index := next((index for index, row in partial if key not in row), None)) is not None:
             raw.lacking[clean(key)] = index
     return raw
 
 
-def _add_column(raw: RawTable, name: str, cells: list[Any]) -> None:
+def _add_column(raw: RawTable, name: str, cells: list[Any], decimal: DecimalMark | None) -> None:
     if not {dict, list}.isdisjoint(map(type, cells)):
         raw.nested[name] = next(row for row, cell in enumerate(cells) if isinstance(cell, dict | list))
         cells = [None] * len(cells)
-    raw.columns[name] = to_arrow(cells)
+    raw.columns[name] = to_arrow(cells, decimal)
 
 
-def to_arrow(cells: Sequence[Any]) -> pa.ChunkedArray:
+def to_arrow(cells: Sequence[Any], decimal: DecimalMark | None) -> pa.ChunkedArray:
     """Cells of one type keep it. Mixed ones become text, to be read as a CSV's would be."""
     kinds = set(map(type, cells)) - {type(None)}
     for accepted, arrow_type in _ARROW_TYPES:
@@ -111,12 +111,15 @@ def to_arrow(cells: Sequence[Any]) -> pa.ChunkedArray:
                 return pa.chunked_array([pa.array(cells, arrow_type)])
             except (OverflowError, pa.ArrowInvalid):
                 break
-    return pa.chunked_array([pa.array([None if cell is None else spell(cell) for cell in cells], pa.string())])
+    texts = [None if cell is None else spell(cell, decimal) for cell in cells]
+    return pa.chunked_array([pa.array(texts, pa.string())])
 
 
-def spell(cell: Any) -> str:
+def spell(cell: Any, decimal: DecimalMark | None = None) -> str:
     if isinstance(cell, date):
         return cell.isoformat()
     text = label_text(cell)
+    if not isinstance(cell, float):
+        return text
     # A real 1.234 must not be taken for a thousand.
-    return text + "0" if isinstance(cell, float) and re.fullmatch(POINT_OR_THOUSANDS, text) else text
+    return (text + "0" if re.fullmatch(POINT_OR_THOUSANDS, text) else text).replace(".", decimal or ".")
