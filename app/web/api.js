@@ -27,7 +27,8 @@ export async function send({ path, method, file, fields, json, headers }, signal
     throw new Error(`This server needs an API key${key ? ", and that one is not valid" : ""}. Enter it at the top of the page.`);
   }
   const isProblem = reply.headers.get("content-type") === "application/problem+json";
-  throw new Error(isProblem ? (await reply.json()).detail : `The server answered ${reply.status}. Try again.`);
+  const { detail, code } = isProblem ? await reply.json() : { detail: `The server answered ${reply.status}. Try again.` };
+  throw Object.assign(new Error(detail), { code });
 }
 
 export const ask = async (call, signal) => (await send(call, signal)).json();

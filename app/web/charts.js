@@ -1,7 +1,7 @@
 // Line and bar charts. Lines differ by dashes as well as by Okabe and Ito's colours.
 
 import { fill, html, svg } from "./dom.js";
-import { number } from "./format.js";
+import { number, shortened } from "./format.js";
 
 const STROKES = [
   ["#0072B2", ""], ["#E69F00", "7 3"], ["#009E73", "2 3"], ["#CC79A7", "10 3 2 3"],
@@ -17,7 +17,7 @@ export function bars(rows, longest = Math.max(...rows.map(([, size]) => size))) 
   return html("div", { class: "bars" }, rows.map(([label, size, text]) => {
     const bar = html("i");
     bar.style.width = `${(100 * Math.max(size, 0)) / (longest || 1)}%`;
-    return [html("span", null, label), bar, html("span", null, text)];
+    return [html("span", { title: label }, shortened(label, 70)), bar, html("span", null, text)];
   }));
 }
 
@@ -62,8 +62,8 @@ export function lineChart({ lines, x, y, mark, reference, caption = "", width = 
       svg("text", { x: MARGIN.left - 6, y: up.at(tick) + 4, "text-anchor": "end" }, up.text(tick)),
     ]),
     across.ticks.map((tick) => svg("text", { x: across.at(tick), y: bottom + 17, "text-anchor": "middle" }, across.text(tick))),
-    svg("text", { x: 0, y: 12 }, y.title),
-    svg("text", { x: (MARGIN.left + right) / 2, y: height - 4, "text-anchor": "middle" }, x.title),
+    svg("text", { x: 0, y: 12 }, shortened(y.title, 40)),
+    svg("text", { x: (MARGIN.left + right) / 2, y: height - 4, "text-anchor": "middle" }, shortened(x.title, 40)),
     reference && svg("polyline", { points: trace([reference.from, reference.to]), stroke: "#888" }),
     lines.map(({ points }, index) => [
       "low" in points[0] && svg("polygon", { points: `${trace(points, "low")} ${trace(points.toReversed(), "high")}`, fill: STROKES[index][0], opacity: 0.13 }),

@@ -15,8 +15,8 @@ addEventListener("table", () => {
   clear(result);
   if (!table) return;
   const names = table.columns.map(({ name }) => name);
-  const numeric = table.columns.filter(({ type }) => type === "numeric").sort((a, b) => b.distinct_count - a.distinct_count);
-  offer(form.elements.value, names, { initial: numeric[0]?.name });
+  const amounts = table.columns.filter(({ type }) => type === "numeric").map(({ name }) => name);
+  offer(form.elements.value, names, { initial: amounts.find((name) => /income|wage|salary|rent|price|所得|収入/i.test(name)) ?? amounts.at(-1) });
   offer(form.elements.group, names, { none: "no groups" });
   offer(form.elements.weight, names, { none: "none" });
 });

@@ -5,7 +5,7 @@ import { byId, onSubmit } from "./dom.js";
 import "./inequality.js";
 import "./scan.js";
 import { showStored } from "./stored.js";
-import { offerSamples } from "./table.js";
+import { offerSamples, read } from "./table.js";
 import { showTree } from "./tree.js";
 
 const VIEWS = new Map([["scan", "scan"], ["inequality", "inequality"], ["trees", "stored"]]);
@@ -38,8 +38,12 @@ onSubmit(keyForm, () => {
   setKey(keyForm.elements.key.value);
   showKeyForm(false);
   offerSamples();
+  read();
   route();
 });
+
+// The browser can't point at a wrong field that is folded away.
+addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 
 // Focus follows the view, so that the keyboard and screen readers start at its top.
 addEventListener("hashchange", async () => (await route()).querySelector("h1")?.focus());

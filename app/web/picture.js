@@ -1,6 +1,7 @@
 // The server's SVG of a tree, made to pan, zoom, and answer to the mouse and the keyboard.
 
 const LARGEST_FIT = 1.5;
+const SMALLEST_READABLE = 0.7;
 const DRAG_PIXELS = 4;
 
 export class Picture {
@@ -19,10 +20,12 @@ export class Picture {
       event.preventDefault();
       this.zoom(Math.exp(-event.deltaY / 400), this.#pointOf(event));
     }, { passive: false });
-    new ResizeObserver(() => this.#paint()).observe(frame);
+    new ResizeObserver(() => (this.#view.scale > 0 ? this.#paint() : this.fit())).observe(frame);
   }
 
-  load(source) {
+  /** Keeps the node `anchor` in its place, if it has one. Returns the picture's note that it is cut, if it is. */
+  load(source, anchor) {
+    const before = this.draws(anchor) && this.#frame.clientWidth > 0 && this.#boundsOf([anchor]);
     this.#svg = document.importNode(new DOMParser().parseFromString(source, "image/svg+xml").documentElement, true);
     const { x, y, width, height } = this.#svg.viewBox.baseVal;
     this.#whole = new DOMRect(x, y, width, height);
@@ -30,11 +33,30 @@ export class Picture {
     this.#parents = new Map(titled(".edge").map(([title]) => title.split("->").map(Number).reverse()));
     this.#boxes = new Map(titled(".node").map(([title, box]) => [Number(title), box]).sort(([a], [b]) => a - b));
     for (const title of this.#svg.querySelectorAll("title")) title.remove();
-    for (const box of this.#boxes.values()) box.setAttribute("role", "button");
+    for (const box of this.#boxes.values()) {
+      box.setAttribute("role", "button");
+      box.setAttribute("tabindex", -1);
+    }
     this.#svg.setAttribute("tabindex", -1);
     this.#svg.setAttribute("aria-label", "The tree");
+    const [note, hadFocus] = [this.#svg.querySelector(".graph > text"), this.#frame.contains(document.activeElement)];
+    note?.remove();
     this.#frame.replaceChildren(this.#svg);
-    this.fit();
+    if (before) this.#keep(anchor, before, hadFocus);
+    else this.fit();
+    return note?.textContent;
+  }
+
+  draws(id) {
+    return this.#boxes.has(id);
+  }
+
+  /** The view also moves down a level, to where the node's children now are. */
+  #keep(id, before, hadFocus) {
+    const [after, { x, y, scale }] = [this.#boundsOf([id]), this.#view];
+    const hidden = after.bottom + 2 * after.height - (y + after.y - before.y + this.#frame.clientHeight / scale / 2);
+    this.#paint({ x: x + after.x - before.x, y: y + after.y - before.y + Math.max(hidden, 0), scale });
+    if (hadFocus) this.#focus(id);
   }
 
   empty() {
@@ -58,11 +80,15 @@ export class Picture {
     const lit = new Set(path.flatMap((node) => [`node-${node}`, `edge-${node}`]));
     for (const part of this.#svg.querySelectorAll(".node, .edge")) part.classList.toggle("is-lit", lit.has(part.id));
     this.#svg.classList.toggle("has-path", id !== null);
-    if (id !== null) this.fit(this.#boundsOf(path));
+    if (id === null || this.#frame.clientWidth === 0) return;
+    // As much of the path's end as can be read.
+    const fits = (start) => this.#scaleFor(this.#boundsOf(path.slice(start))) >= SMALLEST_READABLE;
+    this.fit(this.#boundsOf(path.slice(path.findIndex((_, start) => fits(start)))));
   }
 
   fit(bounds = this.#whole) {
     if (!this.#svg) return;
+    // A hidden frame gives a scale below zero, and is fitted when it appears.
     const scale = Math.min(this.#scaleFor(bounds), LARGEST_FIT);
     this.#paint({ x: bounds.x + bounds.width / 2, y: bounds.y + bounds.height / 2, scale });
   }

@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { html, onSubmit, option } from "./dom.js";
 import { origins } from "./fit.js";
-import { number, outcome, percent, span } from "./format.js";
+import { className, number, outcome, percent, span } from "./format.js";
 import { shareBars } from "./node.js";
 import { curlFor, hint, present, warningList } from "./widgets.js";
 
@@ -35,7 +35,8 @@ export function predictionForm(tree, onAnswer) {
     ];
   };
   const predict = () => present(result, explain).then(() => result.firstChild?.scrollIntoView({ block: "nearest" }));
-  const form = html("form", null,
+  const markStale = ({ target }) => target.type === "checkbox" || result.firstChild?.classList.add("is-stale");
+  const form = html("form", { oninput: markStale },
     rowsOf(tested),
     untested.length > 0 && html("details", null, html("summary", null, "Columns that the tree never asks about"), rowsOf(untested)),
     html("p", null, html("button", { class: "primary" }, "Predict")));
@@ -66,7 +67,7 @@ function describeAnswer(tree, { prediction, probabilities, interval, text }) {
   const range = probabilities
     ? `With 90% confidence, its true share in this leaf is ${percent(interval.low, 0)} to ${percent(interval.high, 0)}.`
     : interval && `Nine in ten cases fall within their interval. This one's is ${span(interval)}.`;
-  return [html("p", { class: "answer" }, outcome(tree, prediction)), html("p", null, text), probabilities && shareBars(probabilities), hint(range)];
+  return [html("p", { class: "answer", tabindex: -1 }, outcome(tree, prediction)), html("p", null, text), probabilities && shareBars(probabilities, (label) => className(tree, label)), hint(range)];
 }
 
 function whatWouldChange(tree, answer, call, fields, predict) {
@@ -74,7 +75,7 @@ function whatWouldChange(tree, answer, call, fields, predict) {
   const result = html("div", { id: "counterfactuals" });
   const tryOut = (changes) => {
     for (const { feature, to } of changes) fields.find((field) => field.feature.name === feature).write(to);
-    predict();
+    predict().then(() => document.querySelector(".answer")?.focus());
   };
   const search = () => present(result, async (signal) => {
     const locked = fields.filter(({ lock }) => lock.checked).map(({ feature }) => feature.name);
@@ -84,7 +85,7 @@ function whatWouldChange(tree, answer, call, fields, predict) {
       html("li", null,
         html("span", null,
           changes.map(({ feature, from, to }) => html("div", null, `${feature}: ${from ?? "unknown"} → `, html("strong", null, String(to)))),
-          !tree.classes && hint(`gives ${number(prediction, 5)}`)),
+          !tree.classes && hint(`gives ${number(prediction, 6)}`)),
         html("button", { class: "small", type: "button", onclick: () => tryOut(changes) }, "Try it"))));
   });
   for (const { lock } of fields) lock.onchange = search;
@@ -92,11 +93,11 @@ function whatWouldChange(tree, answer, call, fields, predict) {
   return [html("h3", null, "What would change it"), onSubmit(html("form", { class: "row", onchange: search }, goal.controls), search), result];
 }
 
-function classGoal({ classes, target }, { prediction, probabilities }) {
-  const others = classes.filter((label) => label !== prediction).sort((a, b) => probabilities[b] - probabilities[a]);
-  const select = html("select", null, others.map((label, index) => option(index, label)));
+function classGoal(tree, { prediction, probabilities }) {
+  const others = tree.classes.filter((label) => label !== prediction).sort((a, b) => probabilities[b] - probabilities[a]);
+  const select = html("select", null, others.map((label, index) => option(index, className(tree, label))));
   return {
-    controls: html("label", { class: "check" }, `To make ${target}`, select),
+    controls: html("label", { class: "check" }, `To make ${tree.target}`, select),
     read: () => ({ desired: others[select.value] }),
     isMet: () => false,
   };

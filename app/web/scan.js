@@ -5,7 +5,7 @@ import { byId, html, onSubmit, valuesOf } from "./dom.js";
 import { counted, number } from "./format.js";
 import { cutText, gainChart, gainName, gainOf, ranking } from "./gains.js";
 import { shareBars } from "./node.js";
-import { table } from "./table.js";
+import { table, unticked } from "./table.js";
 import { card, clear, curlFor, hint, offer, present, tiles, warningList } from "./widgets.js";
 
 const MOST_RANKED = 15;
@@ -26,11 +26,11 @@ byId("fit-form").elements.target.addEventListener("change", ({ target }) => (for
 
 onSubmit(form, () => present(result, async (signal) => {
   const options = valuesOf(form);
-  const ignore = options.features ? [] : [...table.ignored].filter((name) => name !== options.target && name !== options.weight);
+  const ignore = options.features ? [] : unticked(table, [options.target, options.weight]);
   const call = { path: "scan", file: table.file, fields: { ...table.fields, ...options, ignore } };
   const scan = await ask(call, signal);
-  const features = scan.features.filter(({ best }) => best);
-  const findings = features.length ? describe(scan, features, options.target) : hint("There is nothing to cut: every row has the same value.");
+  const features = scan.features.filter(({ best }) => best && gainOf(scan, best) > 0);
+  const findings = features.length ? describe(scan, features, options.target) : hint("No cut tells anything about this outcome.");
   return [warningList(scan.warnings), findings, curlFor(call)];
 }));
 

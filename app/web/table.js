@@ -2,7 +2,7 @@
 
 import { ask, send } from "./api.js";
 import { byId, fill, html, onSubmit, option, valuesOf } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, shortened } from "./format.js";
 import { curlFor, grid, hint, layoutFields, present, warningList } from "./widgets.js";
 
 const TYPES = { numeric: "number", categorical: "category", date: "date" };
@@ -14,6 +14,18 @@ export let table = null;
 
 const form = byId("reading-form");
 let chosen = null;
+let reading = null;
+
+/** For a click that comes while the table is being read again. */
+export async function whenRead() {
+  await reading;
+  if (!table) throw new Error("The table could not be read. See the message under its name.");
+  return table;
+}
+
+/** The columns that were unticked, but for those that have another role. */
+export const unticked = ({ columns, ignored }, roles) =>
+  columns.map(({ name }) => name).filter((name) => ignored.has(name) && !roles.includes(name));
 
 function choose(file, target) {
   chosen = { file, target, types: new Map(), ignored: new Set() };
@@ -22,25 +34,35 @@ function choose(file, target) {
   for (const place of document.querySelectorAll(".table-name")) place.textContent = file.name;
   fill(form, layoutFields());
   fill(byId("preview"));
-  return read();
+  dispatchEvent(new Event("file"));
+  read();
 }
 
-function read() {
+export function read() {
+  if (!chosen) return;
+  announce(null);
+  reading = present(byId("reading-result"), inspect);
+}
+
+async function inspect(signal) {
   const { file, types, target, ignored } = chosen;
   const namesOf = (wanted) => [...types.keys()].filter((name) => types.get(name) === wanted);
   const layout = valuesOf(form);
   const fields = { ...layout, numeric: namesOf("numeric"), categorical: namesOf("categorical") };
   const call = { path: "tables/inspect", file, fields };
-  announce(null);
-  return present(byId("reading-result"), async (signal) => {
-    const reply = await ask(call, signal).catch((error) => {
-      if (!signal.aborted) form.querySelector("details").open = true;
-      throw error;
-    });
+  try {
+    const reply = await ask(call, signal);
     announce({ file, layout, fields, target, ignored, columns: reply.table.columns, preview: reply.preview });
     showPreview();
     return [hint(describe(reply.table)), warningList(reply.warnings), curlFor(call)];
-  });
+  } catch (error) {
+    if (error.code === "unknown_column" && types.size > 0) {
+      types.clear(); // the new layout has other columns
+      return inspect(signal);
+    }
+    if (error.code) form.querySelector("details").open = true;
+    throw error;
+  }
 }
 
 function announce(read) {
@@ -83,7 +105,7 @@ function heading({ name, type, min, max, distinct_count, missing_count }) {
     read();
   });
   const range = min === null ? counted(distinct_count, "value") : `${min} to ${max}`;
-  return [html("label", { class: "check" }, use, name), select, hint(range), missing_count > 0 && hint(`${missing_count.toLocaleString("en")} missing`)];
+  return [html("label", { class: "check", title: name }, use, shortened(name, 30)), select, hint(range), missing_count > 0 && hint(`${missing_count.toLocaleString("en")} missing`)];
 }
 
 export function offerSamples() {
@@ -107,14 +129,7 @@ function chooseOwn(file) {
   choose(file);
 }
 
-function readAfresh() {
-  // Another layout may have other columns.
-  chosen.types.clear();
-  chosen.ignored.clear();
-  read();
-}
-
-onSubmit(form, readAfresh).addEventListener("change", readAfresh);
+onSubmit(form, read).addEventListener("change", read);
 byId("table-file").addEventListener("change", ({ target }) => {
   chooseOwn(target.files[0]);
   target.value = ""; // so that the same file can be chosen again, once it is corrected

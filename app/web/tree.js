@@ -4,11 +4,12 @@ import { ask, send } from "./api.js";
 import { byId, fill, html, option } from "./dom.js";
 import { downloads, scoring } from "./files.js";
 import { origins } from "./fit.js";
+import { outcome } from "./format.js";
 import { describeNode } from "./node.js";
 import { Picture } from "./picture.js";
 import { predictionForm } from "./predict.js";
 import { headline, importance, scoreBySize } from "./quality.js";
-import { curlFor, present, warningList } from "./widgets.js";
+import { curlFor, hint, present, warningList } from "./widgets.js";
 
 const LEAVES_THAT_FIT = 6;
 const DEPTH_THAT_FITS = 3;
@@ -28,7 +29,7 @@ export function showTree(name) {
     const origin = origins.get(tree.id);
     showBody(tree);
     return [
-      html("h1", { tabindex: -1 }, `${tree.name ? `${tree.name}: what` : "What"} predicts ${tree.target}?`),
+      html("h1", { tabindex: -1 }, `${tree.name ? `${tree.name}: what` : "What"} predicts ${tree.parameters.positive ? `whether ${outcome(tree, true)}` : tree.target}?`),
       headline(tree),
       origin && [warningList(origin.warnings), curlFor(origin.call)],
     ];
@@ -38,24 +39,27 @@ export function showTree(name) {
 function showBody(tree) {
   shown = { tree, nodes: null, selected: 0, lit: null };
   byId("tree-body").hidden = false;
-  fill(depth, Array.from({ length: tree.depth }, (_, level) => level > 0 && option(level)), option(tree.depth, `all (${tree.depth})`));
+  fill(depth, Array.from({ length: tree.depth }, (_, level) => level > 0 && option(level)), option(tree.depth, `${tree.depth} (all)`));
   depth.value = tree.leaves <= LEAVES_THAT_FIT ? tree.depth : Math.min(tree.depth, DEPTH_THAT_FITS);
   fill(byId("sizes"), scoreBySize(tree));
   fill(byId("importance"), importance(tree));
   fill(byId("scoring"), scoring(tree));
   fill(byId("downloads"), downloads(tree));
-  fill(byId("predict"), predictionForm(tree, lightPath));
+  fill(byId("predict"), predictionForm(tree, (answer) => shown?.tree === tree && lightPath(answer)));
   fill(byId("node"));
   picture.empty();
   draw();
   selectNode(0);
 }
 
-function draw() {
+/** `reveal` is a node to draw however deep it lies. If it is drawn already, it stays where it is on the screen. */
+function draw(reveal) {
   return present(byId("picture-result"), async (signal) => {
-    const reply = await send({ path: `trees/${shown.tree.id}/image?max_depth=${depth.value}` }, signal);
-    picture.load(await reply.text());
+    const query = `max_depth=${depth.value}${reveal ? `&reveal=${reveal}` : ""}`;
+    const reply = await send({ path: `trees/${shown.tree.id}/image?${query}` }, signal);
+    const cut = picture.load(await reply.text(), reveal);
     mark();
+    return cut && hint(`${cut} Click a box that ends in … to see what lies below it.`);
   });
 }
 
@@ -77,6 +81,7 @@ function selectNode(id) {
   shown.selected = id;
   openTab("node");
   showNode();
+  if (shown.nodes?.[id].children.some((child) => !picture.draws(child))) draw(id);
 }
 
 function showNode() {
@@ -87,14 +92,13 @@ function showNode() {
   });
 }
 
-function lightPath({ leaf_id, path }) {
+function lightPath({ leaf_id }) {
   shown.lit = leaf_id;
-  if (path.length <= Number(depth.value)) return mark();
-  depth.value = path.length;
-  return draw();
+  if (picture.draws(leaf_id)) mark();
+  else draw(leaf_id);
 }
 
-depth.addEventListener("change", draw);
+depth.addEventListener("change", () => draw());
 byId("zoom-in").addEventListener("click", () => picture.zoom(1.4));
 byId("zoom-out").addEventListener("click", () => picture.zoom(1 / 1.4));
 byId("zoom-fit").addEventListener("click", () => picture.fit());

@@ -2,7 +2,7 @@
 
 import { asCurl, send } from "./api.js";
 import { fill, html, option } from "./dom.js";
-import { listed } from "./format.js";
+import { inPageTerms, listed } from "./format.js";
 
 const inHand = new WeakMap();
 
@@ -16,7 +16,7 @@ export async function present(place, work) {
   try {
     content = await work(controller.signal);
   } catch (error) {
-    content = html("p", { class: "error", role: "alert" }, error.message);
+    content = html("p", { class: "error", role: "alert" }, inPageTerms(error.message));
   }
   if (controller.signal.aborted) return;
   place.removeAttribute("aria-busy");
@@ -32,7 +32,7 @@ export const card = (title, ...content) => html("div", { class: "card" }, html("
 /** The API's advice on excluded columns is for programs, so those are said once, in the page's own words. */
 export function warningList(warnings) {
   const excluded = warnings.filter(({ code }) => code === "column_excluded").map(({ column }) => column);
-  const messages = warnings.filter(({ code }) => code !== "column_excluded").map(({ message }) => message);
+  const messages = warnings.filter(({ code }) => code !== "column_excluded").map(({ message }) => inPageTerms(message));
   if (excluded.length) messages.push(`Left out as empty, or as names or numbers that only identify rows: ${listed(excluded, 12)}.`);
   return messages.length > 0 && html("ul", { class: "warnings", "aria-label": "Warnings" }, messages.map((text) => html("li", null, text)));
 }

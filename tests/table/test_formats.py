@@ -52,7 +52,7 @@ def test_sheets(api):
     file = saved(book.save)
     reply = api.post("/tables/inspect", file)
     assert reply["preview"] == [{"a": 3, "b": "#N/A"}] and ("other_sheets", None) in warnings_of(reply)
-    assert api.preview(file, sheet="april") == api.preview(file, sheet="3") == [{"a": 4, "b": None}]
+    assert api.preview(file, sheet="april") == api.preview(file, sheet="3") == [{"a": 4, "b": "#N/A"}]
     assert_problem(api.send("/tables/inspect", file, sheet="Apri"), 422, "unknown_sheet", "April")
 
 

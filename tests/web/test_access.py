@@ -43,9 +43,10 @@ def test_a_narrow_screen_never_scrolls_sideways(visit):
 def test_with_a_key(visit, serve):
     user = visit(serve(api_keys="writer-key", read_keys="reader-key"))
     user.sees("#samples-result [role=alert]", "needs an API key")
+    user.upload(ROOMS)
+    user.sees("#reading-result [role=alert]", "needs an API key")
     user.field("API key").fill("reader-key")
     user.press("Use this key")
-    user.press("Rooms for rent")
     user.press("Fit")
     user.sees("#fit-result [role=alert]", "A read key may not")
     user.press("Key")

@@ -26,9 +26,21 @@ def test_the_encoding_and_a_type_are_fixed_where_they_are_shown(visit, server):
     user.field("Type of 地区").select_option("categorical")
     user.sees("#preview th:first-child", "3 values")
     user.field("Use 家賃").uncheck()
+    user.field("Decimal mark").select_option(".")  # which must undo neither
     tree = user.fit()
     user.sees("#node-0", "地区 is in {101, 103}")
     assert [feature["name"] for feature in server.get(f"/trees/{tree['id']}")["features"]] == ["地区"]
+
+
+def test_a_column_that_looks_like_a_row_number_can_be_used(visit):
+    user = visit()
+    user.upload("day,y\n" + "".join(f"{day},{day > 40}\n" for day in range(70)))
+    user.press("Fit")
+    user.sees("#fit-result [role=alert]", "Use every ticked column")
+    user.at("#fit-form summary").click()
+    user.field("Use every ticked column").check()
+    user.fit()
+    user.sees("#node-0", "day <= 40.5")
 
 
 def test_a_scan(visit):

@@ -78,6 +78,30 @@ def test_a_linked_regression_tree_with_every_type_of_column(visit, server):
     expect(user.at(f"#node-{answer['leaf_id']}")).to_have_class(re.compile("is-lit"))
 
 
+def test_deep_nodes_open_on_a_click_or_a_prediction(visit, server):
+    tree = server.fit(noisy_csv(3000), target="x0", prune="none", folds=0)
+    user = visit(address=f"/#/trees/{tree['id']}")
+    user.sees("#picture-result", "Cut at depth 3")
+    user.sees("#node", "All 3,000 rows")
+    user.at("#node-3").click()
+    expect(user.at("#node-4")).to_be_in_viewport()
+    user.press("Try a case")
+    user.press("Predict")
+    (leaf,) = server.ask(tree, "predict", data=[{feature["name"]: None for feature in tree["features"]}])["leaf_ids"]
+    expect(user.at(f"#node-{leaf}.is-lit")).to_be_in_viewport()
+    assert user.at(f"#node-{leaf}").bounding_box()["width"] > 80
+
+
+def test_one_outcome_against_the_rest_is_called_by_its_name(visit):
+    user = visit()
+    user.press("Iris flowers")
+    user.at("#fit-form summary").click()
+    user.field("Only this outcome").fill("setosa")
+    user.fit()
+    user.sees("#tree-heading", "whether species is setosa")
+    user.sees("#node", "species is not setosa")
+
+
 def test_downloads(visit, server):
     user = visit()
     tree = fit_sample(user)
