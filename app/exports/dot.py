@@ -65,7 +65,8 @@ def _box_lines(tree: Tree, node: int, criterion: Criterion) -> list[str]:
     nodes, lines = tree.nodes, []
     if nodes.kind[node] != LEAF:
         feature, region = step_into(tree, node + 1)
-        lines += _wrap(region.text(tree.features[feature].schema, False, _MOST_CATEGORIES) + " ?")
+        lines += _wrap(region.text(tree.features[feature].schema, False, _MOST_CATEGORIES))
+        lines[-1] += " ?"
     rows = f"{nodes.rows[node]:,} row{'s' * int(nodes.rows[node] != 1)}"
     impurity = f"{nodes.impurity[node]:.3f}" if tree.classes else rounded(nodes.impurity[node])
     lines.append(f"{rows}, {_IMPURITY_NAMES[criterion]} {impurity}")

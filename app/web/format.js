@@ -12,7 +12,7 @@ export const percent = (share, decimals = 1) => `${Number((100 * share).toFixed(
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 export const outcome = (tree, prediction) =>
-  tree.classes ? `${tree.target} is ${className(tree, prediction)}` : `${tree.target} is about ${number(prediction, 6)}`;
+  tree.classes ? `${tree.target} is ${className(tree, prediction)}` : `${tree.target} is about ${number(prediction, 5)}`;
 
 export const span = (interval, show = number) => (interval ? `${show(interval.low)} to ${show(interval.high)}` : "–");
 

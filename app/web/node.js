@@ -15,12 +15,13 @@ const MOST_CURVES = 3;
 const ruleOf = (conditions) =>
   html("ul", { class: "rule", "aria-label": "Rule" }, conditions.map(({ text }) => html("li", { title: text }, shortened(text, 160))));
 
-/** The largest classes' shares. `amounts` is keyed by class. */
+/** Each class's share, or of many, the largest. `amounts` is keyed by class. */
 export function shareBars(amounts, nameOf = String) {
   const sum = (some) => some.reduce((total, [, amount]) => total + amount, 0);
-  const all = Object.entries(amounts).map(([label, amount]) => [nameOf(label), amount]).sort(([, a], [, b]) => b - a);
-  const rest = all.slice(MOST_RANKED);
-  const shown = rest.length > 1 ? [...all.slice(0, MOST_RANKED), [`${rest.length} others`, sum(rest)]] : all;
+  const all = Object.entries(amounts).map(([label, amount]) => [nameOf(label), amount]);
+  const largest = all.toSorted(([, a], [, b]) => b - a);
+  const rest = largest.slice(MOST_RANKED);
+  const shown = rest.length > 1 ? [...largest.slice(0, MOST_RANKED), [`${rest.length} others`, sum(rest)]] : all;
   return bars(shown.map(([name, amount]) => [name, amount, percent(amount / sum(all))]), sum(all));
 }
 

@@ -47,6 +47,10 @@ export class Picture {
     return note?.textContent;
   }
 
+  get isReadable() {
+    return this.#view.scale >= SMALLEST_READABLE || this.#frame.clientWidth === 0;
+  }
+
   draws(id) {
     return this.#boxes.has(id);
   }

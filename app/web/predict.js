@@ -66,7 +66,7 @@ function fieldFor(feature, initial) {
 function describeAnswer(tree, { prediction, probabilities, interval, text }) {
   const range = probabilities
     ? `With 90% confidence, its true share in this leaf is ${percent(interval.low, 0)} to ${percent(interval.high, 0)}.`
-    : interval && `Nine in ten cases fall within their interval. This one's is ${span(interval)}.`;
+    : interval && `Its 90% prediction interval is ${span(interval)}.`;
   return [html("p", { class: "answer", tabindex: -1 }, outcome(tree, prediction)), html("p", null, text), probabilities && shareBars(probabilities, (label) => className(tree, label)), hint(range)];
 }
 
@@ -85,7 +85,7 @@ function whatWouldChange(tree, answer, call, fields, predict) {
       html("li", null,
         html("span", null,
           changes.map(({ feature, from, to }) => html("div", null, `${feature}: ${from ?? "unknown"} → `, html("strong", null, String(to)))),
-          !tree.classes && hint(`gives ${number(prediction, 6)}`)),
+          !tree.classes && hint(`gives ${number(prediction, 5)}`)),
         html("button", { class: "small", type: "button", onclick: () => tryOut(changes) }, "Try it"))));
   });
   for (const { lock } of fields) lock.onchange = search;

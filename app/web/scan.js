@@ -39,15 +39,17 @@ function describe(scan, features, target) {
   const { p_value, threshold_interval: interval, left, right } = first.best;
   const side = (title, { rows, counts, mean }) =>
     [html("h3", null, `${title}: ${counted(rows, "row")}`), counts ? shareBars(counts) : html("p", null, `Mean ${number(mean, 4)}`)];
+  const curves = features.filter(({ candidates }) => candidates.length > 1).slice(0, MOST_CURVES)
+    .map((feature) => card(`Cuts of ${feature.name}`, gainChart(scan, feature)));
+  const ranked = features.length > 1 && card("Each column's best cut", ranking(scan, features.slice(0, MOST_RANKED)));
   return [
     tiles(
       ["Best cut", cutText(first, first.best), interval && `95% interval: ${interval.low} to ${interval.high}`],
       [gainName(scan), number(gainOf(scan, first.best)), `of ${number(scan.parent.entropy ?? scan.parent.variance)} in ${target}`],
       p_value !== null && ["p-value", number(p_value, 2), "how often shuffled outcomes gain as much"]),
     html("div", { class: "pair" },
-      card(`Cuts of ${first.name}`, gainChart(scan, first)),
+      ranked || curves,
       card(`${target} on each side`, side(cutText(first, first.best), left), side("The rest", right)),
-      features.length > 1 && card("Each column's best cut", ranking(scan, features.slice(0, MOST_RANKED))),
-      features.slice(1, MOST_CURVES).map((feature) => card(`Cuts of ${feature.name}`, gainChart(scan, feature)))),
+      ranked && curves),
   ];
 }

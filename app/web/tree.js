@@ -13,6 +13,7 @@ import { curlFor, hint, present, warningList } from "./widgets.js";
 
 const LEAVES_THAT_FIT = 6;
 const DEPTH_THAT_FITS = 3;
+const SHALLOWEST = 2;
 
 const picture = new Picture(byId("picture"), selectNode);
 const depth = byId("depth");
@@ -48,8 +49,16 @@ function showBody(tree) {
   fill(byId("predict"), predictionForm(tree, (answer) => shown?.tree === tree && lightPath(answer)));
   fill(byId("node"));
   picture.empty();
-  draw();
+  drawReadably(tree);
   selectNode(0);
+}
+
+async function drawReadably(tree) {
+  const tried = depth.value;
+  await draw();
+  if (shown?.tree !== tree || depth.value !== tried || picture.isReadable || tried <= SHALLOWEST) return;
+  depth.value = SHALLOWEST;
+  draw();
 }
 
 /** `reveal` is a node to draw however deep it lies. If it is drawn already, it stays where it is on the screen. */

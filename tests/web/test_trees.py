@@ -74,17 +74,19 @@ def test_a_linked_regression_tree_with_every_type_of_column(visit, server):
     user.field("lift").select_option(label="true")
     user.press("Predict")
     answer = server.ask(tree, "explain", data=[row])["explanations"][0]
-    user.sees("#prediction", answer["text"], "Nine in ten", "gives")
+    user.sees("#prediction", answer["text"], "90% prediction interval", "gives")
     expect(user.at(f"#node-{answer['leaf_id']}")).to_have_class(re.compile("is-lit"))
 
 
 def test_deep_nodes_open_on_a_click_or_a_prediction(visit, server):
     tree = server.fit(noisy_csv(3000), target="x0", prune="none", folds=0)
     user = visit(address=f"/#/trees/{tree['id']}")
-    user.sees("#picture-result", "Cut at depth 3")
     user.sees("#node", "All 3,000 rows")
-    user.at("#node-3").click()
-    expect(user.at("#node-4")).to_be_in_viewport()
+    user.sees("#picture-result", "Cut at depth")
+    user.field("Depth").select_option("1")
+    expect(user.at("#picture .node")).to_have_count(3)
+    user.at("#node-1").click()
+    expect(user.at("#node-2")).to_be_in_viewport()
     user.press("Try a case")
     user.press("Predict")
     (leaf,) = server.ask(tree, "predict", data=[{feature["name"]: None for feature in tree["features"]}])["leaf_ids"]
