@@ -56,6 +56,7 @@ def complete(app: FastAPI) -> None:
         if "security" not in document:
             _add_schemas(document["components"]["schemas"])
             _add_errors(document)
+            _add_request_id(document)
             _restore_examples(app, document)
             document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
             document["security"] = [{"key": []}, {}]
@@ -111,6 +112,18 @@ def _add_errors(document: Schema) -> None:
         for name, description in zip(("ClientError", "ServerError"), _ERRORS.values(), strict=True)
     }
     references = [{"$ref": f"#/components/responses/{name}"} for name in document["components"]["responses"]]
-    for operation in (operation for path in document["paths"].values() for operation in path.values()):
+    for operation in _operations(document):
         operation["responses"].pop("422", None)
         operation["responses"] |= dict(zip(_ERRORS, references, strict=True))
+
+
+def _add_request_id(document: Schema) -> None:
+    description = "Up to 64 letters, digits and `_.:-`, which come back in the reply and go in the log."
+    header = {"name": "X-Request-ID", "in": "header", "description": description, "schema": {"type": "string"}}
+    document["components"]["parameters"] = {"RequestId": header}
+    for operation in _operations(document):
+        operation.setdefault("parameters", []).append({"$ref": "#/components/parameters/RequestId"})
+
+
+def _operations(document: Schema) -> list[Schema]:
+    return [operation for path in document["paths"].values() for operation in path.values()]
