@@ -12,8 +12,8 @@ from app.errors import quote, quote_some
 from app.notices import Notice
 from app.table.dates import DateReadings, to_milliseconds
 from app.table.infer import (
-    AMBIGUOUS_DATE,
     AMBIGUOUS_NUMBER,
+    date_order_error,
     infinity_error,
     stray_error,
     stray_notice,
@@ -95,13 +95,13 @@ def _dates(raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, opti
     readings = DateReadings.of(cells.lowered)
     order = options.date_order or schema.date_order
     if order is None:
-        doubtful, seconds = readings.ambiguous, np.fmin(readings.day_first, readings.month_first)
-    else:
-        seconds = readings.read(order)
-        doubtful = readings.either & np.isnan(seconds)
-    if doubtful.any():
-        complaint = f'is no date in the order "{order}". Set date_order.' if order else AMBIGUOUS_DATE
-        raise raw.cell_error("ambiguous_date", name, cells.first(doubtful), complaint)
+        if (doubtful := readings.ambiguous | readings.may_be_year_first).any():
+            raise date_order_error(raw, name, cells, readings, doubtful)
+        return to_milliseconds(np.fmin(readings.day_first, readings.month_first))
+    seconds = readings.read(order)
+    if (contrary := readings.either & np.isnan(seconds)).any():
+        complaint = f'is no date in the order "{order}". Set date_order.'
+        raise raw.cell_error("ambiguous_date", name, cells.first(contrary), complaint)
     return to_milliseconds(seconds)
 
 

@@ -25,7 +25,7 @@ from app.table.text import BOOLEANS, Distinct, Label, is_among, matches, number_
 
 MOSTLY = 0.8  # the share of its cells that makes a column numbers or dates
 AMBIGUOUS_NUMBER = 'could have a decimal mark or a thousands mark. Set decimal to "." or ",".'
-AMBIGUOUS_DATE = 'could have the day or the month first. Set date_order to "dmy" or "mdy".'
+_MAYBE_EITHER_FIRST = 'could have the day or the month first. Set date_order to "dmy" or "mdy".'
 _MAYBE_YEAR_FIRST = (
     'could have the year first. If it does, write years with four digits; if not, set date_order to "dmy" or "mdy".'
 )
@@ -111,8 +111,7 @@ class Inference:
         column = _date_column(ColumnSchema(name, "date", date_order=order), cells.spread(to_milliseconds(seconds)))
         self._note_strays(column, cells, np.isnan(seconds), "date")
         if doubtful.any():
-            complaint = _MAYBE_YEAR_FIRST if readings.may_be_year_first[doubtful].all() else AMBIGUOUS_DATE
-            column.error = self._raw.cell_error("ambiguous_date", name, cells.first(doubtful), complaint)
+            column.error = date_order_error(self._raw, name, cells, readings, doubtful)
         elif (contrary := readings.either & np.isnan(seconds)).any():
             complaint = f'is no date in the order "{order}". Write all dates one way, and set date_order to match.'
             column.error = self._raw.cell_error("ambiguous_date", name, cells.first(contrary), complaint)
@@ -176,6 +175,13 @@ def infinity_error(raw: RawTable, name: str, values: Floats) -> InvalidInput | N
         return None
     place = raw.place(name, int(infinite.argmax()))
     return InvalidInput("infinite_value", f"{place}: the number is infinite, or too large to hold. {_FIX_STRAY}")
+
+
+def date_order_error(
+    raw: RawTable, name: str, cells: Distinct, readings: DateReadings, doubtful: Bools
+) -> InvalidInput:
+    complaint = _MAYBE_YEAR_FIRST if readings.may_be_year_first[doubtful].all() else _MAYBE_EITHER_FIRST
+    return raw.cell_error("ambiguous_date", name, cells.first(doubtful), complaint)
 
 
 def stray_error(raw: RawTable, name: str, cells: Distinct, strays: Bools, noun: str) -> InvalidInput:

@@ -138,3 +138,13 @@ def test_a_file_with_another_decimal_mark_is_not_misread(api, training, other_co
     tree, file = api.fit(training, target="y"), f"price;area\n1.250;{other_column}\n"
     assert_problem(api.send(f"/trees/{tree['id']}/predict", file), 422, "ambiguous_number", "decimal")
     assert [api.ask(tree, "predict", file, decimal=mark)["predictions"] for mark in ",."] == [["yes"], ["no"]]
+
+
+@pytest.mark.parametrize(
+    "cell, doubt", [("24/01/15", "year first"), ("24-01-15", "year first"), ("02/01/2015", "month")]
+)
+def test_a_date_in_a_spelling_that_training_never_settled_is_not_guessed(api, cell, doubt):
+    tree, data = api.fit("day,y\n2015-01-01,old\n2024-01-01,new\n", target="y"), {"day": [cell]}
+    assert_problem(api.send(f"/trees/{tree['id']}/predict", data=data), 422, "ambiguous_date", doubt, "date_order")
+    assert api.ask(tree, "predict", data=data, date_order="dmy")["predictions"] == ["old"]
+    assert api.predictions(tree, {"day": ["1/31/24", "31/01/2024", "24.01.15"]}) == ["new", "new", "old"]
