@@ -86,6 +86,7 @@ BODY = "North,30.5,700\nSouth,45,900\n"
     "text, warning",
     [
         ("town,size,rent\n,m2,EUR\n" + BODY, "units_row"),
+        ("town,size,rent\n,-,-\n" + BODY, "units_row"),
         ("town,size,rent\n" + BODY + "Total,75.5,1600\n", "totals_row"),
         ("town,size,rent\n" + BODY + "合計,,1600\n", "totals_row"),
         ("Rents,,\nas of March,,\n,,\ntown,size,rent\n" + BODY, "lines_above_header"),
@@ -116,6 +117,8 @@ def test_sums_with_no_label_are_kept_and_pointed_out(api):
         ("income\nrefused", "{}"),
         ("name,sex,age,score\nAnn,f,unknown,absent", "Bo,m,{},2"),
         ("a,b\ntbd,unknown", "{},1"),
+        ("a,b\n-,-", "{},1"),
+        ("a,b\n,NA", "x,{}"),
     ],
 )
 def test_words_among_numbers_dont_make_a_row_of_units(api, head, row):

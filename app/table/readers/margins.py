@@ -43,9 +43,11 @@ def _row(raw: RawTable, index: int) -> Row:
 def _holds_units(first: Row, raw: RawTable) -> bool:
     """A row of data can also have words among numbers, such as "refused". Then it has ordinary text elsewhere."""
     words = {at: first.cells[at] for at in first.filled if first.cells[at].lower() not in MISSING_MARKERS}
-    if first.figures or not words or not all(map(_ANY_UNIT.fullmatch, words.values())):
+    if first.figures or not all(map(_ANY_UNIT.fullmatch, words.values())):
         return False
     below = [_row(raw, index) for index in range(1, min(raw.rows, _SAMPLE_ROWS))]
+    if not words:
+        return _marks_no_units(first, below)
     figures = {at for at in words if _only_figures(below, at)}
     others = words.keys() - figures
     if not figures or any(row.cells[at] == words[at] for row in below for at in others):
@@ -55,6 +57,12 @@ def _holds_units(first: Row, raw: RawTable) -> bool:
     if all(words[at][0] in "([" for at in others):
         return any(are_plain) or (are_varied and len(figures) < len(first.cells))
     return are_varied and 2 * sum(are_plain) >= len(figures)
+
+
+def _marks_no_units(first: Row, below: list[Row]) -> bool:
+    """Dashes over numbers, with the other cells empty. A row of nothing but dashes is data that is all missing."""
+    are_dashes = [first.cells[at] == "-" and _only_figures(below, at) for at in first.filled]
+    return 0 < len(are_dashes) < len(first.cells) and all(are_dashes)
 
 
 def _only_figures(rows: list[Row], at: int) -> bool:
