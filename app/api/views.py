@@ -10,6 +10,7 @@ from app.api.openapi import also_returns
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run
 from app.exports.document import TreeDocument
+from app.exports.dot import Framing
 from app.exports.image import ImageFormat
 from app.services import views
 
@@ -36,7 +37,7 @@ async def get_dot(
     request: Request, id: TreeName, max_depth: _MaxDepth = None, highlight: _Highlight = None, reveal: _Reveal = None
 ) -> Response:
     """The picture as Graphviz source."""
-    source = await _view(request, id, views.picture, None, views.Framing(max_depth, highlight, reveal))
+    source = await _view(request, id, views.picture, None, Framing(max_depth, highlight, reveal))
     return Response(source, media_type="text/vnd.graphviz")
 
 
@@ -50,7 +51,7 @@ async def get_image(
     reveal: _Reveal = None,
 ) -> Response:
     """The picture. A large tree is cut at the depth that fits, and says so."""
-    picture = await _view(request, id, views.picture, format, views.Framing(max_depth, highlight, reveal))
+    picture = await _view(request, id, views.picture, format, Framing(max_depth, highlight, reveal))
     return Response(picture, media_type=_IMAGE_TYPES[format])
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.errors import counted
 from app.tree.conditions import outcome_text, rounded, step_into
 from app.tree.dataset import Criterion
 from app.tree.kernels.state import BY_PRESENCE, LEAF
@@ -21,6 +22,15 @@ _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
+class Framing:
+    """What the caller asks to see."""
+
+    max_depth: int | None
+    highlight: int | None
+    reveal: int | None
+
+
+@dataclass(frozen=True)
 class View:
     """The part of a tree that is drawn."""
 
@@ -29,13 +39,13 @@ class View:
     marked: frozenset[int]
 
     @classmethod
-    def of(cls, tree: Tree, max_nodes: int, max_depth: int | None, highlight: int | None, reveal: int | None) -> "View":
-        nodes = tree.nodes
+    def of(cls, tree: Tree, max_nodes: int, framing: Framing) -> "View":
+        nodes, reveal = tree.nodes, framing.reveal
         revealed = [] if reveal is None else [child for node in nodes.path(reveal) for child in nodes.children(node)]
         room = max(max_nodes - len(revealed), 1)
         fitting = int(np.searchsorted(np.cumsum(np.bincount(nodes.depth)), room, side="right")) - 1
-        depth = fitting if max_depth is None else min(fitting, max_depth)
-        marked = frozenset(() if highlight is None else nodes.path(highlight))
+        depth = fitting if framing.max_depth is None else min(fitting, framing.max_depth)
+        marked = frozenset(() if framing.highlight is None else nodes.path(framing.highlight))
         return cls(sorted({*np.flatnonzero(nodes.depth <= depth).tolist(), *revealed}), depth, marked)
 
 
@@ -67,7 +77,7 @@ def _box_lines(tree: Tree, node: int, criterion: Criterion) -> list[str]:
         feature, region = step_into(tree, node + 1)
         lines += _wrap(region.text(tree.features[feature].schema, False, _MOST_CATEGORIES))
         lines[-1] += " ?"
-    rows = f"{nodes.rows[node]:,} row{'s' * int(nodes.rows[node] != 1)}"
+    rows = counted(int(nodes.rows[node]), "row")
     impurity = f"{nodes.impurity[node]:.3f}" if tree.classes else rounded(nodes.impurity[node])
     lines.append(f"{rows}, {_IMPURITY_NAMES[criterion]} {impurity}")
     if tree.classes:

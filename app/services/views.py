@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from app.errors import InvalidInput
 from app.exports.document import to_document
-from app.exports.dot import View, to_dot
+from app.exports.dot import Framing, View, to_dot
 from app.exports.image import ImageFormat, render
 from app.exports.rules import Rule, to_rules, to_text
 from app.exports.sql import to_sql
@@ -92,18 +92,12 @@ def export(record: TreeRecord, context: Context) -> bytes:
     return to_document(record)
 
 
-@dataclass(frozen=True)
-class Framing:
-    max_depth: int | None
-    highlight: int | None
-    reveal: int | None
-
-
 def picture(record: TreeRecord, form: ImageFormat | None, framing: Framing, context: Context) -> bytes:
     """Graphviz source if no `form` is given."""
     for option, node in (("highlight", framing.highlight), ("reveal", framing.reveal)):
-        check_node(record.tree, node or 0, option)
-    view = View.of(record.tree, context.limits.max_picture_nodes, **vars(framing))
+        if node is not None:
+            check_node(record.tree, node, option)
+    view = View.of(record.tree, context.limits.max_picture_nodes, framing)
     context.limits.expect_effort(len(view.nodes) * _EFFORT_OF_DRAWING_A_NODE * {None: 0, "svg": 1}.get(form, 4))
     dot = to_dot(record.tree, record.parameters.criterion, view)
     return dot.encode() if form is None else render(dot, form)
