@@ -48,12 +48,12 @@ class Timed:
 
 def in_turn(*sides: Callable[[], Any]) -> list[Timed]:
     """Each side's median. They take turns, so that a slow spell of the machine falls on all."""
-    rounds: list[list[Timed]] = []
+    rounds: list[list[float]] = []
     started = time.perf_counter()
     while len(rounds) < ROUNDS or time.perf_counter() - started < _SECONDS_WORTH_REPEATING:
-        rounds.append([_timed(side) for side in sides])
-        rounds[:-1] = [[Timed(run.seconds, None) for run in earlier] for earlier in rounds[:-1]]
-    return [Timed(median(run.seconds for run in runs), runs[-1].result) for runs in zip(*rounds, strict=True)]
+        latest = [_timed(side) for side in sides]
+        rounds.append([run.seconds for run in latest])
+    return [Timed(median(seconds[side] for seconds in rounds), run.result) for side, run in enumerate(latest)]
 
 
 def _timed(work: Callable[[], Any]) -> Timed:

@@ -162,9 +162,8 @@ def _freeze(search: Search, grown: Records) -> Nodes:
             owners.append(found[0])
             codes.append(found[1])
         else:
-            threshold[at] = midpoints(
-                schema, *(data.values(index, grown[row][at]) for row in ("row_below", "row_above"))
-            )
+            below, above = data.values(index, grown["row_below"][at]), data.values(index, grown["row_above"][at])
+            threshold[at] = midpoints(schema, below, above)
     owner, code = np.concatenate(owners), np.concatenate(codes)
 
     left_is_heavier = (kind == BY_THRESHOLD) & (np.roll(weight, -1) > weight[right])

@@ -19,17 +19,18 @@ export function cutText({ name }, { threshold, values, missing_side }) {
   return (values ? `${name} is ${listed(values)}` : `${name} < ${threshold}`) + (missing_side === "left" ? ", or missing" : "");
 }
 
-export const ranking = (scan, features) =>
-  bars(features.map((feature) => {
-    const gain = gainOf(scan, feature.best);
-    return [cutText(feature, feature.best), gain, number(gain)];
-  }));
+function gainBar(scan, feature, cut) {
+  const gain = gainOf(scan, cut);
+  return [cutText(feature, cut), gain, number(gain)];
+}
+
+export const ranking = (scan, features) => bars(features.map((feature) => gainBar(scan, feature, feature.best)));
 
 export function gainChart(scan, feature, size) {
   const cuts = feature.candidates.filter(({ threshold }) => threshold !== null);
   if (cuts.length === 0) {
     const best = feature.candidates.toSorted((a, b) => gainOf(scan, b) - gainOf(scan, a)).slice(0, 5);
-    return bars(best.map((cut) => [cutText(feature, cut), gainOf(scan, cut), number(gainOf(scan, cut))]));
+    return bars(best.map((cut) => gainBar(scan, feature, cut)));
   }
   const isDate = feature.type === "date";
   const pointOf = (cut) => ({

@@ -2,9 +2,7 @@
 
 import pytest
 
-from tests.support.api import ROOMS, assert_problem
-
-ROOM = [{"floor": 1, "size": 20, "autolock": 1}]
+from tests.support.api import ROOM, ROOMS, assert_problem
 
 
 def test_pages_run_from_newest_to_oldest_even_past_a_deleted_cursor(api_with):

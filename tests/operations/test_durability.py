@@ -15,11 +15,9 @@ from alembic.migration import MigrationContext
 from app.errors import Unavailable
 from app.registry import tables
 from app.registry.database import Database
-from tests.support.api import ROOMS, assert_problem
+from tests.support.api import ROOM, ROOMS, assert_problem
 from tests.support.server import eventually
 from tests.support.tables import noisy_csv
-
-ROOM = [{"floor": 1, "size": 20, "autolock": 1}]
 
 
 def test_kill_9_during_a_stream_of_fits(serve):

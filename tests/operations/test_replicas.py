@@ -8,10 +8,9 @@ import pytest
 import sqlalchemy as sa
 
 from app.registry.database import Database
-from tests.support.api import ROOMS, assert_problem
+from tests.support.api import ROOM, ROOMS, assert_problem
 from tests.support.server import eventually
 
-ROOM = [{"floor": 1, "size": 20, "autolock": 1}]
 RENT = {"id": "rent"}
 
 

@@ -11,6 +11,7 @@ from app.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 ROOMS = (ROOT / "examples/rooms.csv").read_text()
+ROOM = [{"floor": 1, "size": 20, "autolock": 1}]
 
 
 @contextmanager

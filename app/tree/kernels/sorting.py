@@ -9,8 +9,8 @@ from app.arrays import Ints
 from app.tree.kernels.compiler import inlined, kernel
 from app.tree.kernels.entries import MISSING_RANK, ROW_BITS, new_entry, row_of
 
-DIGITS, RADIX = 3, 2**11
 _DIGIT_BITS = 11
+DIGITS, RADIX = 3, 1 << _DIGIT_BITS
 _MISSING_KEY = RADIX**DIGITS - 1
 _FEW = 64
 _MAGNITUDE = 2**63 - 1
