@@ -1,10 +1,8 @@
 """CSV and its kin. Arrow reads a file of one regular row per line; the csv module reads the rest."""
 
 import codecs
-import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -20,14 +18,13 @@ from app.table.raw import FileLayout, RawTable
 from app.table.readers.decoding import SET_ENCODING, decode
 from app.table.readers.grid import build_table, overflow_error
 from app.table.readers.layout import HEAD_ROWS, SEPARATORS, Header, Row, choose_separator, find_header
+from app.table.readers.quoting import checked_rows, is_plainly_quoted, split_rows
 
 _LINE = re.compile(rb"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _NO_SEPARATOR = "\x1f"
 _BLOCK_BYTES = 2**22
 _BATCH_CELLS = 200_000
-
-csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawTable:
@@ -73,15 +70,7 @@ def _head_lines(content: bytes, count: int, limits: Limits) -> list[str]:
 
 
 def _head_rows(lines: list[str], separator: str) -> list[Row]:
-    return list(_split(lines, separator))
-
-
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
-    for cells in reader:
-        yield Row(line, reader.line_num, cells)
-        line = reader.line_num + 1
+    return [row for row, _ in split_rows(lines, separator)]
 
 
 def _count_lines(content: bytes) -> int:
@@ -93,15 +82,15 @@ def _count_lines(content: bytes) -> int:
 
 def _read_regular(content: bytes, start: int, separator: str, width: int, lines: int) -> list[pa.ChunkedArray] | None:
     """`None` unless each line turns out to be one row of `width` cells."""
-    has_quotes = content.find(b'"', start) >= 0
-    if has_quotes and (f'{separator} "'.encode() in content or _ends_inside_quotes(content)):
+    body = pa.py_buffer(content)[start:]
+    if content.find(b'"', start) >= 0 and not is_plainly_quoted(body, separator):
         return None
     names = [str(position) for position in range(width)]
     try:
         table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)[start:]),
+            pa.BufferReader(body),
             arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
             ),
@@ -111,16 +100,13 @@ def _read_regular(content: bytes, start: int, separator: str, width: int, lines:
     return table.columns if table.num_rows == lines else None
 
 
-def _ends_inside_quotes(content: bytes) -> bool:
-    return content.count(b'"', content.rfind(b"\n", 0, -1) + 1) % 2 == 1
-
-
 def _read_irregular(text: str, separator: str, header: Header, notices: Notices) -> tuple[list[pa.ChunkedArray], Ints]:
     width = len(header.names)
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[int] = []
     short_lines = []
-    rows = (row for row in _checked_rows(text, separator) if row.line > header.last_line and "".join(row.cells).strip())
+    rows = checked_rows(text, separator, notices)
+    rows = (row for row in rows if row.line > header.last_line and "".join(row.cells).strip())
     while batch := list(islice(rows, _BATCH_CELLS // width + 1)):
         padded = []
         for row in batch:
@@ -138,23 +124,3 @@ def _read_irregular(text: str, separator: str, header: Header, notices: Notices)
         )
         notices.add("short_rows", f"{message} The cells lacking at the end were read as missing.")
     return [pa.chunked_array(column, pa.string()) for column in chunks], np.array(lines, dtype=np.int64)
-
-
-def _checked_rows(text: str, separator: str) -> Iterator[Row]:
-    """A stray quote would swallow the rows after it, so a row that spans lines must be quoted strictly."""
-    spanned: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for line in io.StringIO(text + "\n\n", newline=""):
-            spanned.append(line)
-            yield line
-
-    for row in _split(lines(), separator):
-        if len(spanned) > 1:
-            try:
-                list(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-            except csv.Error:
-                detail = f'A quote on line {row.line} is never closed. Close it, or write a quote inside a cell as "".'
-                raise InvalidInput("unclosed_quote", detail) from None
-        spanned.clear()
-        yield row
