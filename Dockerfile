@@ -8,6 +8,7 @@ RUN apt-get update \
 
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY app /src/app
+COPY gainwood /src/gainwood
 RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[postgres]" \
     && rm -rf /src \
     && useradd --uid 10001 --create-home gainwood \
@@ -19,7 +20,7 @@ VOLUME /data
 
 # Code for a generic processor, so that the machine that runs the image can use what the one that built it compiled.
 ENV NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=/home/gainwood/kernels GAINWOOD_HOST=0.0.0.0 GAINWOOD_PORT=8000
-RUN python -m app.tree.warm_up
+RUN python -m gainwood.tree.warm_up
 
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \

@@ -9,9 +9,9 @@ from contextlib import closing
 from pydantic import ValidationError
 
 from app import __version__
-from app.errors import GainwoodError
-from app.limits import Limits
 from app.settings import Settings
+from gainwood.errors import GainwoodError
+from gainwood.limits import Limits
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from app.limits import MIB, Limits
+from gainwood.limits import MIB, Limits
 
 
 class Settings(Limits, BaseSettings):

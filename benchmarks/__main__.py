@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from app.tree.warm_up import warm_up
 from benchmarks import fitting, measuring, report, scaling, serving
 from benchmarks.results import Comparison, Figure
+from gainwood.tree.warm_up import warm_up
 
 
 def main() -> None:

@@ -8,15 +8,15 @@ import lightgbm
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from app.arrays import Floats
-from app.limits import Limits
-from app.threads import thread_count, use_threads
-from app.tree.dataset import Criterion
-from app.tree.fit import Plan, fit
-from app.tree.grow import Growth
-from app.tree.nodes import Nodes
 from benchmarks.results import Comparison, Timed, in_turn
 from benchmarks.tables import Sample
+from gainwood.arrays import Floats
+from gainwood.limits import Limits
+from gainwood.threads import thread_count, use_threads
+from gainwood.tree.dataset import Criterion
+from gainwood.tree.fit import Plan, fit
+from gainwood.tree.growth.grow import Growth
+from gainwood.tree.nodes import Nodes
 
 SCIKIT_LEARN = "scikit-learn"
 _NAMES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy", "squared_error": "regression"}

@@ -8,19 +8,19 @@ import numpy as np
 import pyarrow.csv
 from pydantic_core import to_json
 
-from app.limits import Limits
-from app.measures.inequality import Population
-from app.notices import Notices
-from app.services.base import Context
-from app.services.scan import scan, scan_features
-from app.services.scan.reply import feature_reply
-from app.services.scan.subject import Subject
-from app.services.submission import Submission
-from app.table.options import ReadOptions
-from app.table.readers import read_file
-from app.table.table import Table, TableSummary
+from app.requests.submission import Submission
 from benchmarks.results import Comparison, Figure, in_turn
 from benchmarks.tables import Sample
+from gainwood.learn.base import Context
+from gainwood.learn.scan import scan, scan_features
+from gainwood.learn.scan.reply import feature_reply
+from gainwood.learn.scan.subject import Subject
+from gainwood.limits import Limits
+from gainwood.measures.inequality import Population
+from gainwood.notices import Notices
+from gainwood.table.options import ReadOptions
+from gainwood.table.readers import read_file
+from gainwood.table.table import Table, TableSummary
 
 
 def _scan(sample: Sample) -> bytes:

@@ -8,8 +8,8 @@ from platform import machine, python_version
 
 from matplotlib.figure import Figure as Canvas
 
-from app.threads import thread_count
 from benchmarks.results import Comparison, Figure
+from gainwood.threads import thread_count
 
 DOCS = Path(__file__).parents[1] / "docs"
 

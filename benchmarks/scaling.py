@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from app.tree.warm_up import warm_up
 from benchmarks.fitting import default_tree, our_tree
 from benchmarks.measuring import read_csv
 from benchmarks.results import ROUNDS, Comparison
 from benchmarks.tables import Sample
+from gainwood.tree.warm_up import warm_up
 
 Work = Callable[[], object]
 

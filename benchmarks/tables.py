@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-from app.arrays import Floats
-from app.table.schema import ColumnSchema
-from app.tree.dataset import Dataset
+from gainwood.arrays import Floats
+from gainwood.table.schema import ColumnSchema
+from gainwood.tree.dataset import Dataset
 
 
 @dataclass(frozen=True)

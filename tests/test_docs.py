@@ -44,7 +44,7 @@ def test_every_setting_is_described():
 
 
 def test_every_code_is_listed():
-    source = "".join(path.read_text() for path in (ROOT / "app").rglob("*.py"))
+    source = "".join(path.read_text() for path in [*(ROOT / "app").rglob("*.py"), *(ROOT / "gainwood").rglob("*.py")])
     raisers = (
         "InvalidInput|TooLarge|UnsupportedFormat|NotFound|Conflict|Unavailable|StorageFull|_error|Notice|notices.add"
     )

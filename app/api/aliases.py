@@ -11,9 +11,9 @@ from app.api.bodies import receive
 from app.api.openapi import json_body
 from app.api.resources import resources_of
 from app.api.routing import new_router
-from app.errors import TooLarge
-from app.services.submission import json_object, validate
-from app.table.options import Options
+from app.requests.submission import json_object, validate
+from gainwood.errors import TooLarge
+from gainwood.table.options import Options
 
 router = new_router("aliases")
 

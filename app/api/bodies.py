@@ -8,11 +8,11 @@ from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
 from app.api.resources import resources_of
-from app.errors import TooLarge, UnsupportedFormat, quote
 from app.jobs.light import MOST_BODY_BYTES
-from app.limits import MIB, Limits
-from app.services.form import file_too_large
-from app.services.submission import Submission
+from app.requests.form import file_too_large
+from app.requests.submission import Submission
+from gainwood.errors import TooLarge, UnsupportedFormat, quote
+from gainwood.limits import MIB, Limits
 
 _ROOM_FOR_FIELDS = 2 * MIB
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from app.api.problems import Problem
 from app.api.resources import resources_of
 from app.api.routing import new_router
-from app.notices import Notice
 from app.registry.job_store import Job, State
+from gainwood.notices import Notice
 
 router = new_router("jobs")
 

@@ -9,11 +9,11 @@ from app.api.bodies import receive
 from app.api.openapi import table_body
 from app.api.resources import resources_of
 from app.api.routing import answer, json_reply, new_router, run
-from app.services import inequality, inspect, measures
-from app.services.scan import TreeWanted, scan
-from app.services.scan.options import ScanOptions
-from app.services.scan.reply import ScanReply
-from app.table.options import ReadOptions
+from gainwood.learn import inequality, inspect, measures
+from gainwood.learn.scan import TreeWanted, scan
+from gainwood.learn.scan.options import ScanOptions
+from gainwood.learn.scan.reply import ScanReply
+from gainwood.table.options import ReadOptions
 
 router = new_router("measures")
 

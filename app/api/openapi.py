@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import models_json_schema
 
 from app.api.problems import MEDIA_TYPE, Problem
-from app.services.submission import list_options
-from app.table.text import Label
+from app.requests.submission import list_options
+from gainwood.table.text import Label
 
 Schema = dict[str, Any]
 

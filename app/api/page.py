@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from app.api.openapi import also_returns
 from app.api.routing import new_router, run
-from app.services.samples import SAMPLES, SamplesReply, sample_csv
+from app.requests.samples import SAMPLES, SamplesReply, sample_csv
 
 router = new_router("samples")
 

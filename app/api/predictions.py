@@ -17,11 +17,11 @@ from app.api.bodies import header, receive
 from app.api.openapi import also_returns, table_body
 from app.api.resources import resources_of
 from app.api.routing import DirectRoute, TreeName, answer, json_reply, new_router, run
-from app.notices import Notice
-from app.services import evaluate, explain, predict
-from app.services.plain_rows import predict_plain
-from app.services.submission import Submission
-from app.tree.record import TreeRecord
+from app.requests.plain_rows import predict_plain
+from app.requests.submission import Submission
+from gainwood.learn import evaluate, explain, predict
+from gainwood.notices import Notice
+from gainwood.tree.record import TreeRecord
 
 router = new_router("predictions", DirectRoute)
 

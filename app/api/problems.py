@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
-from app import errors
-from app.errors import GainwoodError, quote
-from app.services.submission import option_error
+from app.requests.submission import option_error
+from gainwood import errors
+from gainwood.errors import GainwoodError, quote
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS = {

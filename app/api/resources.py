@@ -10,18 +10,18 @@ from fastapi import Request
 from app.api.keys import Keys, warn_if_exposed
 from app.api.logs import logger
 from app.api.metrics import Metrics
-from app.errors import GainwoodError
 from app.jobs.background import BackgroundFits
 from app.jobs.pool import WorkerPool
 from app.jobs.runner import Queue, Runner
-from app.limits import Limits
 from app.registry.database import Database
 from app.registry.job_store import JobStore
 from app.registry.registry import Registry
 from app.registry.stored import StoredTree
 from app.settings import Settings
-from app.threads import thread_count, use_threads
-from app.tree.warm_up import warm_up
+from gainwood.errors import GainwoodError
+from gainwood.limits import Limits
+from gainwood.threads import thread_count, use_threads
+from gainwood.tree.warm_up import warm_up
 
 _REFRESH_SECONDS = 0.25
 

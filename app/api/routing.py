@@ -11,10 +11,10 @@ from starlette.requests import ClientDisconnect
 
 from app.api.bodies import receive
 from app.api.resources import resources_of
-from app.errors import InvalidInput, quote
 from app.jobs.task import Result, Task
-from app.services.base import Context
-from app.services.submission import Submission, check_known
+from app.requests.submission import Submission, check_known
+from gainwood.errors import InvalidInput, quote
+from gainwood.learn.base import Context
 
 TreeName = Annotated[str, Path(description="A tree's id, as `POST /trees` returned it, or an alias.")]
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]

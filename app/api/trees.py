@@ -16,11 +16,11 @@ from app.api.jobs import JobReply, job_reply
 from app.api.openapi import json_body, table_body
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run, while_client_waits
-from app.errors import InvalidInput
-from app.exports.document import TreeDocument
-from app.exports.summary import TreeSummary
-from app.services import fit
-from app.tree.record import TREE_ID
+from gainwood.errors import InvalidInput
+from gainwood.exports.document import TreeDocument
+from gainwood.exports.summary import TreeSummary
+from gainwood.learn import fit
+from gainwood.tree.record import TREE_ID
 
 router = new_router("trees")
 

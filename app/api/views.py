@@ -9,10 +9,10 @@ from fastapi import Query, Request, Response
 from app.api.openapi import also_returns
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run
-from app.exports.document import TreeDocument
-from app.exports.dot import Framing
-from app.exports.image import ImageFormat
-from app.services import views
+from gainwood.exports.document import TreeDocument
+from gainwood.exports.dot import Framing
+from gainwood.exports.image import ImageFormat
+from gainwood.learn import views
 
 router = new_router("exports")
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from app.errors import GainwoodError, Unavailable
 from app.jobs.runner import Queue
 from app.jobs.task import Task, as_our_error
 from app.registry.job_store import Job, JobStore
 from app.registry.registry import Registry
-from app.services.fit import NewTree
+from gainwood.errors import GainwoodError, Unavailable
+from gainwood.learn.fit import NewTree
 
 _HEARTBEAT_SECONDS = 0.25
 _STOPPED = Unavailable("job_lost", "The server was stopped before this job ended. Send the request again.")

@@ -10,11 +10,11 @@ from typing import Any
 from distributed import Client, Future, KilledWorker, get_worker
 
 from app import __version__
-from app.errors import Conflict, GainwoodError, Unavailable
 from app.jobs.task import Progress, Result, Task, attempt, throttled
-from app.limits import Limits
-from app.services.base import Context
-from app.services.submission import Submission
+from app.requests.submission import Submission
+from gainwood.errors import Conflict, GainwoodError, Unavailable
+from gainwood.learn.base import Context
+from gainwood.limits import Limits
 
 _TOPIC = "gainwood-progress"
 _POLL_SECONDS = 0.02

@@ -3,8 +3,8 @@
 import time
 
 from app.jobs.task import out_of_time
-from app.limits import Limits
-from app.services.base import Context
+from gainwood.learn.base import Context
+from gainwood.limits import Limits
 
 MOST_BODY_BYTES = 2**18
 _MOST_CELLS, _MOST_COLUMNS = 200_000, 300

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import Pipe
 from typing import Any
 
-from app.errors import GainwoodError, Unavailable
 from app.jobs.task import Progress, Result, Task
-from app.limits import Limits
+from gainwood.errors import GainwoodError, Unavailable
+from gainwood.limits import Limits
 
 
 class _Worker:

@@ -4,10 +4,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from app.errors import Unavailable
 from app.jobs.light import MOST_BODY_BYTES, LightContexts, TooHeavy
 from app.jobs.task import Backend, Progress, Result, Task, out_of_time
-from app.limits import Limits
+from gainwood.errors import Unavailable
+from gainwood.limits import Limits
 
 _LIGHT_THREADS = 4
 

@@ -7,9 +7,9 @@ import traceback
 from collections.abc import Callable
 from typing import Protocol, TypeAlias, TypeVar
 
-from app.errors import GainwoodError, InvalidInput, StorageFull, TooLarge
-from app.limits import Limits
-from app.services.base import Context
+from gainwood.errors import GainwoodError, InvalidInput, StorageFull, TooLarge
+from gainwood.learn.base import Context
+from gainwood.limits import Limits
 
 Result = TypeVar("Result")
 Task: TypeAlias = Callable[[Context], Result]  # and picklable

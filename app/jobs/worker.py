@@ -9,9 +9,9 @@ from multiprocessing.connection import Connection
 import pyarrow as pa
 
 from app.jobs.task import attempt, throttled
-from app.services.base import Context
-from app.threads import use_threads
-from app.tree.warm_up import warm_up
+from gainwood.learn.base import Context
+from gainwood.threads import use_threads
+from gainwood.tree.warm_up import warm_up
 
 _NICENESS = 10  # predictions in the server's process go first
 

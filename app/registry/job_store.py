@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from app.errors import Conflict, GainwoodError, NotFound, Unavailable, quote
-from app.notices import Notice
 from app.registry.database import Database
 from app.registry.tables import jobs
+from gainwood.errors import Conflict, GainwoodError, NotFound, Unavailable, quote
+from gainwood.notices import Notice
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
-from app.errors import Conflict, InvalidInput, NotFound, StorageFull, quote, quote_some
-from app.exports.document import from_document
 from app.registry import tables
 from app.registry.cache import TreeCache
 from app.registry.database import Database
 from app.registry.stored import StoredTree
-from app.tree.record import TREE_ID
+from gainwood.errors import Conflict, InvalidInput, NotFound, StorageFull, quote, quote_some
+from gainwood.exports.document import from_document
+from gainwood.tree.record import TREE_ID
 
 ALIAS = re.compile(r"[^\W_][\w.-]{0,99}")
 _IDS_IN_ONE_QUERY = 500

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.tree.record import TreeRecord
+from gainwood.tree.record import TreeRecord
 
 
 @dataclass(frozen=True, eq=False)

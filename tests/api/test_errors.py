@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.services import inspect
+from gainwood.learn import inspect
 from tests.support.api import ROOMS, assert_problem
 
 JSON = {"content-type": "application/json"}

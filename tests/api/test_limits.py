@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import pytest
 
-from app.limits import Limits
+from gainwood.limits import Limits
 from tests.support.api import ROOMS, assert_problem, warnings_of
 
 LETTERS = "letter,y\n" + "a,1\nb,2\nc,3\n" * 2

@@ -12,9 +12,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from app.errors import Unavailable
 from app.registry import tables
 from app.registry.database import Database
+from gainwood.errors import Unavailable
 from tests.support.api import ROOM, ROOMS, assert_problem
 from tests.support.server import eventually
 from tests.support.tables import noisy_csv

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.errors import GainwoodError
-from app.exports.document import from_document
-from app.limits import Limits
-from app.services.base import Context
-from app.services.plain_rows import predict_plain
-from app.services.predict import PredictReply, predict
-from app.services.submission import Submission
+from app.requests.plain_rows import predict_plain
+from app.requests.submission import Submission
+from gainwood.errors import GainwoodError
+from gainwood.exports.document import from_document
+from gainwood.learn.base import Context
+from gainwood.learn.predict import PredictReply, predict
+from gainwood.limits import Limits
 from tests.support.api import assert_problem, warnings_of
 from tests.support.tables import TOWNS, as_rows, mixed
 

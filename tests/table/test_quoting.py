@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pyarrow import csv as arrow_csv
 from scipy.stats import entropy
 
-from app.table.readers.quoting import is_plainly_quoted, split_rows
+from gainwood.table.readers.quoting import is_plainly_quoted, split_rows
 from tests.support.api import warnings_of
 
 

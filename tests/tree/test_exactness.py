@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app import threads
-from app.limits import Limits
-from app.services.base import Context
-from app.services.fit import fit
-from app.services.submission import Submission
+from app.requests.submission import Submission
+from gainwood import threads
+from gainwood.learn.base import Context
+from gainwood.learn.fit import fit
+from gainwood.limits import Limits
 from tests.support.api import warnings_of
 from tests.support.tables import as_rows, mixed
 

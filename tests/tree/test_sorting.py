@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.table.schema import ColumnSchema
-from app.tree.dataset import Dataset
-from app.tree.kernels.entries import MISSING_RANK, RANK_SHIFT, ROW_MASK
-from app.tree.search import Search
+from gainwood.table.schema import ColumnSchema
+from gainwood.tree.dataset import Dataset
+from gainwood.tree.growth.search import Search
+from gainwood.tree.kernels.entries import MISSING_RANK, RANK_SHIFT, ROW_MASK
 
 RANDOM = np.random.default_rng(0)
 

@@ -1,0 +1,96 @@
+"""The short way to predict a few rows of JSON whose cells need no interpreting.
+
+It refuses nothing and decides no doubtful case: anything out of the ordinary is left to the general reader.
+"""
+
+import math
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import jiter
+import numpy as np
+
+from gainwood.learn.predict import to_reply
+from gainwood.learn.routing import absent_feature
+from gainwood.limits import Limits
+from gainwood.table.schema import ColumnSchema
+from gainwood.table.text import clean, fold_name
+from gainwood.tree.model import Tree
+from gainwood.tree.record import TreeRecord
+
+_LARGEST = 2.0**53  # up to here, an integer is the same float whoever converts it
+_MOST_VALUES = 10_000
+
+Row = dict[str, Any]
+
+
+def predict_plain(record: TreeRecord, content: bytes, limits: Limits) -> bytes | None:
+    """The reply, or `None` if the request is not plain."""
+    tree = record.tree
+    reader = _readers.get(tree) or _readers.setdefault(tree, _RowReader(tree))
+    try:
+        body = jiter.from_json(content, allow_inf_nan=False, catch_duplicate_keys=True)
+        rows, with_probabilities = _as_rows(body.pop("data")), body.pop("probabilities", True)
+        if body or type(with_probabilities) is not bool or not _is_few(rows, len(tree.classes), limits):
+            return None
+        absent = reader.absent(rows[0])
+        values = [reader.values(row) for row in rows]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+    leaves = tree.nodes.walk(np.array(values, order="F").T).tolist()
+    return to_reply(record, leaves, with_probabilities, map(absent_feature, absent))
+
+
+def _as_rows(data: Any) -> list[Row]:
+    if type(data) is dict and all(type(cells) is list for cells in data.values()):
+        return [dict(zip(data, cells, strict=True)) for cells in zip(*data.values(), strict=True)]
+    if type(data) is not list or (len(data) > 1 and any(row.keys() != data[0].keys() for row in data)):
+        raise ValueError("not rows with the same keys")
+    return data
+
+
+def _is_few(rows: list[Row], classes: int, limits: Limits) -> bool:
+    count, columns = len(rows), len(rows[0])
+    most = min(_MOST_VALUES, limits.max_reply_values, limits.max_cells)
+    return count * (2 + columns + classes) <= most and count <= limits.max_rows and columns <= limits.max_columns
+
+
+class _RowReader:
+    def __init__(self, tree: Tree) -> None:
+        self._order = [feature.name for feature in tree.features]
+        self._names, self._folded = set(self._order), set(map(fold_name, self._order))
+        self._tested = tree.nodes.tested
+        some_numbers_are_missing = any(text[-1:].isdigit() for text in tree.missing_values)
+        self._columns = [
+            (schema.name, schema.type == "numeric" and not some_numbers_are_missing, _known_cells(schema))
+            for schema in (feature.schema for feature in tree.features)
+        ]
+
+    def absent(self, row: Row) -> list[str]:
+        """The features that the row lacks, provided that the tree tests none and no other key could be one."""
+        if row.keys() == self._names:
+            return []
+        if any(key != clean(key) or fold_name(key) in self._folded for key in row.keys() - self._names):
+            raise ValueError("a key may be a feature, spelled another way")
+        if len(self._folded) < len(self._names) or any(self._order[index] not in row for index in self._tested):
+            raise ValueError("a feature is lacking")
+        return [name for name in self._order if name not in row]
+
+    def values(self, row: Row) -> list[float]:
+        """Of the tested features. Every feature's cell is looked at, since any could deserve a warning."""
+        values = []
+        for name, takes_numbers, known in self._columns:
+            cell: Any = row.get(name)
+            kind = type(cell)
+            is_number = takes_numbers and (kind is float or kind is int) and -_LARGEST <= cell <= _LARGEST
+            values.append(float(cell) if is_number else known[kind, cell])
+        return [values[index] for index in self._tested]
+
+
+def _known_cells(schema: ColumnSchema) -> dict[tuple[type, Any], float]:
+    """Keyed with the type, since Python takes true for 1."""
+    codes = {(type(label), label): float(code) for code, label in enumerate(schema.categories)}
+    return {**codes, (type(None), None): math.nan}
+
+
+_readers: WeakKeyDictionary[Tree, _RowReader] = WeakKeyDictionary()

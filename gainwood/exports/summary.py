@@ -1,0 +1,74 @@
+"""What a tree is and how good it is, without its nodes."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from gainwood.table.schema import ColumnType
+from gainwood.table.text import Label
+from gainwood.tree.dataset import Task
+from gainwood.tree.model import Feature
+from gainwood.tree.record import ClassTraining, ClassValidation, Excluded, Parameters, TreeRecord, ValueValidation
+from gainwood.tree.scores import ValueScores
+
+
+class FeatureSummary(BaseModel):
+    name: str
+    type: ColumnType
+    importance: float
+    tested: bool
+    categories: list[Label] | None
+    min: int | float | str | None
+    max: int | float | str | None
+
+
+class TreeSummary(BaseModel):
+    id: str
+    name: str | None
+    created_at: datetime
+    task: Task
+    target: str
+    classes: list[Label] | None
+    features: list[FeatureSummary]
+    excluded: list[Excluded]
+    parameters: Parameters
+    rows: int
+    depth: int
+    leaves: int
+    training: ClassTraining | ValueScores
+    validation: ClassValidation | ValueValidation | None
+
+
+def summarise(record: TreeRecord) -> TreeSummary:
+    tree, tested = record.tree, set(record.tree.nodes.tested)
+    importances = tree.importances().tolist()
+    features = [_feature(feature, importances[index], index in tested) for index, feature in enumerate(tree.features)]
+    return TreeSummary(
+        id=record.id,
+        name=record.name,
+        created_at=record.created_at,
+        task=tree.task,
+        target=tree.target.name,
+        classes=list(tree.classes) or None,
+        features=sorted(features, key=lambda feature: -feature.importance),
+        excluded=record.excluded,
+        parameters=record.parameters,
+        rows=int(tree.nodes.rows[0]),
+        depth=int(tree.nodes.depth.max()),
+        leaves=len(tree.nodes.leaves),
+        training=record.training,
+        validation=record.validation,
+    )
+
+
+def _feature(feature: Feature, importance: float, tested: bool) -> FeatureSummary:
+    schema = feature.schema
+    return FeatureSummary(
+        name=schema.name,
+        type=schema.type,
+        importance=importance,
+        tested=tested,
+        categories=list(schema.categories) if schema.type == "categorical" else None,
+        min=None if feature.low is None else schema.show(feature.low),
+        max=None if feature.high is None else schema.show(feature.high),
+    )

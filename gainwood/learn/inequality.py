@@ -1,0 +1,176 @@
+"""How unequally a total is shared."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from app.requests.submission import Submission, refuse_options
+from gainwood.arrays import Floats
+from gainwood.errors import InvalidInput, quote, quote_some
+from gainwood.learn.base import Context, TableReply
+from gainwood.learn.rows import complete_rows
+from gainwood.measures.inequality import Decomposition, Interval, Population, decompose, even_shares
+from gainwood.notices import Notices
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import RawTable
+from gainwood.table.schema import Column
+from gainwood.table.table import Table
+from gainwood.table.text import Label, label_text
+
+_LorenzPoints = Annotated[int, Field(ge=2, le=10**9)]
+_TOO_FEW = "there are under three rows, or one row holds the whole total"
+
+
+class GiniOptions(ReadOptions):
+    values: list[float | None] | None = Field(None, min_length=1, description="Incomes, or any other amounts.")
+    weights: list[float | None] | None = Field(None, description="One weight for each of `values`.")
+    value: str | None = Field(None, description="The table's column of amounts. Default: its only column.")
+    weight: str | None = Field(None, description="The table's column of sampling weights.")
+    group: str | None = Field(None, description="A column to break the coefficient down by.")
+    allow_negative: bool = Field(False, description="With negative amounts the coefficient can pass 1.")
+    lorenz_points: _LorenzPoints = Field(101, description="The most points of the Lorenz curve to return.")
+    level: float = Field(0.95, gt=0, le=0.999999, description="The confidence level of the intervals.")
+    epsilon: float = Field(0.5, ge=0, le=100, description="The aversion to inequality in the Atkinson index.")
+
+
+@dataclass(frozen=True)
+class Lorenz:
+    population_share: list[float]
+    value_share: list[float]
+
+
+@dataclass(frozen=True)
+class Group:
+    label: Label | None
+    count: int
+    mean: float
+    gini_coefficient: float | None
+    interval: Interval | None
+    lorenz: Lorenz | None
+
+
+class GiniReply(TableReply):
+    gini_coefficient: float
+    gini_coefficient_corrected: float | None
+    standard_error: float | None
+    interval: Interval | None
+    count: int
+    mean: float
+    theil: float | None
+    atkinson: float | None
+    palma_ratio: float | None
+    top_10_share: float
+    lorenz: Lorenz
+    groups: list[Group] | None
+    decomposition: Decomposition | None
+
+
+def gini(submission: Submission, context: Context) -> bytes:
+    options, sent = submission.open(GiniOptions, context.limits)
+    if options.values is None:
+        if not sent:
+            raise InvalidInput("missing_option", "The request has no amounts. Send values, or a table with value.")
+        refuse_options(options, ["weights"], "to a table, whose column of weights is named by weight")
+        table, value, weight = sent.read(options), options.value, options.weight
+    else:
+        if sent:
+            refuse_options(options, ["values"], "to a table, whose column of amounts is named by value")
+        refuse_options(options, ["value", "weight", "group", *ReadOptions.model_fields], "without a table")
+        context.limits.check_table(len(options.values), 1)
+        table, value, weight = _as_table(options.values, options.weights), "values", None
+        weight = None if options.weights is None else "weights"
+
+    amounts = _amounts(table, value, options.allow_negative)
+    kept, weights = complete_rows(table, [amounts], weight)
+    values, notices = amounts.values[kept], table.notices
+    whole = Population.of(values, weights)
+    if whole.mean <= 0:
+        detail = f"Column {quote(amounts.name)} totals zero or less, so it has no shares. Send amounts above zero."
+        raise InvalidInput("nonpositive_total", detail)
+    group = None if options.group is None else table.use_as_categories(table.find(options.group, "group")).of_rows(kept)
+    curves = 1 + (len(group.schema.categories) if group else 0)
+    context.limits.check_reply(2 * min(curves * options.lorenz_points, 2 * len(values)), "Lower lorenz_points")
+    groups, decomposition = _groups(values, weights, group, options, context, notices) if group else (None, None)
+
+    count, has_negatives = len(values), whole.values[0] < 0
+    bottom_40, bottom_90 = whole.held_by_poorest(np.array([0.4, 0.9])).tolist()
+    _note_undefined(whole, bottom_40, weights is not None, notices)
+    is_correctable = weights is None and count > 1
+    return GiniReply(
+        gini_coefficient=whole.gini_coefficient,
+        gini_coefficient_corrected=whole.gini_coefficient * count / (count - 1) if is_correctable else None,
+        standard_error=whole.standard_error,
+        interval=whole.interval(options.level),
+        count=count,
+        mean=whole.mean,
+        theil=None if has_negatives else whole.theil(),
+        atkinson=None if has_negatives else whole.atkinson(options.epsilon),
+        palma_ratio=(1 - bottom_90) / bottom_40 if bottom_40 > 0 else None,
+        top_10_share=1 - bottom_90,
+        lorenz=_lorenz(whole, options.lorenz_points),
+        groups=groups,
+        decomposition=decomposition,
+        table=table.summary() if options.values is None else None,
+        warnings=list(notices),
+    ).to_json()
+
+
+def _as_table(values: list[float | None], weights: list[float | None] | None) -> Table:
+    if weights is not None and len(weights) != len(values):
+        detail = f"There are {len(values):,} values but {len(weights):,} weights. Give one weight for each value."
+        raise InvalidInput("invalid_option", detail)
+    lists = {"values": values} if weights is None else {"values": values, "weights": weights}
+    columns = {name: pa.chunked_array([cells], pa.float64()) for name, cells in lists.items()}
+    return Table(RawTable(columns, len(values)), ReadOptions())
+
+
+def _amounts(table: Table, name: str | None, allow_negative: bool) -> Column:
+    if name is None and len(table.names) > 1:
+        detail = f"The option value is required, since the table has several columns: {quote_some(table.names, 12)}."
+        raise InvalidInput("missing_option", detail)
+    column = table.use_as_amounts(table.names[0] if name is None else table.find(name, "value"))
+    if not allow_negative and (negative := column.values < 0).any():
+        place = table.raw.place(column.name, int(negative.argmax()))
+        raise InvalidInput("negative_value", f"{place}: the amount is negative. Correct it, or set allow_negative.")
+    return column
+
+
+def _lorenz(population: Population, most: int) -> Lorenz:
+    shares = population.below if len(population.below) <= most else even_shares(most - 1)
+    held = population.lorenz if shares is population.below else population.held_by_poorest(shares)
+    return Lorenz(shares.tolist(), (held + 0.0).tolist())
+
+
+def _groups(
+    values: Floats, weights: Floats | None, column: Column, options: GiniOptions, context: Context, notices: Notices
+) -> tuple[list[Group], Decomposition]:
+    name, labels = column.name, [*column.schema.categories, None]
+    context.limits.check_work("categories", len(labels) - 1, f"Column {quote(name)}", "Merge groups")
+    if column.missing_count:
+        notices.add("missing_group", f"Rows where {quote(name)} is missing form one group, labelled null.", name)
+    parts, decomposition = decompose(values, weights, np.nan_to_num(column.values, nan=len(labels)).astype(int))
+    groups = []
+    for label, part in zip(labels, parts, strict=False):
+        if part.mean > 0:
+            figures = part.gini_coefficient, part.interval(options.level), _lorenz(part, options.lorenz_points)
+            groups.append(Group(label, len(part.values), part.mean, *figures))
+        else:
+            groups.append(Group(label, len(part.values), part.mean, None, None, None))
+    if unsure := ["null" if group.label is None else label_text(group.label) for group in groups if not group.interval]:
+        message = f"Some figures are null for {quote_some(unsure)}: the total is zero or less, {_TOO_FEW}."
+        notices.add("undefined_group", message, name)
+    return groups, decomposition
+
+
+def _note_undefined(whole: Population, bottom_40: float, is_weighted: bool, notices: Notices) -> None:
+    if whole.values[0] < 0:
+        notices.add("negative_values", "theil and atkinson are null: negative amounts have no logarithm.")
+    if bottom_40 <= 0:
+        notices.add("undefined_palma", "palma_ratio is null: the poorest 40% hold nothing, or less.")
+    if whole.standard_error is None:
+        notices.add("undefined_interval", f"standard_error and interval are null: {_TOO_FEW}.")
+    if is_weighted:
+        notices.add("no_sample_size", "gini_coefficient_corrected is null: n/(n-1) holds only without weights.")

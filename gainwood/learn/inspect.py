@@ -1,0 +1,68 @@
+"""Show what was understood of a table."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.requests.submission import Submission
+from gainwood.learn.base import Context, Reply
+from gainwood.notices import Notice
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import FileLayout
+from gainwood.table.schema import Column
+from gainwood.table.table import ColumnSummary, Table
+from gainwood.table.text import Label
+from gainwood.threads import parallel_map
+
+_PREVIEW_ROWS = 20
+
+
+@dataclass(frozen=True)
+class ColumnDetail(ColumnSummary):
+    distinct_count: int
+    min: int | float | str | None
+    max: int | float | str | None
+
+
+@dataclass(frozen=True)
+class TableDetail:
+    rows: int
+    columns: list[ColumnDetail]
+    file: FileLayout | None
+
+
+class InspectReply(Reply):
+    table: TableDetail
+    preview: list[dict[str, Label | None]]
+
+
+def inspect(submission: Submission, context: Context) -> bytes:
+    options, sent = submission.open(ReadOptions, context.limits)
+    table = sent.read(options)
+    columns = [_readable(table, name) for name in table.names]
+    shown = [[_show(column, value) for value in column.values[:_PREVIEW_ROWS].tolist()] for column in columns]
+    return InspectReply(
+        table=TableDetail(table.rows, parallel_map(_detail, columns, table.rows * len(columns)), table.raw.file),
+        preview=[dict(zip(table.names, row, strict=True)) for row in zip(*shown, strict=True)],
+        warnings=list(table.notices),
+    ).to_json()
+
+
+def _readable(table: Table, name: str) -> Column:
+    """A column that can't be used is shown as typed, with its error as a warning, so that the rest can be seen."""
+    if error := table.error_in(name):
+        table.notices.extend([Notice(error.code, error.detail, name)])
+        return table.as_typed(name)
+    return table.use(name)
+
+
+def _detail(column: Column) -> ColumnDetail:
+    distinct = np.unique(column.values[~np.isnan(column.values)])
+    has_range = column.schema.type != "categorical" and len(distinct)
+    low, high = map(column.schema.show, distinct[[0, -1]].tolist()) if has_range else (None, None)
+    return ColumnDetail(column.name, column.schema.type, column.missing_count, len(distinct), low, high)
+
+
+def _show(column: Column, value: float) -> Label | None:
+    return None if math.isnan(value) else column.schema.show(value)

@@ -1,0 +1,181 @@
+"""The information in one distribution, or shared by two."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from app.requests.submission import Submission, refuse_options
+from gainwood.arrays import Floats
+from gainwood.errors import InvalidInput, quote
+from gainwood.learn.base import Context, TableReply
+from gainwood.learn.rows import complete_rows
+from gainwood.limits import Limits
+from gainwood.measures import information
+from gainwood.notices import Notices
+from gainwood.table.options import ReadOptions
+from gainwood.table.table import Table, TableSummary
+from gainwood.table.text import Label
+from gainwood.tree.scores import sums_by, tally
+
+_Probability = Annotated[float, Field(ge=0, le=1)]
+_Count = Annotated[float, Field(ge=0, le=1e100)]
+_INPUTS = ("probability", "probabilities", "counts", "joint")
+_SUM_TOLERANCE = 1e-6
+_NEARLY_ALL, _FEWEST_TO_JUDGE = 0.8, 10
+_FEWER_OUTCOMES = "Group the values, or use /scan for a column of measurements"
+
+
+class MeasuresOptions(ReadOptions):
+    probability: _Probability | None = Field(None, description="One event's probability, read as [p, 1 - p].")
+    probabilities: list[_Probability] | dict[str, _Probability] | None = Field(None, description="They sum to 1.")
+    counts: list[_Count] | dict[str, _Count] | None = Field(None, description="How often each outcome occurred.")
+    joint: list[list[_Count]] | None = Field(None, description="Counts or probabilities, X down and Y across.")
+    x: str | None = Field(None, description="A column of the table.")
+    y: str | None = Field(None, description="A second column, to measure what `x` tells about it.")
+    weight: str | None = Field(None, description="A column of weights, zero or more.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    label: Label
+    probability: float
+    self_information: float | None
+
+
+@dataclass(frozen=True)
+class Contingency:
+    x: list[Label]
+    y: list[Label]
+    counts: list[list[float]]
+
+
+class DistributionReply(TableReply):
+    kind: Literal["distribution"]
+    entropy: float
+    entropy_corrected: float | None
+    gini_impurity: float
+    outcomes: list[Outcome]
+
+
+class PairReply(TableReply):
+    kind: Literal["pair"]
+    entropy_x: float
+    entropy_y: float
+    joint_entropy: float
+    entropy_x_given_y: float
+    entropy_y_given_x: float
+    mutual_information: float
+    mutual_information_corrected: float | None
+    p_value: float | None
+    gain_ratio: float | None
+    gini_impurity_y: float
+    gini_impurity_y_given_x: float
+    contingency: Contingency
+
+
+@dataclass(frozen=True)
+class _Observed:
+    counts: Floats  # one axis for each variable
+    labels: list[Sequence[Label]]
+    is_sample: bool  # whether each unit of `counts` is one independent observation
+    notices: Notices
+    table: TableSummary | None = None
+
+
+def measures(submission: Submission, context: Context) -> bytes:
+    options, sent = submission.open(MeasuresOptions, context.limits)
+    given = [name for name in _INPUTS if name in options.model_fields_set] + ["a table"] * bool(sent)
+    if len(given) != 1:
+        found = " and ".join(given) or "none"
+        detail = f"Send exactly one of {', '.join(_INPUTS)}, or a table with x. The request has {found}."
+        raise InvalidInput("conflicting_options" if given else "missing_option", detail)
+    if sent:
+        observed = _from_table(sent.read(options), options, context.limits)
+    else:
+        refuse_options(options, MeasuresOptions.model_fields.keys() - _INPUTS, "without a table")
+        observed = _from_numbers(options, given[0], context.limits)
+    return (_distribution if observed.counts.ndim == 1 else _pair)(observed).to_json()
+
+
+def _from_numbers(options: MeasuresOptions, name: str, limits: Limits) -> _Observed:
+    given = getattr(options, name)
+    given = [given, 1 - given] if name == "probability" else given
+    if name == "joint" and len(set(map(len, given))) > 1:
+        raise InvalidInput("invalid_option", "The rows of joint differ in length. Give each one number for every Y.")
+    counts = np.array(list(given.values()) if isinstance(given, dict) else given, dtype=float) + 0.0
+    _check_size(counts.shape, limits)
+    total = float(counts.sum())
+    if name == "probabilities" and abs(total - 1) > _SUM_TOLERANCE:
+        detail = f"The probabilities sum to {total:.9g}, not 1. Correct them, or send them as counts."
+        raise InvalidInput("invalid_option", detail)
+    if total == 0:
+        raise InvalidInput("invalid_option", f"The numbers in {name} sum to 0. Give at least one above zero.")
+    labels: list[Sequence[Label]] = [list(given)] if isinstance(given, dict) else [range(n) for n in counts.shape]
+    notices, is_whole = Notices(), bool((counts % 1 == 0).all())
+    if name in ("counts", "joint") and not is_whole:
+        _note_no_sample(notices, f"{name} holds fractions")
+    return _Observed(counts, labels, name in ("counts", "joint") and is_whole, notices)
+
+
+def _from_table(table: Table, options: MeasuresOptions, limits: Limits) -> _Observed:
+    if options.x is None:
+        raise InvalidInput("missing_option", "The option x is required with a table. Name the column to measure.")
+    names = [table.find(name, option) for option, name in (("x", options.x), ("y", options.y)) if name is not None]
+    columns = [table.use_as_categories(name) for name in names]
+    kept, weights = complete_rows(table, columns, options.weight)
+    columns = [column.of_rows(kept) for column in columns]
+    shape = tuple(len(column.schema.categories) for column in columns)
+    _check_size(shape, limits)
+    for name, distinct in zip(names, shape, strict=True):
+        if weights is None and distinct >= max(_FEWEST_TO_JUDGE, _NEARLY_ALL * kept.sum()):
+            message = f"Nearly every value of {quote(name)} is distinct, so the figures mostly count rows."
+            table.notices.add("nearly_all_distinct", f"{message} {_FEWER_OUTCOMES}.", name)
+    if weights is not None:
+        _note_no_sample(table.notices, "the rows are weighted")
+    x, y = (column.values.astype(int) for column in (columns[0], columns[-1]))
+    counts = sums_by(x, weights) if len(shape) == 1 else tally(x, y, weights, (shape[0], shape[1]))
+    labels: list[Sequence[Label]] = [column.schema.categories for column in columns]
+    return _Observed(counts, labels, weights is None, table.notices, table.summary())
+
+
+def _check_size(shape: tuple[int, ...], limits: Limits) -> None:
+    limits.check_reply(math.prod(shape) * (3 if len(shape) == 1 else 1), _FEWER_OUTCOMES)
+
+
+def _note_no_sample(notices: Notices, reason: str) -> None:
+    notices.add("no_sample_size", f"Bias corrections and p-values are null: they need whole counts, and {reason}.")
+
+
+def _distribution(observed: _Observed) -> DistributionReply:
+    counts = observed.counts
+    shares = zip(observed.labels[0], information.shares(counts).tolist(), strict=True)
+    return DistributionReply(
+        kind="distribution",
+        entropy=float(information.entropy(counts)),
+        entropy_corrected=information.corrected_entropy(counts) if observed.is_sample else None,
+        gini_impurity=float(information.gini_impurity(counts)),
+        outcomes=[Outcome(label, share, 0.0 - math.log2(share) if share else None) for label, share in shares],
+        table=observed.table,
+        warnings=list(observed.notices),
+    )
+
+
+def _pair(observed: _Observed) -> PairReply:
+    joint, (x, y) = observed.counts, observed.labels
+    test = information.GTest.of(joint) if observed.is_sample else None
+    if test and test.is_sparse:
+        message = "Over a fifth of the cells expect fewer than 5 rows, so the p-value is rough. Merge rare outcomes."
+        observed.notices.add("sparse_table", message)
+    return PairReply(
+        kind="pair",
+        **asdict(information.Pair.of(joint)),
+        mutual_information_corrected=information.corrected_mutual_information(joint) if test else None,
+        p_value=test.p_value if test else None,
+        contingency=Contingency(list(x), list(y), joint.tolist()),
+        table=observed.table,
+        warnings=list(observed.notices),
+    )

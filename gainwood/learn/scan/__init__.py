@@ -1,0 +1,107 @@
+"""How much each cut of each feature tells about the target."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.requests.submission import Submission
+from gainwood.arrays import Floats
+from gainwood.learn.base import Context
+from gainwood.learn.scan.options import ScanOptions, given_thresholds
+from gainwood.learn.scan.reply import FeatureReply, ScanReply, ThresholdInterval, feature_reply, root_side
+from gainwood.learn.scan.subject import Subject, of_node, of_table
+from gainwood.limits import Limits
+from gainwood.notices import Notices
+from gainwood.threads import parallel_map
+from gainwood.tree.cuts.resample import THRESHOLD_LEVEL, Resampler, limited_to
+from gainwood.tree.cuts.scan import FeatureScan, Scanner, best_first
+from gainwood.tree.growth.search import Search
+from gainwood.tree.record import TreeRecord
+
+
+@dataclass(frozen=True)
+class TreeWanted:
+    """The request names a tree. Only reading it could tell, so the caller fetches the tree and asks again."""
+
+    tree_id: str
+
+
+def scan(record: TreeRecord | None, submission: Submission, context: Context) -> bytes | TreeWanted:
+    options, sent = submission.open(ScanOptions, context.limits)
+    context.limits.check_work("resamples", options.resamples, "The request")
+    if options.tree_id is not None and record is None:
+        return TreeWanted(options.tree_id)
+    subject = of_node(record, sent, options, context.limits) if record else of_table(sent, options, context.limits)
+    data, notices = subject.data, subject.notices
+    thresholds = given_thresholds(options, data.schemas, context.limits)
+    context.limits.expect_effort(data.cells * (1 + options.resamples // 4) * max(data.classes // 2, 1))
+    search = subject.search(is_resampled=options.resamples > 0)
+    _check_reply(search, options.max_candidates if thresholds is None else len(thresholds), context.limits)
+
+    scans = scan_features(search, subject, thresholds, options.max_candidates)
+    features = [feature_reply(data, scan) for scan in scans]
+    if options.resamples and _can_resample(search, notices):
+        resampled = _Resampling(search, subject, thresholds, options, context)
+        features = parallel_map(resampled.add_to, zip(features, scans, strict=True), data.cells * options.resamples)
+    return ScanReply(
+        task="classification" if data.classes else "regression",
+        criterion=subject.criterion,
+        operator="<",
+        parent=root_side(search.data),
+        features=features,
+        excluded=subject.excluded,
+        table=subject.table,
+        warnings=list(notices),
+    ).to_json()
+
+
+def scan_features(search: Search, subject: Subject, thresholds: Floats | None, most: int) -> list[FeatureScan]:
+    root = search.root()
+
+    def scan_one(feature: int) -> FeatureScan:
+        scanner = Scanner(search, root, subject.criterion, feature)
+        return scanner.scan(most) if thresholds is None else scanner.scan_at(thresholds)
+
+    return best_first(parallel_map(scan_one, range(len(search.data.columns)), search.data.cells), root.tolerance)
+
+
+def _check_reply(search: Search, most: int, limits: Limits) -> None:
+    values = 0
+    for feature, schema in enumerate(search.data.schemas):
+        candidates = most if len(search.data.schemas) == 1 and not schema.categories else search.count_values(feature)
+        values += min(candidates, most) * (13 + 2 * search.data.classes + len(schema.categories) // 2)
+    limits.check_reply(values, "Scan fewer features or thresholds, or lower max_candidates")
+
+
+def _can_resample(search: Search, notices: Notices) -> bool:
+    if search.data.weight is not None:
+        message = (
+            "p_value and threshold_interval are null: weighted rows are not interchangeable, so can't be shuffled."
+        )
+        notices.add("no_sample_size", message)
+    return search.data.weight is None
+
+
+@dataclass(frozen=True)
+class _Resampling:
+    search: Search
+    subject: Subject
+    thresholds: Floats | None
+    options: ScanOptions
+    context: Context
+
+    def add_to(self, pair: tuple[FeatureReply, FeatureScan]) -> FeatureReply:
+        reply, scan = pair
+        if reply.best is None or scan.candidates is None or scan.best is None:
+            return reply
+        given = None if self.thresholds is None else np.unique(self.thresholds)
+        search = self.search if given is None else limited_to(self.search, given, self.subject.criterion)
+        resampler = Resampler(search, scan.feature, self.options.resamples, self.options.seed, self._check)
+        interval = None
+        if (threshold := scan.candidates.thresholds[scan.best]) is not None:
+            low, high = map(self.search.data.schemas[scan.feature].show, resampler.threshold_range(threshold, given))
+            interval = ThresholdInterval(THRESHOLD_LEVEL, low, high)
+        return replace(reply, best=replace(reply.best, p_value=resampler.p_value(), threshold_interval=interval))
+
+    def _check(self) -> None:
+        self.context.progress("resampling", 0.5)

@@ -1,0 +1,175 @@
+"""Read a column by a stored schema. Nothing is guessed, so a row's values never depend on the other rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from gainwood.arrays import Floats
+from gainwood.errors import quote, quote_some
+from gainwood.notices import Notice
+from gainwood.table.dates import DateReadings, to_milliseconds
+from gainwood.table.infer import (
+    AMBIGUOUS_NUMBER,
+    date_order_error,
+    infinity_error,
+    stray_error,
+    stray_notice,
+    timestamp_seconds,
+)
+from gainwood.table.numbers import DecimalMark, NumberReadings, plain_numbers, without_missing_numbers
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import RawTable
+from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.text import (
+    BOOLEANS,
+    Distinct,
+    Label,
+    clean,
+    fold_category,
+    label_text,
+    matches,
+    narrow,
+    number_label,
+)
+
+
+def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions) -> Column:
+    """Column `name` in the terms of `schema`. Unseen categories get codes after the known ones."""
+    cells = raw.columns[name]
+    if schema.type == "categorical":
+        return _categories(Distinct.of(cells, options.missing_values), schema)
+    if schema.type == "date" and pa.types.is_timestamp(cells.type):
+        return Column(schema, timestamp_seconds(cells))
+    mark = options.decimal or _expected_mark(raw, schema)
+    is_plain = schema.type == "numeric" and not (pa.types.is_string(cells.type) and _points_in_doubt(raw, mark))
+    values = plain_numbers(cells) if is_plain else None
+    column = Column(schema, values) if values is not None else _from_text(raw, name, schema, options, mark)
+    if schema.type == "numeric":
+        column.values = without_missing_numbers(column.values, options.missing_values)
+        column.error = column.error or infinity_error(raw, name, column.values)
+        if schema.unit == "%" and raw.file and raw.file.format == "xlsx" and values is not None:
+            message = f"Column {quote(name)}: the tree read 12% as 12, but a cell that shows 12% holds 0.12."
+            column.notices.append(Notice("percent_scale", f"{message} If yours do, save the sheet as CSV.", name))
+    return column
+
+
+def _expected_mark(raw: RawTable, schema: ColumnSchema) -> DecimalMark | None:
+    """A tree trained on decimal commas is often sent plain CSV or JSON later, where 1.250 is no thousand."""
+    if schema.decimal == "," and (raw.is_comma_separated or not raw.is_delimited):
+        return None
+    return schema.decimal or ("." if raw.is_comma_separated else None)
+
+
+def _points_in_doubt(raw: RawTable, mark: DecimalMark | None) -> bool:
+    return mark == "," or (not raw.is_comma_separated and raw.may_group_by_points)
+
+
+def _from_text(
+    raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions, mark: DecimalMark | None
+) -> Column:
+    cells = Distinct.of(raw.columns[name], options.missing_values).without_markers()
+    if schema.type == "numeric":
+        noun, per_text = "number", _numbers(raw, name, cells, schema, mark, is_stated=bool(options.decimal))
+    else:
+        noun, per_text = "date", _dates(raw, name, cells, schema, options)
+    column = Column(schema, cells.spread(per_text))
+    if (strays := np.isnan(per_text)).any():
+        column.stray_error = stray_error(raw, name, cells, strays, noun)
+        column.error = None if schema.has_strays else column.stray_error
+        column.notices.append(stray_notice(schema.name, cells, strays, noun))
+    return column
+
+
+def _numbers(
+    raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, mark: DecimalMark | None, is_stated: bool
+) -> Floats:
+    """Other cells and columns can raise a doubt, which is an error, but they never choose a value."""
+    readings = NumberReadings.of(cells.narrowed, schema.unit)
+    other_mark: DecimalMark = "." if mark == "," else ","
+    doubtful = readings.ambiguous
+    if not readings.only(other_mark).any():
+        if mark is None:
+            points_are_unsure = raw.may_group_by_points and not readings.only(".").any()
+            doubtful &= matches(cells.narrowed, ".*,.*") | points_are_unsure
+        else:
+            doubtful &= not (is_stated or raw.is_comma_separated) and raw.decimal_marks == {other_mark}
+    if doubtful.any():
+        raise raw.cell_error("ambiguous_number", name, cells.first(doubtful), AMBIGUOUS_NUMBER)
+    return np.where(readings.ambiguous, readings.read(mark or "."), np.fmin(readings.with_point, readings.with_comma))
+
+
+def _dates(raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, options: ReadOptions) -> Floats:
+    readings = DateReadings.of(cells.lowered)
+    order = options.date_order or schema.date_order
+    if order is None:
+        if (doubtful := readings.ambiguous | readings.may_be_year_first).any():
+            raise date_order_error(raw, name, cells, readings, doubtful)
+        return to_milliseconds(np.fmin(readings.day_first, readings.month_first))
+    seconds = readings.read(order)
+    if (contrary := readings.either & np.isnan(seconds)).any():
+        complaint = f'is no date in the order "{order}". Set date_order.'
+        raise raw.cell_error("ambiguous_date", name, cells.first(contrary), complaint)
+    return to_milliseconds(seconds)
+
+
+def exact_code(schema: ColumnSchema, text: str) -> int | None:
+    """The code of a known category, given that 3, "3" and 3.0 are one, as are TRUE and true."""
+    if (code := schema.codes.get(text)) is not None:
+        return code
+    twin = BOOLEANS.get(text.lower(), number_label(narrow(text)))
+    return None if twin is None else schema.codes.get(label_text(twin))
+
+
+def known_code(schema: ColumnSchema, text: str) -> int | None:
+    """The code of a category that an option names, by the rules for a cell."""
+    if (code := exact_code(schema, clean(text))) is not None:
+        return code
+    alike = group_lookalikes(schema.categories).get(fold_category(text), [])
+    return schema.codes[alike[0]] if len(alike) == 1 else None
+
+
+def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
+    if all(not isinstance(label, str) or label.isdigit() for label in schema.categories):
+        cells = cells.without_markers()
+    texts: list[str] = cells.texts.to_pylist()
+    codes = {text: exact_code(schema, text) for text in texts}
+    unknown = [text for text in texts if codes[text] is None]
+    lookalikes = group_lookalikes(schema.categories) if unknown else {}
+    respelled: list[str] = []
+    unseen: list[str] = []
+    for text in unknown:
+        if len(known := lookalikes.get(fold_category(text), [])) == 1:
+            codes[text] = schema.codes[known[0]]
+            respelled.append(text)
+        else:
+            codes[text] = len(schema.categories) + len(unseen)
+            unseen.append(text)
+    values = cells.spread(np.array([codes[text] for text in texts], dtype=float))
+    column = Column(replace(schema, categories=(*schema.categories, *_like(schema, unseen))), values)
+    name = quote(schema.name)
+    if respelled:
+        message = f"Column {name}: {quote_some(respelled)} was read as the known category that it resembles."
+        column.notices.append(Notice("category_respelled", message, schema.name))
+    if unseen:
+        message = f"Column {name} has categories that the tree never saw: {quote_some(unseen)}."
+        column.notices.append(Notice("unseen_category", message, schema.name))
+    return column
+
+
+def _like(schema: ColumnSchema, texts: list[str]) -> list[Label]:
+    """New labels in the JSON type of the known ones, where they have one."""
+    if any(isinstance(label, str) for label in schema.categories):
+        return list(texts)
+    typed = (BOOLEANS.get(text.lower(), number_label(text)) for text in texts)
+    return [text if label is None else label for text, label in zip(texts, typed, strict=True)]
+
+
+def group_lookalikes(categories: Sequence[Label]) -> dict[str, list[str]]:
+    """Categories by what is left of them without case, width and a final full stop."""
+    groups = defaultdict(list)
+    for text in map(label_text, categories):
+        groups[fold_category(text)].append(text)
+    return groups

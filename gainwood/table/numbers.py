@@ -1,0 +1,150 @@
+"""Numbers as people write them."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gainwood.arrays import Bools, Floats
+from gainwood.table.text import MISSING_MARKERS, matches, narrow
+
+DecimalMark: TypeAlias = Literal[".", ","]
+
+UNITS = "$€£¥₹₩円%"
+
+
+def _number_pattern(decimal: str, thousands: str) -> str:
+    groups = rf"[1-9][0-9]{{0,2}}(?:[{thousands} '][0-9]{{3}})+"
+    lakhs = rf"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
+    whole = f"[0-9]+|{groups}" + (f"|{lakhs}" if thousands == "," else "")
+    return rf"[-+]?(?:(?:{whole})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+_WITH_POINT = _number_pattern(".", ",")
+_WITH_COMMA = _number_pattern(",", ".")
+_ANY_NUMBER = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}")
+_INFINITY = r"(?i)[-+]?(?:inf|infinity|∞)"
+_LEADING_ZERO = r"0[0-9]+(?:\.[0-9]+)?"
+POINT_OR_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}"
+_PROBE = 64
+
+
+def is_number(text: str) -> bool:
+    return bool(_ANY_NUMBER.fullmatch(narrow(text).strip(UNITS + " ")))
+
+
+@dataclass(frozen=True)
+class NumberReadings:
+    """Each text read both ways; NaN where it is no number that way."""
+
+    with_point: Floats
+    with_comma: Floats
+    is_code: Bools
+
+    @classmethod
+    def of(cls, texts: pa.Array, unit: str | None = None) -> "NumberReadings":
+        if unit:
+            texts = pc.replace_substring_regex(texts, f"^([-+]?)[{unit}] ?| ?[{unit}]$", r"\1")
+        with_point, with_comma = _parse(texts, _WITH_POINT, ", '"), _parse(texts, _WITH_COMMA, ". '")
+        infinite = matches(texts, _INFINITY)
+        with_point[infinite] = with_comma[infinite] = np.inf
+        return cls(with_point, with_comma, matches(texts, _LEADING_ZERO))
+
+    def read(self, mark: DecimalMark) -> Floats:
+        return self.with_point if mark == "." else self.with_comma
+
+    @property
+    def either(self) -> Bools:
+        return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
+
+    def only(self, mark: DecimalMark) -> Bools:
+        """The texts that are numbers with this decimal mark and no other."""
+        return self.either & np.isnan(self.read("," if mark == "." else "."))
+
+    @property
+    def ambiguous(self) -> Bools:
+        return (self.with_point < self.with_comma) | (self.with_point > self.with_comma)
+
+
+def _parse(texts: pa.Array, pattern: str, thousands: str) -> Floats:
+    valid = matches(texts, pattern)
+    digits = texts.filter(valid)
+    for mark in thousands:
+        digits = pc.replace_substring(digits, mark, "")
+    numbers = np.full(len(texts), np.nan)
+    numbers[valid] = np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64())) + 0.0
+    return numbers
+
+
+def shared_unit(texts: pa.Array) -> str | None:
+    """The one currency or percent sign that stands beside this column's numbers."""
+    marked = texts.filter(matches(texts, f"[-+]?[{UNITS}] ?[-+]?[0-9.,' ]+|[-+]?[0-9.,' ]+[{UNITS}]"))
+    found = [unit for unit in UNITS if len(marked) and pc.any(pc.match_substring(marked, unit)).as_py()]
+    return found[0] if len(found) == 1 else None
+
+
+def without_missing_numbers(values: Floats, missing_values: Collection[str]) -> Floats:
+    """`missing_values=-999` means the number, however it is spelled."""
+    numbers = [float(text) for text in missing_values if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?|-?inf", text)]
+    return np.where(np.isin(values, numbers), np.nan, values) if numbers else values
+
+
+def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
+    """The fast way, for a column that Arrow can cast as it stands; `None` if the cells need a closer look."""
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return _to_floats(cells.cast(pa.float64(), safe=False))
+    if not pa.types.is_string(cells.type) or _cast(cells[:_PROBE]) is None:
+        return None
+    numbers = _cast(cells)
+    if numbers is None or any(_has_leading_zero(chunk) for chunk in cells.chunks):
+        return None
+    values = _to_floats(numbers)
+    return values if numbers.null_count < len(cells) and np.isfinite(values).any() else None
+
+
+def _cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    try:
+        return cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        markers = pc.is_in(pc.ascii_lower(cells), pa.array(list(MISSING_MARKERS)))
+    try:
+        return pc.if_else(markers, None, cells).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+def _to_floats(numbers: pa.ChunkedArray) -> Floats:
+    values, start = np.empty(len(numbers)), 0
+    for chunk in numbers.chunks:
+        # Adding zero turns -0.0 into 0.0.
+        np.add(chunk.to_numpy(zero_copy_only=False), 0.0, out=values[start : start + len(chunk)])
+        start += len(chunk)
+    return values
+
+
+def _has_leading_zero(chunk: pa.StringArray) -> bool:
+    """Looks at each cell's first two bytes, which is many times faster than a regular expression."""
+    _, offsets, data = chunk.buffers()
+    if not len(chunk) or not data:
+        return False
+    bounds = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+    characters = np.frombuffer(data, np.uint8)
+    zeros = np.flatnonzero(characters.take(bounds[:-1], mode="clip") == ord("0"))
+    starts = bounds[zeros]
+    second = characters.take(starts + 1, mode="clip")
+    return bool(((bounds[zeros + 1] - starts > 1) & (second >= ord("0")) & (second <= ord("9"))).any())
+
+
+def points_may_be_thousands(cells: pa.ChunkedArray) -> bool:
+    """Whether plain numbers have points, and each stands where a thousands mark could."""
+    if not pa.types.is_string(cells.type):
+        return False
+    for part in (cells[:_PROBE], cells):
+        pointed = part.filter(pc.match_substring(part, "."))
+        if not matches(pointed, POINT_OR_THOUSANDS).all():
+            return False
+    return len(pointed) > 0

@@ -1,0 +1,47 @@
+"""The options that say how a table is read."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from gainwood.table.dates import DateOrder
+from gainwood.table.numbers import DecimalMark
+from gainwood.table.text import clean, label_text
+
+
+def _number_as_text(value: Any) -> Any:
+    return label_text(value) if isinstance(value, int | float) else value
+
+
+class Options(BaseModel):
+    """The base of all options: an unknown one is an error."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class ReadOptions(Options):
+    numeric: list[str] = Field([], description="Columns to read as numbers.")
+    categorical: list[str] = Field([], description="Columns to read as categories, such as district codes.")
+    missing_values: list[Annotated[str, BeforeValidator(_number_as_text)]] = Field(
+        [], max_length=1000, description="More cell texts that mean missing, in every column."
+    )
+    encoding: str | None = Field(None, max_length=40, description="A text file's encoding. Default: UTF-8.")
+    separator: str | None = Field(None, description="One character, or `tab`. Default: worked out.")
+    decimal: DecimalMark | None = Field(None, description="The decimal mark. Default: worked out for each column.")
+    header_row: int | None = Field(None, ge=0, le=10_000, description="The header's line from 1, or 0 for none.")
+    sheet: str | None = Field(None, description="An xlsx sheet's name, or its number from 1.")
+    date_order: DateOrder | None = Field(None, description="Whether 01/02/2024 has the day or the month first.")
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        if separator in ("tab", "\\t"):
+            return "\t"
+        if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+            raise ValueError("it must be one ASCII character other than a quote or a line end, or the word tab")
+        return separator
+
+    @field_validator("missing_values")
+    @classmethod
+    def _like_cells(cls, texts: list[str]) -> list[str]:
+        return [clean(text) for text in texts]

@@ -1,0 +1,90 @@
+"""A table whose cells have been found but not yet interpreted. Every reader gives one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from gainwood.arrays import Bools, Ints
+from gainwood.errors import InvalidInput, quote
+from gainwood.notices import Notices
+from gainwood.table.numbers import DecimalMark, NumberReadings
+from gainwood.table.text import Distinct
+
+
+@dataclass(frozen=True)
+class FileLayout:
+    """How a file was read."""
+
+    format: Literal["csv", "xlsx", "parquet", "json", "jsonl"]
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] | None = None
+
+
+@dataclass
+class RawTable:
+    columns: dict[str, pa.ChunkedArray]
+    rows: int
+    file: FileLayout | None = None
+    lines: Ints | None = None  # for each row, where it starts in the file
+    lacking: dict[str, int] = field(default_factory=dict)  # the first row object without this key
+    nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list or an object
+    notices: Notices = field(default_factory=Notices)
+
+    @property
+    def is_delimited(self) -> bool:
+        return self.file is not None and self.file.format == "csv"
+
+    @property
+    def is_comma_separated(self) -> bool:
+        return self.file is not None and self.file.separator == ","
+
+    @property
+    def has_own_types(self) -> bool:
+        """Whether the format tells the text "3" from the number 3."""
+        return self.file is None or self.file.format not in ("csv", "xlsx")
+
+    @cached_property
+    def decimal_marks(self) -> set[DecimalMark]:
+        """Those that a text file's first rows show beyond doubt, in any column."""
+        if not self.is_delimited:
+            return set()
+        sample = pa.chunked_array([chunk for cells in self.columns.values() for chunk in cells[:200].chunks])
+        readings = NumberReadings.of(Distinct.of(sample, ()).narrowed)
+        return {mark for mark in get_args(DecimalMark) if readings.only(mark).any()}
+
+    @property
+    def may_group_by_points(self) -> bool:
+        """Whether 1.250 could be 1250: the file shows decimal commas, or has semicolons and no decimal point."""
+        has_semicolons = self.file is not None and self.file.separator == ";"
+        return "," in self.decimal_marks or (has_semicolons and not self.decimal_marks)
+
+    def keep_rows(self, kept: Bools) -> None:
+        rows = np.flatnonzero(kept)
+        if len(rows) == self.rows or self.lines is None:
+            return
+        is_one_run = len(rows) > 0 and rows[-1] - rows[0] < len(rows)
+        for name, cells in self.columns.items():
+            self.columns[name] = cells.slice(int(rows[0]), len(rows)) if is_one_run else cells.filter(kept)
+        self.rows, self.lines = len(rows), self.lines[kept]
+
+    def place(self, column: str, row: int) -> str:
+        line = "" if self.lines is None else f" (line {self.lines[row]})"
+        return f"Column {quote(column)}, row {row + 1}{line}"
+
+    def cell_error(self, code: str, column: str, cell: tuple[int, str], complaint: str) -> InvalidInput:
+        row, text = cell
+        return InvalidInput(code, f"{self.place(column, row)}: {quote(text)} {complaint}")
+
+
+def check_unique(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InvalidInput("repeated_column", f"{count} columns are named {quote(name)}. Give each its own name.")

@@ -1,0 +1,16 @@
+"""Bytes to text: UTF-8, or the encoding that the caller names."""
+
+from gainwood.errors import InvalidInput, quote
+
+SET_ENCODING = 'Set encoding to the one that it was saved in, such as "cp932", "cp1252" or "utf-16".'
+
+
+def decode(content: bytes, encoding: str | None) -> str:
+    try:
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        detail = f"Line {line} of the file is not {encoding or 'UTF-8'} text. {SET_ENCODING}"
+    except (LookupError, ValueError):
+        detail = f"{quote(encoding)} is not a text encoding. {SET_ENCODING}"
+    raise InvalidInput("invalid_encoding", detail)

@@ -1,0 +1,56 @@
+"""From the grid under a header to a table of named columns."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gainwood.arrays import Bools, Ints
+from gainwood.errors import InvalidInput
+from gainwood.notices import Notices
+from gainwood.table.raw import FileLayout, RawTable, check_unique
+from gainwood.table.readers.layout import Header
+from gainwood.table.readers.margins import drop_totals_row, drop_units_row
+
+
+def build_table(
+    header: Header, grid: list[pa.ChunkedArray], lines: Ints, file: FileLayout, notices: Notices
+) -> RawTable:
+    _check_no_overflow(header, grid, lines)
+    named = [(name, n, cells) for n, (name, cells) in enumerate(zip(header.names, grid, strict=False), 1)]
+    kept = [(name or f"column_{n}", cells) for name, n, cells in named if name or _filled(cells).any()]
+    check_unique([name for name, _ in kept])
+    raw = RawTable(dict(kept), len(lines), file, lines, notices=notices)
+    raw.keep_rows(_rows_with_content(raw))
+    if header.line:
+        drop_units_row(raw)
+    drop_totals_row(raw)
+    return raw
+
+
+def overflow_error(header: Header, row: int, line: int, cells: int) -> InvalidInput:
+    return InvalidInput(
+        "row_too_long",
+        f"Row {row + 1} (line {line}) has {cells} cells, but the header has {len(header.names)}. "
+        "Put quotes round a cell that holds the separator, name every column, or set separator or header_row.",
+    )
+
+
+def _check_no_overflow(header: Header, grid: list[pa.ChunkedArray], lines: Ints) -> None:
+    for position in reversed(range(len(header.names), len(grid))):
+        if (filled := _filled(grid[position])).any():
+            row = int(filled.argmax())
+            raise overflow_error(header, row, int(lines[row]), position + 1)
+
+
+def _filled(cells: pa.ChunkedArray) -> Bools:
+    if not pa.types.is_string(cells.type):
+        return np.asarray(cells.is_valid())
+    return np.asarray(pc.invert(pc.utf8_is_space(cells)).fill_null(False), dtype=bool)
+
+
+def _rows_with_content(raw: RawTable) -> Bools:
+    content = np.zeros(raw.rows, dtype=bool)
+    for cells in raw.columns.values():
+        if not content.all():
+            content |= _filled(cells)
+    return content

@@ -1,0 +1,78 @@
+"""From lines to rows of cells, when a quote may be markup or may be text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gainwood.errors import InvalidInput
+from gainwood.notices import Notices
+from gainwood.table.readers.layout import Row
+
+csv.field_size_limit(2**31 - 1)
+
+
+def is_plainly_quoted(content: pa.Buffer, separator: str) -> bool:
+    """Whether each cell that opens with a quote ends with one, on the same line. Arrow misreads the others."""
+    ends = rf"\x{ord(separator):02x}\r\n"
+    cell = rf'(?:"(?:[^"\r\n]|"")*" *| *(?:[^" {ends}][^{ends}]*)?)'
+    offsets = pa.py_buffer(np.array([0, content.size], np.int64))
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, content])
+    return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[{ends}]{cell})*\z")[0].as_py())
+
+
+def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[Row, list[str]]]:
+    """Each row, and the lines that it came from."""
+    spanned: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            spanned.append(line)
+            yield line
+
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        if len(spanned) == 1 and '"' in spanned[0] and not _is_strict(spanned, separator):
+            cells = _with_quotes_as_typed(cells, spanned[0], separator)
+        yield Row(reader.line_num - len(spanned) + 1, reader.line_num, cells), spanned
+        spanned = []
+
+
+def checked_rows(text: str, separator: str, notices: Notices) -> Iterator[Row]:
+    """A stray quote would swallow the rows after it, so a row that spans lines gets a second look."""
+    for row, lines in split_rows(io.StringIO(text + "\n\n", newline=""), separator):
+        if len(lines) > 1 and not _is_strict(lines, separator):
+            detail = f'A quote on line {row.line} is never closed. Close it, or write a quote inside a cell as "".'
+            raise InvalidInput("unclosed_quote", detail)
+        if len(lines) > 1 and _could_be_rows(row, lines, separator):
+            notices.add(
+                "rows_in_cell",
+                f"Quotes join lines {row.line} to {row.last_line} into one row, though each could be a row itself. "
+                'If they are rows, put quotes round each cell that holds a quote, and write that quote as "".',
+            )
+        yield row
+
+
+def _is_strict(lines: list[str], separator: str) -> bool:
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def _with_quotes_as_typed(cells: list[str], line: str, separator: str) -> list[str]:
+    """Quotes round only the start of a cell are text, as in `"Heroes" live`, but the csv module drops them."""
+    mark = re.escape(separator)
+    parts = re.findall(rf' *+("(?:[^"]++|"")*+")?([^{mark}\r\n]*+){mark}?', line)
+    pairs = zip(cells, parts, strict=False)
+    return [quoted + rest if quoted and rest.strip() else cell for cell, (quoted, rest) in pairs]
+
+
+def _could_be_rows(row: Row, lines: list[str], separator: str) -> bool:
+    """Two stray quotes in one column leave a row of the right width, made of lines that are each as wide."""
+    return all(line.count(separator) + 1 >= len(row.cells) for line in (lines[0], lines[-1]))

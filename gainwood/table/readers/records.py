@@ -1,0 +1,125 @@
+"""Tables of Python values: JSON bodies, JSON files and JSON Lines."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime
+from itertools import chain
+from typing import Any
+
+import jiter
+import numpy as np
+import pyarrow as pa
+
+from gainwood.errors import InvalidInput, quote
+from gainwood.limits import Limits
+from gainwood.table.numbers import POINT_OR_THOUSANDS, DecimalMark
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import FileLayout, RawTable, check_unique
+from gainwood.table.readers.decoding import decode
+from gainwood.table.text import clean, label_text
+
+_SHAPES = "Send a list of row objects, or an object of equally long lists."
+_ARROW_TYPES = (
+    ({str}, pa.string()),
+    ({bool}, pa.bool_()),
+    ({int}, pa.int64()),
+    ({int, float}, pa.float64()),
+    ({datetime}, pa.timestamp("us")),
+)
+
+
+def parse_json(content: bytes, subject: str = "The body") -> Any:
+    try:
+        return jiter.from_json(content, allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        detail = f"{subject} is not valid JSON: {str(error)[-120:]}. Fix it there; write null for NaN."
+        raise InvalidInput("invalid_json", detail) from None
+
+
+def read_json_file(content: bytes, options: ReadOptions, limits: Limits) -> RawTable:
+    text = decode(content, options.encoding).encode(errors="replace")
+    encoding = options.encoding or "utf-8"
+    if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", text):
+        limits.check_table(text.count(b"\n"), 1)
+        lines = {number: line for number, line in enumerate(text.split(b"\n"), 1) if line.strip()}
+        raw = read_records([parse_json(line, f"Line {number}") for number, line in lines.items()], options, limits)
+        raw.file, raw.lines = FileLayout("jsonl", encoding), np.array(list(lines))
+        return raw
+    data = parse_json(text, "The file")
+    if isinstance(data, dict) and list(data) == ["data"] and isinstance(data["data"], dict | list):
+        data = data if _is_flat(data["data"]) else data["data"]
+    is_one_row = isinstance(data, dict) and _is_flat(list(data.values()))
+    raw = read_records([data] if is_one_row else data, options, limits)
+    raw.file = FileLayout("jsonl" if is_one_row else "json", encoding)
+    return raw
+
+
+def _is_flat(values: Any) -> bool:
+    return isinstance(values, list) and not any(isinstance(value, dict | list) for value in values)
+
+
+def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
+    if isinstance(data, list):
+        return _from_rows(data, options, limits)
+    if not isinstance(data, dict):
+        raise InvalidInput("invalid_table", f"The data is not a table. {_SHAPES}")
+    rows = next((len(cells) for cells in data.values() if isinstance(cells, list)), 0)
+    limits.check_table(rows, len(data))
+    for name, cells in data.items():
+        if not isinstance(cells, list):
+            raise InvalidInput("invalid_table", f"Column {quote(name)} is not a list. {_SHAPES}")
+        if len(cells) != rows:
+            detail = f"Column {quote(name)} has {len(cells)} cells, but the first column has {rows}. {_SHAPES}"
+            raise InvalidInput("invalid_table", detail)
+    check_unique([clean(name) for name in data])
+    raw = RawTable({}, rows)
+    for name, cells in data.items():
+        _add_column(raw, clean(name), cells, options.decimal)
+    return raw
+
+
+def _from_rows(rows: list[Any], options: ReadOptions, limits: Limits) -> RawTable:
+    limits.check_table(len(rows), 1)
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise InvalidInput("invalid_table", f"Row {number} is not an object. {_SHAPES}")
+    keys = dict.fromkeys(chain.from_iterable(rows))
+    limits.check_table(len(rows), len(keys))
+    check_unique([clean(key) for key in keys])
+    raw = RawTable({}, len(rows))
+    partial = [(index, row) for index, row in enumerate(rows) if len(row) < len(keys)]
+    for key in keys:
+        _add_column(raw, clean(key), [row.get(key) for row in rows], options.decimal)
+        if (index := next((index for index, row in partial if key not in row), None)) is not None:
+            raw.lacking[clean(key)] = index
+    return raw
+
+
+def _add_column(raw: RawTable, name: str, cells: list[Any], decimal: DecimalMark | None) -> None:
+    if not {dict, list}.isdisjoint(map(type, cells)):
+        raw.nested[name] = next(row for row, cell in enumerate(cells) if isinstance(cell, dict | list))
+        cells = [None] * len(cells)
+    raw.columns[name] = to_arrow(cells, decimal)
+
+
+def to_arrow(cells: Sequence[Any], decimal: DecimalMark | None) -> pa.ChunkedArray:
+    """Cells of one type keep it. Mixed ones become text, to be read as a CSV's would be."""
+    kinds = set(map(type, cells)) - {type(None)}
+    for accepted, arrow_type in _ARROW_TYPES:
+        if kinds <= accepted:
+            try:
+                return pa.chunked_array([pa.array(cells, arrow_type)])
+            except (OverflowError, pa.ArrowInvalid):
+                break
+    texts = [None if cell is None else spell(cell, decimal) for cell in cells]
+    return pa.chunked_array([pa.array(texts, pa.string())])
+
+
+def spell(cell: Any, decimal: DecimalMark | None = None) -> str:
+    if isinstance(cell, date):
+        return cell.isoformat()
+    text = label_text(cell)
+    if not isinstance(cell, float):
+        return text
+    # A real 1.234 must not be taken for a thousand.
+    return (text + "0" if re.fullmatch(POINT_OR_THOUSANDS, text) else text).replace(".", decimal or ".")

@@ -1,0 +1,70 @@
+"""Typed columns, and the part of a column that a tree remembers."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats
+from gainwood.errors import InvalidInput
+from gainwood.notices import Notice
+from gainwood.table.dates import DateOrder, format_date
+from gainwood.table.numbers import DecimalMark
+from gainwood.table.text import Label, label_text, plain_number
+
+ColumnType: TypeAlias = Literal["numeric", "categorical", "date"]
+
+
+@dataclass(frozen=True)
+class ColumnSchema:
+    """How a column's cells map to float64: numbers as they are, dates as seconds since 1970, categories as codes."""
+
+    name: str
+    type: ColumnType
+    categories: tuple[Label, ...] = ()
+    has_time: bool = False
+    has_strays: bool = False
+    decimal: DecimalMark | None = None
+    unit: str | None = None
+    date_order: DateOrder | None = None
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        return {label_text(label): code for code, label in enumerate(self.categories)}
+
+    def show(self, value: float) -> Label:
+        """A value that isn't missing, as it appears in replies."""
+        if self.type == "categorical":
+            return self.categories[int(value)]
+        return format_date(value, self.has_time) if self.type == "date" else plain_number(value)
+
+
+@dataclass
+class Column:
+    """NaN marks a missing value. What is wrong with a column matters only if a request uses it, so it waits here."""
+
+    schema: ColumnSchema
+    values: Floats
+    error: InvalidInput | None = None
+    stray_error: InvalidInput | None = None
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.schema.name
+
+    @cached_property
+    def missing_count(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    def of_rows(self, kept: Bools) -> "Column":
+        """As if the other rows had never been sent: a category that only they hold is forgotten."""
+        if kept.all():
+            return self
+        values = self.values[kept]
+        if self.schema.type != "categorical":
+            return Column(self.schema, values)
+        present = ~np.isnan(values)
+        codes, values[present] = np.unique(values[present].astype(int), return_inverse=True)
+        return Column(replace(self.schema, categories=tuple(self.schema.categories[code] for code in codes)), values)

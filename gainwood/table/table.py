@@ -1,0 +1,164 @@
+"""The table that every route works from, whichever way it was sent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gainwood.errors import InvalidInput, quote, quote_some, suggest
+from gainwood.notices import Notices
+from gainwood.table.conform import conform, group_lookalikes
+from gainwood.table.infer import Inference
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import FileLayout, RawTable
+from gainwood.table.schema import Column, ColumnSchema, ColumnType
+from gainwood.table.text import clean, fold_name
+from gainwood.threads import parallel_map
+
+_MOST_LOOKALIKES = 10_000  # beyond this, a column is free text and near twins are no news
+_LARGEST_AMOUNT = 1e100  # sums of squares of anything larger could overflow
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    type: ColumnType
+    missing_count: int
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    """What was understood of the table that was sent."""
+
+    rows: int
+    columns: list[ColumnSummary]
+    file: FileLayout | None
+
+
+class Table:
+    """Columns are interpreted on first use. A column's errors and warnings count only if the request uses it."""
+
+    def __init__(self, raw: RawTable, options: ReadOptions) -> None:
+        self.raw = raw
+        self.options = options
+        self.rows = raw.rows
+        self.names = list(raw.columns)
+        self.notices: Notices = raw.notices
+        self._inference = Inference(raw, options)
+        self._numeric = {self.find(name, "numeric") for name in options.numeric}
+        self.categorical = {self.find(name, "categorical") for name in options.categorical}
+        if both := sorted(self._numeric & self.categorical):
+            detail = f"Column {quote(both[0])} is listed in both numeric and categorical. Keep one."
+            raise InvalidInput("conflicting_options", detail)
+
+    def match(self, name: str) -> str | None:
+        """The column with this name, exactly or else regardless of case, width and outer spaces."""
+        if (exact := clean(name)) in self.raw.columns:
+            return exact
+        alike = self._by_folded_name.get(fold_name(name), [])
+        if len(alike) > 1:
+            detail = f"{quote(name)} could be any of the columns {quote_some(alike)}. Spell it exactly."
+            raise InvalidInput("ambiguous_column", detail)
+        return alike[0] if alike else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in self.names:
+            groups.setdefault(fold_name(name), []).append(name)
+        return groups
+
+    def find(self, name: str, option: str) -> str:
+        if (found := self.match(name)) is not None:
+            return found
+        hint = "" if self.raw.file is None else " If the header was misread, set header_row or separator."
+        detail = f"The table has no column {quote(name)}, which {option} names. {suggest(name, self.names)}{hint}"
+        raise InvalidInput("unknown_column", detail)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """Every column with its type worked out, without counting as a use."""
+        return dict(zip(self.names, parallel_map(self._infer, self.names, self.rows * len(self.names)), strict=True))
+
+    def _infer(self, name: str) -> Column:
+        if name in self.categorical:
+            return self.as_typed(name)
+        return self._inference.column(name, must_be_numeric=name in self._numeric)
+
+    def as_typed(self, name: str) -> Column:
+        return self._inference.categories(name)
+
+    def error_in(self, name: str) -> InvalidInput | None:
+        """What using the column would raise."""
+        return self._nested_error(name) or self.columns[name].error
+
+    def use(self, name: str, allow_strays: bool = True) -> Column:
+        column = self.accept(name, self.columns[name], allow_strays)
+        if len(column.schema.categories) <= _MOST_LOOKALIKES:
+            self._note_lookalikes(column)
+        return column
+
+    def use_as_categories(self, name: str) -> Column:
+        """Each distinct value as a category, whatever the column's type."""
+        column = self.use(name)
+        if column.schema.type == "categorical":
+            return column
+        present = ~np.isnan(column.values)
+        distinct, codes = np.unique(column.values[present], return_inverse=True)
+        # Codes sent as JSON strings, or too long for a float, stay as they were sent.
+        keeps_spelling = self.raw.has_own_types or bool((np.abs(distinct) >= 2**53).any())
+        if column.schema.type == "numeric" and keeps_spelling:
+            as_sent = self.as_typed(name)
+            if as_sent.missing_count == column.missing_count:
+                return as_sent
+        values = np.full(self.rows, np.nan)
+        values[present] = codes
+        return Column(ColumnSchema(name, "categorical", tuple(map(column.schema.show, distinct.tolist()))), values)
+
+    def use_as_amounts(self, name: str) -> Column:
+        """A column that will be summed, such as incomes or weights: every cell is a number, or missing."""
+        column = self.columns[name]
+        if column.schema.type != "numeric":
+            column = self._inference.column(name, must_be_numeric=True)
+        return self.check_amounts(name, self.accept(name, column, allow_strays=False))
+
+    def check_amounts(self, name: str, column: Column) -> Column:
+        if (huge := np.abs(column.values) > _LARGEST_AMOUNT).any():
+            place = self.raw.place(name, int(huge.argmax()))
+            raise InvalidInput("value_too_large", f"{place}: the number is beyond ±1e100. Rescale the column.")
+        return column
+
+    def use_as_weights(self, name: str) -> Column:
+        weights = self.use_as_amounts(name)
+        if (negative := weights.values < 0).any():
+            place = self.raw.place(name, int(negative.argmax()))
+            raise InvalidInput("invalid_weight", f"{place}: the weight is negative. Give weights of zero or more.")
+        return weights
+
+    def read_as(self, name: str, schema: ColumnSchema) -> Column:
+        """A column read by a stored tree's schema, and yet to be accepted."""
+        return conform(self.raw, name, schema, self.options)
+
+    def _nested_error(self, name: str) -> InvalidInput | None:
+        if name not in self.raw.nested:
+            return None
+        place = self.raw.place(name, self.raw.nested[name])
+        detail = f"{place}: the cell is not a single number, text or date. Flatten the column, or leave it out."
+        return InvalidInput("nested_value", detail)
+
+    def accept(self, name: str, column: Column, allow_strays: bool = True) -> Column:
+        """Count a column as used: raise its error, or pass its warnings on."""
+        if error := self._nested_error(name) or column.error or (None if allow_strays else column.stray_error):
+            raise error
+        self.notices.extend(column.notices)
+        return column
+
+    def _note_lookalikes(self, column: Column) -> None:
+        for texts in group_lookalikes(column.schema.categories).values():
+            if len(texts) > 1:
+                message = f"Column {quote(column.name)}: {quote_some(texts)} look alike, but stay separate categories."
+                self.notices.add("similar_categories", message, column.name)
+
+    def summary(self) -> TableSummary:
+        columns = [ColumnSummary(c.name, c.schema.type, c.missing_count) for c in self.columns.values()]
+        return TableSummary(self.rows, columns, self.raw.file)

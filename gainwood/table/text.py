@@ -1,0 +1,142 @@
+"""Cells as text: labels, missing markers, and the distinct texts of a column."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gainwood.arrays import Bools, Floats, Ints
+
+Label: TypeAlias = bool | int | float | str
+
+BOOLEANS = {"false": False, "true": True}
+# In lower case. They mean missing only among numbers, dates or booleans: among text, NA is Namibia.
+MISSING_MARKERS = frozenset(
+    {"na", "n/a", "nan", "null", "none", "?", "-", "–", "—", "<na>", "nat"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
+    # The commonest of those, as spreadsheets in other languages save them.
+    | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nombre!", "#nom?", "#n/d", "#valore!", "#rif!", "#valor!"}
+    | {"#¡valor!", "#¡div/0!", "#¡ref!", "#n/b", "#waarde!", "#deel/0!", "#н/д", "#знач!", "#дел/0!"}
+)
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
+_FRACTION = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
+# Not NFKC, which would also turn 10² into 102.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "−’￥\xa0\u202f\u2009\u3000", "-'¥    "
+)
+
+
+def clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def narrow(text: str) -> str:
+    """Full-width digits and signs, and typographic spaces, as their ASCII twins."""
+    return text.translate(_NARROW)
+
+
+def fold_name(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def fold_category(text: str) -> str:
+    return fold_name(text).removesuffix(".").removesuffix("。")
+
+
+def plain_number(value: float) -> int | float:
+    """Whole numbers without the `.0`."""
+    value = float(value)
+    return int(value) if value.is_integer() and abs(value) < 1e16 else value
+
+
+def label_text(label: Label) -> str:
+    if isinstance(label, bool):
+        return "true" if label else "false"
+    return str(plain_number(label) if isinstance(label, float) else label)
+
+
+def number_label(text: str) -> int | float | None:
+    """The number that `text` spells, unless the spelling itself may matter, as in 007 or 1.10."""
+    if whole := _WHOLE.fullmatch(text):
+        return int(whole[1])
+    return float(text) if _FRACTION.fullmatch(text) and repr(float(text)) == text and float(text) else None
+
+
+def map_non_ascii(texts: pa.Array, function: Callable[[str], str]) -> pa.Array:
+    if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        return texts
+    return pa.array([function(text) for text in texts.to_pylist()], texts.type)
+
+
+def matches(texts: pa.Array, pattern: str) -> Bools:
+    return np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def is_among(texts: pa.Array, known: Collection[str]) -> Bools:
+    return np.asarray(pc.is_in(texts, pa.array(list(known), texts.type)))
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column's distinct texts, trimmed and normalised, so that each is interpreted once."""
+
+    texts: pa.Array
+    index: Ints  # for each row, its position in `texts`, or -1 if it is missing
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray, missing_values: Collection[str]) -> "Distinct":
+        encoded = pc.dictionary_encode(cells).combine_chunks()
+        typed = encoded.dictionary
+        if pa.types.is_floating(typed.type):
+            typed = pa.array(["" if np.isnan(number) else label_text(number) for number in typed.to_pylist()])
+        trimmed = pc.utf8_trim_whitespace(typed.cast(pa.large_string()).fill_null(""))
+        cleaned = map_non_ascii(trimmed, clean)
+        rows = np.asarray(encoded.indices.cast(pa.int32()).fill_null(-1))
+        used = np.bincount(rows + 1, minlength=len(cleaned) + 1)[1:] > 0
+        return cls(cleaned, rows)._keep(used & ~is_among(cleaned, ["", *missing_values]))
+
+    def _keep(self, kept: Bools) -> "Distinct":
+        merged = pc.dictionary_encode(pc.if_else(kept, self.texts, None))
+        position = np.append(np.asarray(merged.indices.fill_null(-1)), np.int32(-1))
+        return Distinct(merged.dictionary, position[self.index])
+
+    def without_markers(self) -> "Distinct":
+        markers = is_among(self.lowered, MISSING_MARKERS)
+        return self._keep(~markers) if markers.any() else self
+
+    @cached_property
+    def narrowed(self) -> pa.Array:
+        return map_non_ascii(self.texts, narrow)
+
+    @cached_property
+    def lowered(self) -> pa.Array:
+        return pc.utf8_lower(self.narrowed)
+
+    @cached_property
+    def _counts(self) -> Ints:
+        return np.bincount(self.index + 1, minlength=len(self.texts) + 1)[1:]
+
+    def count(self, chosen: Bools) -> int:
+        return int(self._counts[chosen].sum())
+
+    def share(self, chosen: Bools) -> float:
+        return self.count(chosen) / max(int(self._counts.sum()), 1)
+
+    def spread(self, per_text: Floats) -> Floats:
+        """One value for each text becomes one for each row."""
+        return np.append(per_text, np.nan)[self.index]
+
+    def first(self, chosen: Bools) -> tuple[int, str]:
+        """The first row that holds a chosen text, and that text."""
+        row = int(np.argmax(np.append(chosen, False)[self.index]))
+        return row, self.texts[int(self.index[row])].as_py()
+
+    def listed(self, chosen: Bools) -> list[str]:
+        texts: list[str] = self.texts.filter(chosen).to_pylist()
+        return texts

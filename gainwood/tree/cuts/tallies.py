@@ -1,0 +1,97 @@
+"""What sets of rows hold of the target, many sets at a time, in a form that can be merged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.measures.information import entropy, gini_impurity, mutual_information
+from gainwood.tree.dataset import Criterion, Dataset
+from gainwood.tree.scores import sums_by, tally
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """One line for each set. Regression has a single class, and classification leaves `mean` and `squares` at 0."""
+
+    rows: Ints
+    counts: Floats
+    mean: Floats
+    squares: Floats  # the weighted squared distances from the mean
+
+    @classmethod
+    def of_spans(cls, data: Dataset, rows: Ints, labels: Ints, bounds: Ints) -> "Tallies":
+        """The sets `rows[bounds[i]:bounds[i + 1]]`, which may be empty."""
+        sizes = np.diff(bounds)
+        span = np.repeat(np.arange(len(sizes)), sizes)
+        weights = data.weights if data.weight is None else data.weight[rows]
+        counts = tally(span, labels, weights, (len(sizes), max(data.classes, 1)))
+        if data.classes:
+            return cls(sizes, counts, np.zeros(len(sizes)), np.zeros(len(sizes)))
+        target = data.target[rows]
+        first = target.take(bounds[:-1], mode="clip")
+        mean = first + _ratio(sums_by(span, weights * (target - first[span]), len(sizes)), counts[:, 0])
+        return cls(sizes, counts, mean, sums_by(span, weights * (target - mean[span]) ** 2, len(sizes)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: slice | Ints | list[int]) -> "Tallies":
+        return Tallies(self.rows[chosen], self.counts[chosen], self.mean[chosen], self.squares[chosen])
+
+    def __add__(self, other: "Tallies") -> "Tallies":
+        pull, step = _ratio(other.weight, self.weight + other.weight), other.mean - self.mean
+        mean = np.where(self.rows > 0, self.mean + pull * step, other.mean)
+        squares = self.squares + other.squares + self.weight * pull * step**2
+        return Tallies(self.rows + other.rows, self.counts + other.counts, mean, squares)
+
+    def only(self, kept: Bools) -> "Tallies":
+        """One set, repeated where `kept` and empty elsewhere."""
+        return Tallies(self.rows * kept, self.counts * kept[:, None], self.mean * kept, self.squares * kept)
+
+    @property
+    def weight(self) -> Floats:
+        weight: Floats = self.counts.sum(axis=1)
+        return weight
+
+    @property
+    def variance(self) -> Floats:
+        return _ratio(self.squares, self.weight)
+
+    def running(self) -> "Tallies":
+        """The first set, the first two together, and so on."""
+        weight, origin = np.cumsum(self.weight), self.mean[np.argmax(self.rows > 0)]
+        mean = origin + _ratio(np.cumsum(self.weight * (self.mean - origin)), weight)
+        joining = self.weight * _ratio(weight - self.weight, weight) * (self.mean - np.roll(mean, 1)) ** 2
+        return Tallies(np.cumsum(self.rows), np.cumsum(self.counts, axis=0), mean, np.cumsum(self.squares + joining))
+
+    def cuts(self) -> tuple["Tallies", "Tallies"]:
+        """Both sides of each cut between neighbouring sets."""
+        return self.running()[:-1], self[::-1].running()[::-1][1:]
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    ratio: Floats = np.divide(above, below, out=np.zeros(np.broadcast(above, below).shape), where=below > 0)
+    return ratio
+
+
+def weighted(left: Tallies, right: Tallies, of_left: Floats, of_right: Floats) -> Floats:
+    share = _ratio(left.weight, left.weight + right.weight)
+    return share * of_left + (1 - share) * of_right
+
+
+def gains(left: Tallies, right: Tallies, criterion: Criterion) -> Floats:
+    """The fall in impurity from parting each pair of sets."""
+    if criterion == "entropy":
+        return mutual_information(np.stack([left.counts, right.counts], axis=1))
+    if criterion == "gini":
+        after = weighted(left, right, gini_impurity(left.counts), gini_impurity(right.counts))
+        return gini_impurity(left.counts + right.counts) - after
+    share = _ratio(left.weight, left.weight + right.weight)
+    return share * (1 - share) * (left.mean - right.mean) ** 2
+
+
+def gain_ratios(left: Tallies, right: Tallies, information_gains: Floats) -> Floats:
+    """NaN where a side is empty."""
+    split = entropy(np.column_stack([left.weight, right.weight]))
+    return np.where(split > 0, _ratio(information_gains, split), np.nan)

@@ -1,0 +1,1 @@
+"""Growing a tree of constant leaves, and pruning it."""

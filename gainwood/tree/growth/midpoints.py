@@ -1,0 +1,33 @@
+"""Thresholds that read well and compare exactly as they are printed."""
+
+import numpy as np
+
+from gainwood.arrays import Floats
+from gainwood.table.dates import DAY, to_milliseconds
+from gainwood.table.schema import ColumnSchema
+
+_DIGITS = 15  # every decimal of this many digits survives a trip through float64
+_LARGEST_EXACT_POWER = 22
+
+
+def midpoints(schema: ColumnSchema, below: Floats, above: Floats) -> Floats:
+    """For each pair of neighbouring values, a threshold that is at least the lower and under the upper."""
+    middle = below / 2 + above / 2
+    if schema.type == "date":
+        middle = to_milliseconds(middle)
+        tidy = np.floor(middle) if schema.has_time else middle // DAY * DAY
+    else:
+        tidy = _without_noise(middle, np.maximum(np.abs(below), np.abs(above)))
+    thresholds = below
+    for candidate in (middle, tidy):
+        thresholds = np.where((below <= candidate) & (candidate < above), candidate, thresholds)
+    return thresholds + 0.0
+
+
+def _without_noise(middle: Floats, size: Floats) -> Floats:
+    decimals = _DIGITS - 1 - np.floor(np.log10(size)).astype(int)
+    is_ordinary = (decimals >= 0) & (decimals <= _LARGEST_EXACT_POWER)
+    scale = 10.0 ** np.where(is_ordinary, decimals, 0)
+    rounded = np.rint(middle * scale) / scale
+    rounded[~is_ordinary] = [float(f"{value:.{_DIGITS}g}") for value in middle[~is_ordinary]]
+    return np.where(np.abs(rounded - middle) <= 2 * np.finfo(float).eps * size, rounded, middle)

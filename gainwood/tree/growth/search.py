@@ -1,0 +1,104 @@
+"""Set a dataset up for the search kernels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.threads import parallel_map, thread_count
+from gainwood.tree.dataset import Criterion, Dataset
+from gainwood.tree.kernels import entries as entry_kernels
+from gainwood.tree.kernels import sorting
+from gainwood.tree.kernels.impurity import describe
+from gainwood.tree.kernels.state import ENTROPY, GINI, SQUARED_ERROR, Node, SplitProblem, Workspace
+
+_CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
+_UNUSED = np.empty(0)
+_SMALLEST_WEIGHT = 1e-140  # its square is still a normal float
+
+
+@dataclass(frozen=True)
+class Search:
+    """The kernels see targets and weights divided by a power of two, which is exact and keeps squares in range."""
+
+    data: Dataset
+    problem: SplitProblem
+    class_weights: Floats | None
+    target_scale: float
+
+    @classmethod
+    def of(cls, data: Dataset, criterion: Criterion, class_weights: Floats | None = None) -> "Search":
+        weight = data.weight if class_weights is None else data.weights * class_weights[data.labels]
+        target_scale = 1.0 if data.classes else _power_of_two(np.abs(data.target).max())
+        counts = np.arange(data.rows + 1.0) if criterion == "entropy" and weight is None else _UNUSED
+        problem = SplitProblem(
+            entries=_sort_columns(data),
+            is_categorical=np.array([schema.type == "categorical" for schema in data.schemas]),
+            criterion=_CRITERIA[criterion],
+            classes=data.classes,
+            target=_UNUSED if data.classes else data.target / target_scale,
+            weight=_UNUSED if weight is None else np.maximum(weight / _power_of_two(weight.max()), _SMALLEST_WEIGHT),
+            real_weight=_UNUSED if data.weight is None else data.weight,
+            n_log_n=counts * np.log2(np.maximum(counts, 1)),
+            goes_left=np.empty(data.rows // 64 + 1, dtype=np.int64),
+        )
+        return cls(data, problem, class_weights, target_scale)
+
+    def of_rows(self, kept: Bools) -> "Search":
+        """A search over some rows, with entries of its own, since growing reorders them."""
+        entries = np.empty((len(self.data.columns), np.count_nonzero(kept)), dtype=np.int64)
+        pairs = zip(self.problem.entries, entries, strict=True)
+        parallel_map(lambda pair: entry_kernels.keep_rows(pair[0], kept, pair[1]), pairs, entries.size)
+        problem = self.problem._replace(entries=entries, goes_left=np.empty_like(self.problem.goes_left))
+        return replace(self, problem=problem)
+
+    def with_rules(self, min_leaf: int, category_discount: float) -> "Search":
+        return replace(self, problem=self.problem._replace(min_leaf=min_leaf, category_discount=category_discount))
+
+    def count_values(self, feature: int) -> int:
+        """How many distinct values the feature has, missing included."""
+        entries = self.problem.entries[feature]
+        present = entry_kernels.count_present(entries)
+        return (int(entries[present - 1] >> entry_kernels.RANK_SHIFT) + 1 if present else 0) + (present < len(entries))
+
+    def root(self) -> Node:
+        return describe(self.problem, 0, self.problem.entries.shape[1], 0, self.workspace(1).totals)
+
+    def workspace(self, rows: int) -> Workspace:
+        """Room to search a node of up to `rows` rows. Pages that no kernel touches cost nothing."""
+        sums = self.data.classes or 2
+        groups = min(rows, 1 + max(len(schema.categories) for schema in self.data.schemas))
+        return Workspace(
+            spare=np.empty(rows, dtype=np.int64),
+            right_scores=np.empty(rows),
+            totals=np.empty(sums),
+            sums=np.empty(sums),
+            group_sums=np.empty((groups, sums)),
+            group_ends=np.empty(groups + 1, dtype=np.int64),
+            group_keys=np.empty(groups),
+            group_order=np.empty(groups, dtype=np.int64),
+            group_is_left=np.empty(groups, dtype=bool),
+            best_is_left=np.empty(groups, dtype=bool),
+        )
+
+
+def shares_of(features: int) -> list[Ints]:
+    """Some features for each thread, which then needs scratch memory only once."""
+    return np.array_split(np.arange(features), min(thread_count(), features))
+
+
+def _power_of_two(near: float) -> float:
+    return float(2.0 ** (np.frexp(near)[1] - 1))
+
+
+def _sort_columns(data: Dataset) -> Ints:
+    entries = np.empty((len(data.columns), data.rows), dtype=np.int64)
+    labels = data.labels
+
+    def sort(features: Ints) -> None:
+        spare, counts = np.empty(data.rows, dtype=np.int64), np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
+        for feature in features:
+            sorting.sort_column(data.values(feature).view(np.int64), labels, spare, counts, entries[feature])
+
+    parallel_map(sort, shares_of(len(entries)), entries.size)
+    return entries

@@ -1,0 +1,169 @@
+"""The best set of a categorical feature's levels. Missing values are one more level."""
+
+import numpy as np
+
+from gainwood.arrays import Floats, Ints
+from gainwood.tree.kernels.compiler import inlined, kernel
+from gainwood.tree.kernels.entries import MISSING_RANK, class_of, rank_of, row_of
+from gainwood.tree.kernels.impurity import side_score, weight_of
+from gainwood.tree.kernels.state import ENTROPY, NO_GAIN, SQUARED_ERROR, Node, SplitProblem, Workspace
+
+_MOST_LEVELS_TRIED_IN_FULL = 12
+_SMALLEST_SHARE_TO_ORDER_BY = 0.02
+_MOST_POLISHING_ROUNDS = 10
+
+
+@kernel
+def best_categories(problem: SplitProblem, work: Workspace, node: Node, entries: Ints) -> tuple[float, int]:
+    """The best gain and the number of groups. `work.best_is_left` then holds each group's side."""
+    if rank_of(entries[0]) == rank_of(entries[-1]):
+        return NO_GAIN, 1
+    groups = _sum_groups(problem, work, node, entries)
+    levels = groups - (rank_of(entries[-1]) == MISSING_RANK)
+    if problem.classes <= 2:
+        # Breiman: some prefix of the levels, in order of their means, is the best set of all.
+        gain = _try_prefixes(problem, work, node, groups, 0, NO_GAIN)
+    elif levels <= _MOST_LEVELS_TRIED_IN_FULL:
+        gain = _try_every_set(problem, work, node, groups)
+    else:
+        gain, heaviest = NO_GAIN, 0.0
+        for count in work.totals:
+            heaviest = max(heaviest, count)
+        for label in range(problem.classes):
+            if work.totals[label] >= min(heaviest, _SMALLEST_SHARE_TO_ORDER_BY * node.weight):
+                gain = _try_prefixes(problem, work, node, groups, label, gain)
+        if gain > NO_GAIN:
+            gain = _polish(problem, work, node, groups, gain)
+    return gain - problem.category_discount * (groups - 2) * _gain_by_chance(problem, node), groups
+
+
+@inlined
+def _gain_by_chance(problem: SplitProblem, node: Node) -> float:
+    """What one more free level gains, on average, when the feature says nothing of the target."""
+    per_row = node.weight / (node.end - node.start)
+    return per_row * (0.5 / np.log(2.0) if problem.criterion == ENTROPY else node.impurity)
+
+
+@kernel
+def _sum_groups(problem: SplitProblem, work: Workspace, node: Node, entries: Ints) -> int:
+    group = -1
+    for at in range(len(entries)):
+        entry = entries[at]
+        if at == 0 or rank_of(entry) != rank_of(entries[at - 1]):
+            group += 1
+            work.group_sums[group, :] = 0.0
+        weight = weight_of(problem.weight, entry)
+        if problem.criterion == SQUARED_ERROR:
+            work.group_sums[group, 0] += weight * (problem.target[row_of(entry)] - node.mean)
+            work.group_sums[group, 1] += weight
+        else:
+            work.group_sums[group, class_of(entry)] += weight
+        work.group_ends[group + 1] = at + 1
+    work.group_ends[0] = 0
+    _all_right(work, group + 1)
+    return group + 1
+
+
+@kernel
+def _all_right(work: Workspace, groups: int) -> None:
+    """From here on `work.sums` is the left side, and `work.totals` the right."""
+    work.sums[:] = 0.0
+    work.totals[:] = 0.0
+    for group in range(groups):
+        work.group_is_left[group] = False
+        for label in range(len(work.totals)):
+            work.totals[label] += work.group_sums[group, label]
+
+
+@kernel
+def _move(work: Workspace, group: int) -> int:
+    """Move a group to the other side. Returns the change in the left side's rows."""
+    work.group_is_left[group] = not work.group_is_left[group]
+    sign = 1 if work.group_is_left[group] else -1
+    for label in range(len(work.sums)):
+        work.sums[label] += sign * work.group_sums[group, label]
+        work.totals[label] -= sign * work.group_sums[group, label]
+    return sign * int(work.group_ends[group + 1] - work.group_ends[group])
+
+
+@kernel
+def _gain(problem: SplitProblem, work: Workspace, node: Node, left_rows: int) -> float:
+    if min(left_rows, node.end - node.start - left_rows) < problem.min_leaf:
+        return NO_GAIN
+    return side_score(problem, work.sums) + side_score(problem, work.totals) - node.score
+
+
+@kernel
+def _try_prefixes(problem: SplitProblem, work: Workspace, node: Node, groups: int, label: int, best: float) -> float:
+    for group in range(groups):
+        sums, weight = work.group_sums[group], 0.0
+        for count in sums[1:] if problem.criterion == SQUARED_ERROR else sums:
+            weight += count
+        work.group_keys[group] = sums[label] / weight
+    order = work.group_order[:groups]
+    _argsort(work.group_keys, order)
+    left_rows = best_length = 0
+    for length in range(1, groups):
+        left_rows += _move(work, order[length - 1])
+        gain = _gain(problem, work, node, left_rows)
+        if gain > best + node.tolerance:
+            best, best_length = gain, length
+    if best_length:
+        for place in range(groups):
+            work.best_is_left[order[place]] = place < best_length
+    _all_right(work, groups)
+    return best
+
+
+@kernel
+def _try_every_set(problem: SplitProblem, work: Workspace, node: Node, groups: int) -> float:
+    """In Gray-code order, where each set differs from the last by one group."""
+    best, left_rows = NO_GAIN, 0
+    for step in range(1, 1 << (groups - 1)):
+        moved = 0
+        while not step >> moved & 1:
+            moved += 1
+        left_rows += _move(work, moved)
+        gain = _gain(problem, work, node, left_rows)
+        if gain > best + node.tolerance:
+            best = gain
+            for group in range(groups):
+                work.best_is_left[group] = work.group_is_left[group]
+    return best
+
+
+@kernel
+def _polish(problem: SplitProblem, work: Workspace, node: Node, groups: int, best: float) -> float:
+    """From the best set so far, move single groups for as long as that gains."""
+    left_rows = 0
+    for group in range(groups):
+        if work.best_is_left[group]:
+            left_rows += _move(work, group)
+    for _ in range(_MOST_POLISHING_ROUNDS):
+        before = best
+        for group in range(groups):
+            left_rows += _move(work, group)
+            gain = _gain(problem, work, node, left_rows)
+            if gain > best + node.tolerance:
+                best, work.best_is_left[group] = gain, work.group_is_left[group]
+            else:
+                left_rows += _move(work, group)
+        if best == before:
+            break
+    return best
+
+
+@kernel
+def _argsort(keys: Floats, order: Ints) -> None:
+    """Shell sort, since numba's own argsort allocates."""
+    for at in range(len(order)):
+        order[at] = at
+    gap = len(order)
+    while gap > 1:
+        gap = max(gap * 5 // 11, 1)
+        for start in range(gap, len(order)):
+            moving, at = order[start], start
+            while at >= gap and (keys[order[at - gap]], order[at - gap]) > (keys[moving], moving):
+                order[at] = order[at - gap]
+                at -= gap
+            order[at] = moving

@@ -1,0 +1,100 @@
+"""Each column is sorted once, into entries: one int64 per row, holding its value's rank, its class and its number.
+
+A split search then reads memory in order and never touches a float of the column again.
+"""
+
+import numpy as np
+
+from gainwood.arrays import Bools, Ints
+from gainwood.tree.kernels.compiler import inlined, kernel
+
+ROW_BITS = CLASS_SHIFT = 26
+RANK_SHIFT = 37
+ROW_MASK = (1 << ROW_BITS) - 1
+CLASS_MASK = (1 << RANK_SHIFT - CLASS_SHIFT) - 1
+MISSING_RANK = ROW_MASK  # the highest, so missing values sort last
+
+
+@inlined
+def row_of(entry: int) -> int:
+    return entry & ROW_MASK
+
+
+@inlined
+def class_of(entry: int) -> int:
+    return entry >> CLASS_SHIFT & CLASS_MASK
+
+
+@inlined
+def rank_of(entry: int) -> int:
+    return entry >> RANK_SHIFT
+
+
+@inlined
+def new_entry(rank: int, label: int, row: int) -> int:
+    return rank << RANK_SHIFT | np.int64(label) << CLASS_SHIFT | row  # type: ignore[return-value]
+
+
+@inlined
+def count_present(entries: Ints) -> int:
+    present = len(entries)
+    while present > 0 and rank_of(entries[present - 1]) == MISSING_RANK:
+        present -= 1
+    return present
+
+
+@kernel
+def keep_rows(entries: Ints, kept: Bools, into: Ints) -> None:
+    """The entries of some rows, still sorted: folds share one sort."""
+    filled = 0
+    for entry in entries:
+        if filled < len(into):
+            into[filled] = entry
+            filled += kept[row_of(entry)]
+
+
+@kernel
+def repeat_rows(entries: Ints, times: Ints, into: Ints) -> None:
+    """A bootstrap sample, still sorted."""
+    filled = 0
+    for entry in entries:
+        for _ in range(times[row_of(entry)]):
+            into[filled] = entry
+            filled += 1
+
+
+@kernel
+def lend_targets(entries: Ints, lenders: Ints, labels: Ints, into: Ints) -> None:
+    """The same ranks with other rows' targets: a permutation, still sorted."""
+    for at in range(len(entries)):
+        into[at] = new_entry(rank_of(entries[at]), labels[lenders[at]], lenders[at])
+
+
+@inlined
+def side_of(entry: int, goes_left: Ints) -> int:
+    """1 for left. One bit for each row, so that ten million rows' sides stay in the processor's cache."""
+    return goes_left[row_of(entry) >> 6] >> (entry & 63) & 1  # type: ignore[no-any-return]
+
+
+@inlined
+def set_side(entry: int, is_left: bool, goes_left: Ints) -> None:
+    word, bit = row_of(entry) >> 6, entry & 63
+    goes_left[word] = goes_left[word] & ~(1 << bit) | is_left << bit
+
+
+@kernel
+def partition(entries: Ints, goes_left: Ints, spare: Ints) -> None:
+    """Move the left child's entries to the front, keeping both sides sorted.
+
+    Each entry is written to both sides and counted on one, since a branch here would be a coin toss.
+    """
+    left = right = np.uint64(0)  # unsigned, which spares a check for negative indexes
+    for at in range(len(entries)):
+        entry = entries[at]
+        is_left = np.uint64(side_of(entry, goes_left))
+        entries[left] = spare[right] = entry
+        left += is_left
+        right += np.uint64(1) - is_left
+    rest = entries[left:]
+    for at in range(len(rest)):
+        rest[at] = spare[at]

@@ -1,0 +1,185 @@
+"""Splitting nodes. The steps are separate so that threads can share one large node, feature by feature."""
+
+import numpy as np
+
+from gainwood.arrays import Floats, Ints, Records
+from gainwood.tree.kernels.categories import best_categories
+from gainwood.tree.kernels.compiler import allocating_kernel, inlined, kernel
+from gainwood.tree.kernels.entries import class_of, count_present, partition, row_of, set_side, side_of
+from gainwood.tree.kernels.impurity import describe, weight_of
+from gainwood.tree.kernels.state import (
+    BY_CATEGORY,
+    BY_PRESENCE,
+    BY_THRESHOLD,
+    LEAF,
+    MISSING_LEFT,
+    MISSING_RIGHT,
+    NO_GAIN,
+    NONE_MISSING,
+    Cut,
+    Node,
+    SplitProblem,
+    Workspace,
+)
+from gainwood.tree.kernels.thresholds import best_threshold
+
+CUT = np.dtype([("gain", "f8"), ("position", "i8"), ("missing", "i8")])
+
+
+@kernel
+def best_cut(problem: SplitProblem, work: Workspace, node: Node, feature: int) -> Cut:
+    """The one split search, for trees and scans alike."""
+    return _cut_above(problem, work, node, feature, NO_GAIN)
+
+
+@inlined
+def _cut_above(problem: SplitProblem, work: Workspace, node: Node, feature: int, floor: float) -> Cut:
+    """The feature's best cut. One that gains no more than `floor` may be passed over."""
+    entries = problem.entries[feature, node.start : node.end]
+    if problem.is_categorical[feature]:
+        gain, groups = best_categories(problem, work, node, entries)
+        return Cut(gain, groups, NONE_MISSING)
+    return best_threshold(problem, work, node, entries, floor)
+
+
+@kernel
+def open_node(problem: SplitProblem, node: Node, grown: Records, index: int) -> bool:
+    """Record a node as a leaf. Returns whether it may be split."""
+    record = grown[index]
+    record.start, record.end, record.depth = node.start, node.end, node.depth
+    record.mean, record.impurity = node.mean, node.impurity
+    record.kind, record.feature, record.missing, record.gain = LEAF, -1, NONE_MISSING, 0.0
+    return not node.is_pure and _has_room(problem, node.end - node.start, node.depth)
+
+
+@inlined
+def _has_room(problem: SplitProblem, rows: int, depth: int) -> bool:
+    return depth < problem.max_depth and rows >= max(problem.min_split, 2 * problem.min_leaf)
+
+
+@kernel
+def search_features(problem: SplitProblem, work: Workspace, node: Node, features: Ints, cuts: Records) -> None:
+    """Each feature has to beat those before it. None can once a cut leaves no impurity, as in most small nodes."""
+    perfect, best = node.impurity * node.weight - node.tolerance / 2, NO_GAIN
+    for feature in features:
+        record = cuts[feature]
+        if best >= perfect:
+            record.gain = NO_GAIN
+        else:
+            record.gain, record.position, record.missing = _cut_above(problem, work, node, feature, best)
+            best = max(best, record.gain)
+
+
+@kernel
+def choose_feature(problem: SplitProblem, node: Node, cuts: Records) -> int:
+    """The first of the best, or -1 if none is good enough. Features are in the order that settles ties."""
+    chosen, gain = -1, NO_GAIN
+    for feature in range(len(cuts)):
+        if cuts[feature].gain > gain + node.tolerance:
+            chosen, gain = feature, cuts[feature].gain
+    return chosen if gain + node.tolerance >= problem.min_gain else -1
+
+
+@kernel
+def mark_sides(
+    problem: SplitProblem, work: Workspace, node: Node, feature: int, cuts: Records, grown: Records, index: int
+) -> None:
+    """Record the split, and set `goes_left` for the node's rows."""
+    entries, cut, record = problem.entries[feature, node.start : node.end], cuts[feature], grown[index]
+    present = count_present(entries)
+    if problem.is_categorical[feature]:
+        left_rows, record.kind, record.missing = _mark_categories(problem, work, node, entries, present)
+    else:
+        for at in range(len(entries)):
+            is_left = at < cut.position if at < present else cut.missing == MISSING_LEFT
+            set_side(entries[at], is_left, problem.goes_left)
+        left_rows = cut.position + (len(entries) - present if cut.missing == MISSING_LEFT else 0)
+        record.kind, record.missing = BY_THRESHOLD if cut.position < present else BY_PRESENCE, cut.missing
+        record.row_below, record.row_above = row_of(entries[cut.position - 1]), row_of(entries[cut.position])
+    record.feature, record.gain, record.middle = feature, max(cut.gain, 0.0), node.start + left_rows
+
+
+@kernel
+def _mark_categories(
+    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, present: int
+) -> tuple[int, int, int]:
+    """The lighter side goes left, so that unseen categories, which go right, join the heavier."""
+    _, groups = best_categories(problem, work, node, entries)
+    is_left, ends = work.best_is_left, work.group_ends
+    with_first, against_first, is_mixed = 0.0, 0.0, False
+    for group in range(groups):
+        weight = 0.0
+        for entry in entries[ends[group] : ends[group + 1]]:
+            weight += weight_of(problem.real_weight, entry)
+        if is_left[group] == is_left[0]:
+            with_first += weight
+        else:
+            against_first += weight
+            is_mixed |= ends[group] < present
+    first_goes_left, left_rows = with_first <= against_first or not is_mixed, 0
+    for group in range(groups):
+        goes_left = (is_left[group] == is_left[0]) == first_goes_left
+        for entry in entries[ends[group] : ends[group + 1]]:
+            set_side(entry, goes_left, problem.goes_left)
+            left_rows += goes_left
+    missing = MISSING_LEFT if side_of(entries[-1], problem.goes_left) else MISSING_RIGHT
+    return left_rows, BY_CATEGORY if is_mixed else BY_PRESENCE, missing if present < len(entries) else NONE_MISSING
+
+
+@kernel
+def partition_features(problem: SplitProblem, work: Workspace, node: Node, middle: int, features: Ints) -> None:
+    """Leaves need only their rows, which the first feature lists."""
+    larger_child = max(middle - node.start, node.end - middle)
+    for feature in features:
+        if feature == 0 or _has_room(problem, larger_child, node.depth + 1):
+            partition(problem.entries[feature, node.start : node.end], problem.goes_left, work.spare)
+
+
+@kernel
+def grow_subtree(
+    problem: SplitProblem, work: Workspace, features: Ints, cuts: Records, pending: Ints, grown: Records
+) -> int:
+    """Grow the span (start, end, depth) in `pending[0]`, depth first. Returns the number of nodes."""
+    count, waiting = 0, 1
+    while waiting:
+        waiting -= 1
+        node = describe(problem, pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], work.totals)
+        if open_node(problem, node, grown, count):
+            search_features(problem, work, node, features, cuts)
+            feature = choose_feature(problem, node, cuts)
+            if feature >= 0:
+                mark_sides(problem, work, node, feature, cuts, grown, count)
+                middle = grown[count].middle
+                partition_features(problem, work, node, middle, features)
+                for start, end in ((middle, node.end), (node.start, middle)):
+                    pending[waiting, 0], pending[waiting, 1], pending[waiting, 2] = start, end, node.depth + 1
+                    waiting += 1
+        count += 1
+    return count
+
+
+@kernel
+def sum_classes(problem: SplitProblem, grown: Records, right: Ints, counts: Floats) -> None:
+    """Each node's real weight by class, for nodes in pre-order. Regression has one class."""
+    for index in range(len(grown) - 1, -1, -1):
+        if grown[index].kind == LEAF:
+            for entry in problem.entries[0, grown[index].start : grown[index].end]:
+                counts[index, class_of(entry)] += weight_of(problem.real_weight, entry)
+        else:
+            for label in range(counts.shape[1]):
+                counts[index, label] = counts[index + 1, label] + counts[right[index], label]
+
+
+@allocating_kernel
+def list_left_codes(members: Ints, grown: Records, splits: Ints, codes: Floats, levels: int) -> tuple[Ints, Ints]:
+    """For splits on one feature, the categories that the left child's rows hold, as (split, code) pairs."""
+    last_seen_in = np.full(levels, -1)
+    owners, found = [], []
+    for index in splits:
+        for entry in members[grown[index].start : grown[index].middle]:
+            code = codes[row_of(entry)]
+            if not np.isnan(code) and last_seen_in[int(code)] != index:
+                last_seen_in[int(code)] = index
+                owners.append(index)
+                found.append(int(code))
+    return np.array(owners), np.array(found)

@@ -1,0 +1,72 @@
+"""What the search kernels are handed, and what they give back."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats, Ints
+
+GINI, ENTROPY, SQUARED_ERROR = range(3)
+LEAF, BY_THRESHOLD, BY_CATEGORY, BY_PRESENCE = range(4)
+NONE_MISSING, MISSING_LEFT, MISSING_RIGHT = range(3)
+NO_GAIN = -np.inf
+
+
+class SplitProblem(NamedTuple):
+    """Rows to split. A node owns the same span of every feature's entries."""
+
+    entries: Ints  # features by rows
+    is_categorical: Bools
+    criterion: int
+    classes: int
+    target: Floats  # regression only
+    weight: Floats  # with class weights in; empty when every row counts as one
+    real_weight: Floats  # without class weights; likewise
+    n_log_n: Floats  # unweighted entropy only
+    goes_left: Ints  # scratch: a bit for each row
+    max_depth: int = 1
+    min_split: int = 2
+    min_leaf: int = 1
+    min_gain: float = 0.0
+    category_discount: float = 0.0
+
+
+class Workspace(NamedTuple):
+    """Scratch memory for one thread. A group is one category's rows in a node."""
+
+    spare: Ints
+    right_scores: Floats
+    totals: Floats
+    sums: Floats
+    group_sums: Floats
+    group_ends: Ints
+    group_keys: Floats
+    group_order: Ints
+    group_is_left: Bools
+    best_is_left: Bools
+
+
+class Node(NamedTuple):
+    start: int
+    end: int
+    depth: int
+    weight: float
+    mean: float  # of the target, or with two classes the share of the second
+    impurity: float
+    score: float  # a split's gain is its sides' scores less this
+    tolerance: float  # gains closer than this are tied
+    is_pure: bool
+
+
+class Cut(NamedTuple):
+    gain: float  # the fall in impurity times weight
+    position: int  # numeric features: how many present values go left
+    missing: int
+
+
+GROWN_NODE = np.dtype(
+    [(name, "f8") for name in ("mean", "impurity", "gain")]
+    + [(name, "i4") for name in ("start", "end", "depth", "feature", "row_below", "row_above")]
+    + [("middle", "i8"), ("kind", "i1"), ("missing", "i1")],
+    align=True,
+)
