@@ -1,12 +1,11 @@
 """Every cut of one feature, and what each tells about the target. The best comes from the tree's own search."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
-
 import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.measures.information import mutual_information, shares
+from gainwood.measures.information import mutual_information
+from gainwood.tree.cuts.candidates import Candidates, FeatureScan, name_missing_sides
+from gainwood.tree.cuts.categories import category_candidates
 from gainwood.tree.cuts.tallies import Tallies, gains
 from gainwood.tree.dataset import Criterion
 from gainwood.tree.growth.midpoints import midpoints
@@ -15,144 +14,124 @@ from gainwood.tree.kernels.entries import CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, R
 from gainwood.tree.kernels.growth import best_cut
 from gainwood.tree.kernels.state import MISSING_LEFT, NO_GAIN, Cut, Node
 
-Side: TypeAlias = Literal["left", "right"]
+__all__ = ["Candidates", "FeatureScan", "Scanner", "best_first", "scan_thresholds"]
 
-_CLASSES_TO_ORDER_BY = 5
-_TIE = 1e-10
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """Cuts of one feature. With neither a threshold nor codes, a cut parts present from missing."""
-
-    thresholds: list[float | None]
-    codes: list[list[int] | None]
-    missing_sides: list[Side | None]
-    left: Tallies
-    right: Tallies
-
-
-@dataclass(frozen=True)
-class FeatureScan:
-    feature: int
-    gain: float  # of the best cut; comparable between the features of one scan
-    candidates: Candidates | None = None
-    best: int | None = None
-    multiway_information_gain: float | None = None
+_TIE = 1e-10  # gains that differ by less than this share are tied
 
 
 def scan_thresholds(below: Floats, above: Floats, search: Search, feature: int) -> Floats:
-    """A scan's left side is `value < threshold`, so the threshold must be above the lower value."""
+    """A threshold between each pair of neighbouring values.
+
+    A scan's left side is `value < threshold`, so unlike a tree's, its threshold must be above the lower value.
+    """
     thresholds = midpoints(search.data.schemas[feature], below, above)
     return np.where(thresholds > below, thresholds, above)
 
 
 class Scanner:
+    """Lists the cuts of one feature. A cut's position is the number of present values on its left."""
+
     def __init__(self, search: Search, root: Node, criterion: Criterion, feature: int) -> None:
-        self._search, self._root, self._criterion, self._feature = search, root, criterion, feature
+        self._search = search
+        self._root = root
+        self._criterion = criterion
+        self._feature = feature
         self._entries = search.problem.entries[feature]
         self._present = count_present(self._entries)
         self._has_missing = self._present < len(self._entries)
 
     def scan(self, most: int) -> FeatureScan:
+        """Up to `most` of the feature's cuts, the best among them."""
         work = self._search.workspace(len(self._entries))
-        cut = best_cut(self._search.problem, work, self._root, self._feature)
-        starts = np.flatnonzero(np.diff(self._entries >> RANK_SHIFT)) + 1
+        best = best_cut(self._search.problem, work, self._root, self._feature)
+        value_changes = np.flatnonzero(np.diff(self._entries >> RANK_SHIFT)) + 1
         if self._search.problem.is_categorical[self._feature]:
-            return self._scan_categories(cut, starts, work.best_is_left[: cut.position], most)
-        return FeatureScan(self._feature, NO_GAIN) if cut.gain == NO_GAIN else self._scan_numbers(cut, starts, most)
+            return self._scan_categories(best, value_changes, work.best_is_left[: best.position], most)
+        if best.gain == NO_GAIN:
+            return FeatureScan(self._feature, NO_GAIN)
+        return self._scan_numbers(best, value_changes, most)
 
     def scan_at(self, thresholds: Floats) -> FeatureScan:
-        """The given thresholds, in the order given."""
-        distinct, back = np.unique(thresholds, return_inverse=True)
+        """The cuts at the given thresholds, in the order given. Of those that tie, the lowest is the best."""
+        distinct, given_order = np.unique(thresholds, return_inverse=True)
         positions = np.searchsorted(self._values(np.arange(self._present)), distinct)
         missing_left, left, right = self._sides(positions)
+        candidates = Candidates(
+            thresholds=thresholds.tolist(),
+            codes=[None] * len(thresholds),
+            missing_sides=name_missing_sides(missing_left[given_order], self._has_missing),
+            left=left[given_order],
+            right=right[given_order],
+        )
         gain = gains(left, right, self._criterion)
-        lowest_best = np.argmax(gain >= gain.max() - _TIE * abs(gain.max()))
-        found = Candidates(
-            thresholds.tolist(), [None] * len(back), self._names(missing_left[back]), left[back], right[back]
-        )
+        best_gain = gain.max()
+        lowest_best = np.argmax(gain >= best_gain - _TIE * abs(best_gain))
         is_constant = self._entries[0] >> RANK_SHIFT == self._entries[-1] >> RANK_SHIFT
-        return FeatureScan(
-            self._feature, gain.max(), found, None if is_constant else int(np.argmax(back == lowest_best))
-        )
+        best = None if is_constant else int(np.argmax(given_order == lowest_best))
+        return FeatureScan(self._feature, best_gain, candidates, best)
 
     def _values(self, positions: Ints) -> Floats:
+        """The feature's values at these places in its sorted entries."""
         return self._search.data.values(self._feature, self._entries[positions] & ROW_MASK)
 
     def _tallies(self, bounds: Ints) -> Tallies:
-        labels = self._entries >> CLASS_SHIFT & CLASS_MASK
-        return Tallies.of_spans(self._search.data, self._entries & ROW_MASK, labels, bounds)
-
-    def _names(self, missing_left: Bools) -> list[Side | None]:
-        return [("left" if is_left else "right") if self._has_missing else None for is_left in missing_left]
+        """A tally of the entries between each pair of neighbouring bounds."""
+        rows = self._entries & ROW_MASK
+        labels = (self._entries >> CLASS_SHIFT) & CLASS_MASK
+        return Tallies.of_spans(self._search.data, rows, labels, bounds)
 
     def _sides(self, positions: Ints, best: Cut | None = None) -> tuple[Bools, Tallies, Tallies]:
-        """Both sides of cuts at rising positions, with missing values wherever they gain more."""
+        """For cuts at rising positions: whether missing values go left, then the left sides and the right.
+
+        Missing values go wherever they gain more. At the `best` cut they go where the tree's search sent them.
+        """
         spans = self._tallies(np.concatenate([[0], positions, [self._present, len(self._entries)]]))
-        (left, right), missing = spans[:-1].cuts(), spans[-1:]
-        if_left, if_right = gains(left + missing, right, self._criterion), gains(left, right + missing, self._criterion)
-        missing_left = if_left > if_right + _TIE * np.abs(if_right)
+        left, right = spans[:-1].cuts()
+        missing = spans[-1:]
+        gain_if_left = gains(left + missing, right, self._criterion)
+        gain_if_right = gains(left, right + missing, self._criterion)
+        missing_left = gain_if_left > gain_if_right + _TIE * np.abs(gain_if_right)
         if best:
             missing_left[positions == best.position] = best.missing == MISSING_LEFT
         return missing_left, left + missing.only(missing_left), right + missing.only(~missing_left)
 
     def _scan_numbers(self, best: Cut, positions: Ints, most: int) -> FeatureScan:
+        """The cuts at `positions`. Past `most`, an even sample of them, with the best in place of its nearest."""
         if len(positions) > most:
             positions = positions[np.linspace(0, len(positions) - 1, most).round().astype(int)]
             positions[np.abs(positions - best.position).argmin()] = best.position
+        # A cut after the last present value parts present from missing, and has no threshold.
         between = positions[positions < self._present]
-        found = scan_thresholds(self._values(between - 1), self._values(between), self._search, self._feature)
-        thresholds = found.tolist() + [None] * (len(positions) - len(between))
+        thresholds = scan_thresholds(self._values(between - 1), self._values(between), self._search, self._feature)
         missing_left, left, right = self._sides(positions, best)
-        candidates = Candidates(thresholds, [None] * len(positions), self._names(missing_left), left, right)
+        candidates = Candidates(
+            thresholds=thresholds.tolist() + [None] * (len(positions) - len(between)),
+            codes=[None] * len(positions),
+            missing_sides=name_missing_sides(missing_left, self._has_missing),
+            left=left,
+            right=right,
+        )
         return FeatureScan(self._feature, best.gain, candidates, int(np.searchsorted(positions, best.position)))
 
-    def _scan_categories(self, best: Cut, starts: Ints, best_is_left: Bools, most: int) -> FeatureScan:
-        bounds = np.concatenate([[0], starts, [len(self._entries)]])
-        groups, codes = self._tallies(bounds), self._values(bounds[:-1])
-        multiway = float(mutual_information(groups.counts)) if self._search.data.classes else None
-        scan = FeatureScan(self._feature, best.gain, multiway_information_gain=multiway)
+    def _scan_categories(self, best: Cut, value_changes: Ints, best_is_left: Bools, most: int) -> FeatureScan:
+        """Tally each category's rows, and list the best ways to part them."""
+        bounds = np.concatenate([[0], value_changes, [len(self._entries)]])
+        groups = self._tallies(bounds)
+        multiway_gain = float(mutual_information(groups.counts)) if self._search.data.classes else None
         if best.gain == NO_GAIN:
-            return scan
-        sets = [self._oriented(is_left, groups) for is_left in (best_is_left, *self._best_prefixes(groups, most))]
-        sets = list({is_left.tobytes(): is_left for is_left in sets}.values())[:most]
-        left, right = (
-            _stack([groups[np.flatnonzero(s == side)].running()[-1:] for s in sets]) for side in (True, False)
-        )
-        is_level = ~np.isnan(codes)
-        listed = [codes[s & is_level].astype(int).tolist() if (~s & is_level).any() else None for s in sets]
-        missing_sides = self._names(np.array([is_left[-1] for is_left in sets]))
-        return replace(scan, candidates=Candidates([None] * len(sets), listed, missing_sides, left, right), best=0)
-
-    def _best_prefixes(self, groups: Tallies, most: int) -> list[Bools]:
-        classes = self._search.data.classes
-        heaviest = np.argsort(-groups.counts.sum(axis=0), kind="stable")[: _CLASSES_TO_ORDER_BY if classes > 2 else 1]
-        keys = shares(groups.counts).T[heaviest] if classes else groups.mean[None]
-        orders = np.argsort(keys, axis=1, kind="stable")
-        gain = np.concatenate([gains(*groups[order].cuts(), self._criterion) for order in orders])
-        places = np.argsort(orders, axis=1)
-        best = np.divmod(np.argsort(-gain, kind="stable")[:most], len(groups) - 1)
-        return [places[order] <= last for order, last in zip(*best, strict=True)]
-
-    def _oriented(self, is_left: Bools, groups: Tallies) -> Bools:
-        """As in a tree: the lighter side is on the left, and missing values on their own are on the right."""
-        with_first: Bools = is_left == is_left[0]
-        only_missing_differ = self._has_missing and with_first[:-1].all()
-        is_lighter = groups.weight[with_first].sum() <= groups.weight[~with_first].sum()
-        return with_first if is_lighter or only_missing_differ else ~with_first
-
-
-def _stack(lines: list[Tallies]) -> Tallies:
-    return Tallies(*(np.concatenate([getattr(line, name) for line in lines]) for name in Tallies.__annotations__))
+            return FeatureScan(self._feature, NO_GAIN, multiway_information_gain=multiway_gain)
+        codes = self._values(bounds[:-1])
+        candidates = category_candidates(groups, codes, best_is_left, self._criterion, most)
+        return FeatureScan(self._feature, best.gain, candidates, best=0, multiway_information_gain=multiway_gain)
 
 
 def best_first(scans: list[FeatureScan], tolerance: float) -> list[FeatureScan]:
-    """Features that tie keep their order, so the first is the one that a tree would choose."""
+    """The scans by falling gain. Ties keep their features' order, so the first is the one a tree would choose."""
     ranked: list[FeatureScan] = []
     tied: list[FeatureScan] = []
     for scan in sorted(scans, key=lambda scan: -scan.gain):
         if tied and scan.gain < tied[0].gain - tolerance:
-            ranked, tied = ranked + sorted(tied, key=lambda scan: scan.feature), []
+            ranked += sorted(tied, key=lambda scan: scan.feature)
+            tied = []
         tied.append(scan)
     return ranked + sorted(tied, key=lambda scan: scan.feature)

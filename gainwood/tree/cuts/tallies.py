@@ -15,7 +15,7 @@ class Tallies:
     """One line for each set. Regression has a single class, and classification leaves `mean` and `squares` at 0."""
 
     rows: Ints
-    counts: Floats
+    counts: Floats  # weight by class
     mean: Floats
     squares: Floats  # the weighted squared distances from the mean
 
@@ -29,9 +29,21 @@ class Tallies:
         if data.classes:
             return cls(sizes, counts, np.zeros(len(sizes)), np.zeros(len(sizes)))
         target = data.target[rows]
+        # Summed as distances from each set's first value, so that a large mean loses no digits.
         first = target.take(bounds[:-1], mode="clip")
         mean = first + _ratio(sums_by(span, weights * (target - first[span]), len(sizes)), counts[:, 0])
-        return cls(sizes, counts, mean, sums_by(span, weights * (target - mean[span]) ** 2, len(sizes)))
+        squares = sums_by(span, weights * (target - mean[span]) ** 2, len(sizes))
+        return cls(sizes, counts, mean, squares)
+
+    @classmethod
+    def stacked(cls, parts: list["Tallies"]) -> "Tallies":
+        """The lines of all the parts, in order."""
+        return cls(
+            rows=np.concatenate([part.rows for part in parts]),
+            counts=np.concatenate([part.counts for part in parts]),
+            mean=np.concatenate([part.mean for part in parts]),
+            squares=np.concatenate([part.squares for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -40,9 +52,11 @@ class Tallies:
         return Tallies(self.rows[chosen], self.counts[chosen], self.mean[chosen], self.squares[chosen])
 
     def __add__(self, other: "Tallies") -> "Tallies":
-        pull, step = _ratio(other.weight, self.weight + other.weight), other.mean - self.mean
-        mean = np.where(self.rows > 0, self.mean + pull * step, other.mean)
-        squares = self.squares + other.squares + self.weight * pull * step**2
+        """Merge the sets line by line. Squares grow with the gap between the two means (Chan's update)."""
+        other_share = _ratio(other.weight, self.weight + other.weight)
+        mean_gap = other.mean - self.mean
+        mean = np.where(self.rows > 0, self.mean + other_share * mean_gap, other.mean)
+        squares = self.squares + other.squares + self.weight * other_share * mean_gap**2
         return Tallies(self.rows + other.rows, self.counts + other.counts, mean, squares)
 
     def only(self, kept: Bools) -> "Tallies":
@@ -60,22 +74,35 @@ class Tallies:
 
     def running(self) -> "Tallies":
         """The first set, the first two together, and so on."""
-        weight, origin = np.cumsum(self.weight), self.mean[np.argmax(self.rows > 0)]
+        weight = np.cumsum(self.weight)
+        origin = self.mean[np.argmax(self.rows > 0)]
         mean = origin + _ratio(np.cumsum(self.weight * (self.mean - origin)), weight)
-        joining = self.weight * _ratio(weight - self.weight, weight) * (self.mean - np.roll(mean, 1)) ** 2
-        return Tallies(np.cumsum(self.rows), np.cumsum(self.counts, axis=0), mean, np.cumsum(self.squares + joining))
+        # What each set adds by lying away from the mean of those before it, as in `__add__`.
+        mean_gap = self.mean - np.roll(mean, 1)
+        between = self.weight * _ratio(weight - self.weight, weight) * mean_gap**2
+        return Tallies(np.cumsum(self.rows), np.cumsum(self.counts, axis=0), mean, np.cumsum(self.squares + between))
+
+    def total(self, chosen: Bools) -> "Tallies":
+        """The chosen sets, merged into one."""
+        return self[np.flatnonzero(chosen)].running()[-1:]
 
     def cuts(self) -> tuple["Tallies", "Tallies"]:
         """Both sides of each cut between neighbouring sets."""
-        return self.running()[:-1], self[::-1].running()[::-1][1:]
+        from_first = self.running()
+        from_last = self[::-1].running()[::-1]
+        return from_first[:-1], from_last[1:]
 
 
-def _ratio(above: Floats, below: Floats) -> Floats:
-    ratio: Floats = np.divide(above, below, out=np.zeros(np.broadcast(above, below).shape), where=below > 0)
+def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """The quotient, or 0 where the denominator is 0, as it is for an empty set."""
+    ratio: Floats = np.divide(
+        numerator, denominator, out=np.zeros(np.broadcast(numerator, denominator).shape), where=denominator > 0
+    )
     return ratio
 
 
 def weighted(left: Tallies, right: Tallies, of_left: Floats, of_right: Floats) -> Floats:
+    """The mean of a measure over each cut's two sides, by their weights."""
     share = _ratio(left.weight, left.weight + right.weight)
     return share * of_left + (1 - share) * of_right
 
@@ -92,6 +119,6 @@ def gains(left: Tallies, right: Tallies, criterion: Criterion) -> Floats:
 
 
 def gain_ratios(left: Tallies, right: Tallies, information_gains: Floats) -> Floats:
-    """NaN where a side is empty."""
-    split = entropy(np.column_stack([left.weight, right.weight]))
-    return np.where(split > 0, _ratio(information_gains, split), np.nan)
+    """Each information gain over the entropy of its two sides' weights, as in C4.5. NaN where a side is empty."""
+    split_information = entropy(np.column_stack([left.weight, right.weight]))
+    return np.where(split_information > 0, _ratio(information_gains, split_information), np.nan)

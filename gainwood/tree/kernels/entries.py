@@ -11,32 +11,37 @@ from gainwood.tree.kernels.compiler import inlined, kernel
 ROW_BITS = CLASS_SHIFT = 26
 RANK_SHIFT = 37
 ROW_MASK = (1 << ROW_BITS) - 1
-CLASS_MASK = (1 << RANK_SHIFT - CLASS_SHIFT) - 1
+CLASS_MASK = (1 << (RANK_SHIFT - CLASS_SHIFT)) - 1
 MISSING_RANK = ROW_MASK  # the highest, so missing values sort last
 
 
 @inlined
 def row_of(entry: int) -> int:
+    """The row's number in the dataset."""
     return entry & ROW_MASK
 
 
 @inlined
 def class_of(entry: int) -> int:
-    return entry >> CLASS_SHIFT & CLASS_MASK
+    """The row's class, which is 0 in regression."""
+    return (entry >> CLASS_SHIFT) & CLASS_MASK
 
 
 @inlined
 def rank_of(entry: int) -> int:
+    """The value's place among the column's distinct values."""
     return entry >> RANK_SHIFT
 
 
 @inlined
 def new_entry(rank: int, label: int, row: int) -> int:
+    """Pack an entry. The rank is in the highest bits, so entries sort as their values do."""
     return rank << RANK_SHIFT | np.int64(label) << CLASS_SHIFT | row  # type: ignore[return-value]
 
 
 @inlined
 def count_present(entries: Ints) -> int:
+    """How many entries come before the missing values."""
     present = len(entries)
     while present > 0 and rank_of(entries[present - 1]) == MISSING_RANK:
         present -= 1
@@ -45,7 +50,7 @@ def count_present(entries: Ints) -> int:
 
 @kernel
 def keep_rows(entries: Ints, kept: Bools, into: Ints) -> None:
-    """The entries of some rows, still sorted: folds share one sort."""
+    """Copy the entries of the `kept` rows, which stay sorted, so that folds share one sort."""
     filled = 0
     for entry in entries:
         if filled < len(into):
@@ -55,7 +60,7 @@ def keep_rows(entries: Ints, kept: Bools, into: Ints) -> None:
 
 @kernel
 def repeat_rows(entries: Ints, times: Ints, into: Ints) -> None:
-    """A bootstrap sample, still sorted."""
+    """Copy each row's entry `times[row]` times, which makes a bootstrap sample that is still sorted."""
     filled = 0
     for entry in entries:
         for _ in range(times[row_of(entry)]):
@@ -64,22 +69,25 @@ def repeat_rows(entries: Ints, times: Ints, into: Ints) -> None:
 
 
 @kernel
-def lend_targets(entries: Ints, lenders: Ints, labels: Ints, into: Ints) -> None:
-    """The same ranks with other rows' targets: a permutation, still sorted."""
+def permute_targets(entries: Ints, permutation: Ints, labels: Ints, into: Ints) -> None:
+    """Copy the ranks, each paired with the row that `permutation` gives it: a shuffled target, with no new sort."""
     for at in range(len(entries)):
-        into[at] = new_entry(rank_of(entries[at]), labels[lenders[at]], lenders[at])
+        row = permutation[at]
+        into[at] = new_entry(rank_of(entries[at]), labels[row], row)
 
 
 @inlined
 def side_of(entry: int, goes_left: Ints) -> int:
-    """1 for left. One bit for each row, so that ten million rows' sides stay in the processor's cache."""
+    """1 if the row goes left, else 0. A bit for each row keeps ten million rows' sides in the processor's cache."""
     return goes_left[row_of(entry) >> 6] >> (entry & 63) & 1  # type: ignore[no-any-return]
 
 
 @inlined
 def set_side(entry: int, is_left: bool, goes_left: Ints) -> None:
-    word, bit = row_of(entry) >> 6, entry & 63
-    goes_left[word] = goes_left[word] & ~(1 << bit) | is_left << bit
+    """Record the row's side in its bit of `goes_left`."""
+    word = row_of(entry) >> 6
+    bit = entry & 63
+    goes_left[word] = (goes_left[word] & ~(1 << bit)) | (is_left << bit)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gainwood.arrays import Floats, Ints, Records
-from gainwood.tree.kernels.categories import best_categories
+from gainwood.tree.kernels.categories import best_categories, first_side_goes_left, parts_levels
 from gainwood.tree.kernels.compiler import allocating_kernel, inlined, kernel
 from gainwood.tree.kernels.entries import class_of, count_present, partition, row_of, set_side, side_of
 from gainwood.tree.kernels.impurity import describe, weight_of
@@ -28,7 +28,7 @@ CUT = np.dtype([("gain", "f8"), ("position", "i8"), ("missing", "i8")])
 
 @kernel
 def best_cut(problem: SplitProblem, work: Workspace, node: Node, feature: int) -> Cut:
-    """The one split search, for trees and scans alike."""
+    """The feature's best cut in the node. Trees and scans share this search, so that they agree."""
     return _cut_above(problem, work, node, feature, NO_GAIN)
 
 
@@ -46,24 +46,35 @@ def _cut_above(problem: SplitProblem, work: Workspace, node: Node, feature: int,
 def open_node(problem: SplitProblem, node: Node, grown: Records, index: int) -> bool:
     """Record a node as a leaf. Returns whether it may be split."""
     record = grown[index]
-    record.start, record.end, record.depth = node.start, node.end, node.depth
-    record.mean, record.impurity = node.mean, node.impurity
-    record.kind, record.feature, record.missing, record.gain = LEAF, -1, NONE_MISSING, 0.0
+    record.start = node.start
+    record.end = node.end
+    record.depth = node.depth
+    record.mean = node.mean
+    record.impurity = node.impurity
+    record.kind = LEAF
+    record.feature = -1
+    record.missing = NONE_MISSING
+    record.gain = 0.0
     return not node.is_pure and _has_room(problem, node.end - node.start, node.depth)
 
 
 @inlined
 def _has_room(problem: SplitProblem, rows: int, depth: int) -> bool:
+    """Whether the limits allow a node of this size and depth to be split."""
     return depth < problem.max_depth and rows >= max(problem.min_split, 2 * problem.min_leaf)
 
 
 @kernel
 def search_features(problem: SplitProblem, work: Workspace, node: Node, features: Ints, cuts: Records) -> None:
-    """Each feature has to beat those before it. None can once a cut leaves no impurity, as in most small nodes."""
-    perfect, best = node.impurity * node.weight - node.tolerance / 2, NO_GAIN
+    """Write each feature's best cut to `cuts`, or NO_GAIN where it is plain that an earlier feature wins.
+
+    Each feature has to beat those before it. None can once a cut leaves no impurity, as in most small nodes.
+    """
+    perfect_gain = node.impurity * node.weight - node.tolerance / 2
+    best = NO_GAIN
     for feature in features:
         record = cuts[feature]
-        if best >= perfect:
+        if best >= perfect_gain:
             record.gain = NO_GAIN
         else:
             record.gain, record.position, record.missing = _cut_above(problem, work, node, feature, best)
@@ -72,11 +83,13 @@ def search_features(problem: SplitProblem, work: Workspace, node: Node, features
 
 @kernel
 def choose_feature(problem: SplitProblem, node: Node, cuts: Records) -> int:
-    """The first of the best, or -1 if none is good enough. Features are in the order that settles ties."""
-    chosen, gain = -1, NO_GAIN
+    """The first feature with the best gain, or -1 if none gains enough. Features are in the order that settles ties."""
+    chosen = -1
+    gain = NO_GAIN
     for feature in range(len(cuts)):
         if cuts[feature].gain > gain + node.tolerance:
-            chosen, gain = feature, cuts[feature].gain
+            chosen = feature
+            gain = cuts[feature].gain
     return chosen if gain + node.tolerance >= problem.min_gain else -1
 
 
@@ -85,7 +98,9 @@ def mark_sides(
     problem: SplitProblem, work: Workspace, node: Node, feature: int, cuts: Records, grown: Records, index: int
 ) -> None:
     """Record the split, and set `goes_left` for the node's rows."""
-    entries, cut, record = problem.entries[feature, node.start : node.end], cuts[feature], grown[index]
+    entries = problem.entries[feature, node.start : node.end]
+    cut = cuts[feature]
+    record = grown[index]
     present = count_present(entries)
     if problem.is_categorical[feature]:
         left_rows, record.kind, record.missing = _mark_categories(problem, work, node, entries, present)
@@ -94,41 +109,61 @@ def mark_sides(
             is_left = at < cut.position if at < present else cut.missing == MISSING_LEFT
             set_side(entries[at], is_left, problem.goes_left)
         left_rows = cut.position + (len(entries) - present if cut.missing == MISSING_LEFT else 0)
-        record.kind, record.missing = BY_THRESHOLD if cut.position < present else BY_PRESENCE, cut.missing
-        record.row_below, record.row_above = row_of(entries[cut.position - 1]), row_of(entries[cut.position])
-    record.feature, record.gain, record.middle = feature, max(cut.gain, 0.0), node.start + left_rows
+        record.kind = BY_THRESHOLD if cut.position < present else BY_PRESENCE
+        record.missing = cut.missing
+        record.row_below = row_of(entries[cut.position - 1])
+        record.row_above = row_of(entries[cut.position])
+    record.feature = feature
+    record.gain = max(cut.gain, 0.0)
+    record.middle = node.start + left_rows
 
 
 @kernel
 def _mark_categories(
     problem: SplitProblem, work: Workspace, node: Node, entries: Ints, present: int
 ) -> tuple[int, int, int]:
-    """The lighter side goes left, so that unseen categories, which go right, join the heavier."""
+    """Set `goes_left` by the best set of categories. Returns the left rows, the kind of split and the missing side.
+
+    The set is searched for again, since a cut's record has no room for it.
+    """
     _, groups = best_categories(problem, work, node, entries)
-    is_left, ends = work.best_is_left, work.group_ends
-    with_first, against_first, is_mixed = 0.0, 0.0, False
+    is_left = work.best_is_left
+    ends = work.group_ends
+    has_missing = present < len(entries)
+    levels = groups - has_missing
+
+    first_weight = 0.0
+    other_weight = 0.0
     for group in range(groups):
         weight = 0.0
         for entry in entries[ends[group] : ends[group + 1]]:
             weight += weight_of(problem.real_weight, entry)
         if is_left[group] == is_left[0]:
-            with_first += weight
+            first_weight += weight
         else:
-            against_first += weight
-            is_mixed |= ends[group] < present
-    first_goes_left, left_rows = with_first <= against_first or not is_mixed, 0
+            other_weight += weight
+    first_goes_left = first_side_goes_left(is_left, levels, first_weight, other_weight)
+
+    left_rows = 0
     for group in range(groups):
         goes_left = (is_left[group] == is_left[0]) == first_goes_left
         for entry in entries[ends[group] : ends[group + 1]]:
             set_side(entry, goes_left, problem.goes_left)
             left_rows += goes_left
-    missing = MISSING_LEFT if side_of(entries[-1], problem.goes_left) else MISSING_RIGHT
-    return left_rows, BY_CATEGORY if is_mixed else BY_PRESENCE, missing if present < len(entries) else NONE_MISSING
+
+    kind = BY_CATEGORY if parts_levels(is_left, levels) else BY_PRESENCE
+    if not has_missing:
+        return left_rows, kind, NONE_MISSING
+    missing_side = MISSING_LEFT if side_of(entries[-1], problem.goes_left) else MISSING_RIGHT
+    return left_rows, kind, missing_side
 
 
 @kernel
 def partition_features(problem: SplitProblem, work: Workspace, node: Node, middle: int, features: Ints) -> None:
-    """Leaves need only their rows, which the first feature lists."""
+    """Part these features' entries between the node's children, the left one ending at `middle`.
+
+    If both children must be leaves, only the first feature is parted: it lists their rows, which is all they need.
+    """
     larger_child = max(middle - node.start, node.end - middle)
     for feature in features:
         if feature == 0 or _has_room(problem, larger_child, node.depth + 1):
@@ -139,8 +174,12 @@ def partition_features(problem: SplitProblem, work: Workspace, node: Node, middl
 def grow_subtree(
     problem: SplitProblem, work: Workspace, features: Ints, cuts: Records, pending: Ints, grown: Records
 ) -> int:
-    """Grow the span (start, end, depth) in `pending[0]`, depth first. Returns the number of nodes."""
-    count, waiting = 0, 1
+    """Grow the span (start, end, depth) in `pending[0]` into `grown`. Returns the number of nodes.
+
+    `pending` is a stack, and a left child is pushed last, so the nodes come out in pre-order.
+    """
+    count = 0
+    waiting = 1
     while waiting:
         waiting -= 1
         node = describe(problem, pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], work.totals)
@@ -152,7 +191,9 @@ def grow_subtree(
                 middle = grown[count].middle
                 partition_features(problem, work, node, middle, features)
                 for start, end in ((middle, node.end), (node.start, middle)):
-                    pending[waiting, 0], pending[waiting, 1], pending[waiting, 2] = start, end, node.depth + 1
+                    pending[waiting, 0] = start
+                    pending[waiting, 1] = end
+                    pending[waiting, 2] = node.depth + 1
                     waiting += 1
         count += 1
     return count
@@ -160,7 +201,7 @@ def grow_subtree(
 
 @kernel
 def sum_classes(problem: SplitProblem, grown: Records, right: Ints, counts: Floats) -> None:
-    """Each node's real weight by class, for nodes in pre-order. Regression has one class."""
+    """Fill `counts` with each node's real weight by class, from the leaves up. Regression has one class."""
     for index in range(len(grown) - 1, -1, -1):
         if grown[index].kind == LEAF:
             for entry in problem.entries[0, grown[index].start : grown[index].end]:
@@ -174,12 +215,13 @@ def sum_classes(problem: SplitProblem, grown: Records, right: Ints, counts: Floa
 def list_left_codes(members: Ints, grown: Records, splits: Ints, codes: Floats, levels: int) -> tuple[Ints, Ints]:
     """For splits on one feature, the categories that the left child's rows hold, as (split, code) pairs."""
     last_seen_in = np.full(levels, -1)
-    owners, found = [], []
+    owners = []
+    left_codes = []
     for index in splits:
         for entry in members[grown[index].start : grown[index].middle]:
             code = codes[row_of(entry)]
             if not np.isnan(code) and last_seen_in[int(code)] != index:
                 last_seen_in[int(code)] = index
                 owners.append(index)
-                found.append(int(code))
-    return np.array(owners), np.array(found)
+                left_codes.append(int(code))
+    return np.array(owners), np.array(left_codes)

@@ -34,19 +34,21 @@ class SplitProblem(NamedTuple):
 class Workspace(NamedTuple):
     """Scratch memory for one thread. A group is one category's rows in a node."""
 
-    spare: Ints
-    right_scores: Floats
-    totals: Floats
-    sums: Floats
+    spare: Ints  # room for a node's entries
+    right_scores: Floats  # the score of each cut's right side
+    totals: Floats  # a node's sums, or its right side's
+    sums: Floats  # of the side being built: class weights, or a centred sum and a weight
     group_sums: Floats
-    group_ends: Ints
-    group_keys: Floats
+    group_ends: Ints  # group i owns the entries from group_ends[i] to group_ends[i + 1]
+    group_keys: Floats  # what the groups are ordered by
     group_order: Ints
-    group_is_left: Bools
-    best_is_left: Bools
+    group_is_left: Bools  # in the set being tried
+    best_is_left: Bools  # in the best set so far
 
 
 class Node(NamedTuple):
+    """A span of the entries, and what the search needs to know of its rows."""
+
     start: int
     end: int
     depth: int
@@ -59,11 +61,14 @@ class Node(NamedTuple):
 
 
 class Cut(NamedTuple):
+    """One feature's best way to part a node."""
+
     gain: float  # the fall in impurity times weight
-    position: int  # numeric features: how many present values go left
-    missing: int
+    position: int  # how many present values go left, or for a categorical feature the number of groups
+    missing: int  # the side that missing values take
 
 
+# A split's left child ends at `middle`, and its threshold lies between the values of `row_below` and `row_above`.
 GROWN_NODE = np.dtype(
     [(name, "f8") for name in ("mean", "impurity", "gain")]
     + [(name, "i4") for name in ("start", "end", "depth", "feature", "row_below", "row_above")]

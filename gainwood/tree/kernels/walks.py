@@ -16,14 +16,18 @@ _ROWS_IN_STEP = 256
 
 @allocating_kernel
 def find_leaves(steps: Records, code_starts: Ints, codes: Ints, columns: Floats, leaves: Ints) -> None:
-    """Rows descend a level at a time, many together and with no branch on their values, so their waits overlap."""
+    """Fill `leaves` with the leaf that each row of `columns` reaches.
+
+    Rows descend a level at a time, many together and with no branch on their values, so their waits overlap.
+    """
     walking = np.empty(_ROWS_IN_STEP, dtype=np.uint64)
     for start in range(0, len(leaves), _ROWS_IN_STEP):
         count = min(_ROWS_IN_STEP, len(leaves) - start)
         for at in range(count):
-            walking[at], leaves[start + at] = start + at, 0
+            walking[at] = start + at
+            leaves[start + at] = 0
         while count and steps[0].kind != LEAF:
-            still = 0
+            still_walking = 0
             for at in range(count):
                 row = walking[at]
                 node = np.uint32(leaves[row])
@@ -34,24 +38,31 @@ def find_leaves(steps: Records, code_starts: Ints, codes: Ints, columns: Floats,
                 else:
                     is_left = value <= step.threshold
                 is_left |= np.isnan(value) & step.missing_left
+                # The next node if `is_left`, else the right child.
                 child = step.right + is_left * (np.int64(node) + 1 - step.right)
-                leaves[row], walking[np.uint64(still)] = child, row
-                still += steps[np.uint32(child)].kind != LEAF
-            count = still
+                leaves[row] = child
+                walking[np.uint64(still_walking)] = row
+                still_walking += steps[np.uint32(child)].kind != LEAF
+            count = still_walking
 
 
 @inlined
 def _is_listed(codes: Ints, low: int, high: int, code: float) -> bool:
+    """Whether `code` is in `codes[low:high]`, which rise and are not empty, by binary search."""
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if codes[middle] <= code else (low, middle)
+        if codes[middle] <= code:
+            low = middle
+        else:
+            high = middle
     return bool(codes[low] == code)
 
 
 @kernel
 def link(right: Ints, parent: Ints, depth: Ints) -> bool:
     """Fill in parents and depths. Returns whether `right`, which is -1 at a leaf, describes a tree in pre-order."""
-    parent[0], depth[0] = -1, 0
+    parent[0] = -1
+    depth[0] = 0
     for node in range(1, len(right)):
         above = node - 1
         if right[above] < 0:
@@ -61,7 +72,8 @@ def link(right: Ints, parent: Ints, depth: Ints) -> bool:
             above = parent[above]
             if above < 0 or right[above] != node:
                 return False
-        parent[node], depth[node] = above, depth[above] + 1
+        parent[node] = above
+        depth[node] = depth[above] + 1
     splits = 0
     for child in right:
         splits += child >= 0
@@ -75,7 +87,9 @@ def split_strengths(parent: Ints, gain: Floats, splits: Ints) -> Floats:
     Splits stand or fall in blocks. The block with the best mean gain is settled if the one above it is;
     otherwise it joins that one, which it can't be had without. With a heap this takes n log n.
     """
-    block, total, size = np.arange(len(parent)), gain.copy(), np.ones(len(parent))
+    block = np.arange(len(parent))
+    total = gain.copy()
+    size = np.ones(len(parent))
     is_settled = np.zeros(len(parent), dtype=np.bool_)
     heap = [(-gain[node], node, 1.0) for node in splits]
     heapq.heapify(heap)
@@ -100,6 +114,7 @@ def split_strengths(parent: Ints, gain: Floats, splits: Ints) -> Floats:
 
 @inlined
 def _top_of_block(block: Ints, node: int) -> int:
+    """The highest split in the node's block. This is union-find, halving the path as it goes."""
     while block[node] != node:
         block[node] = block[block[node]]
         node = block[node]
