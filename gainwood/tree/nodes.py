@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from gainwood.tree.kernels import walks
 from gainwood.tree.kernels.state import BY_CATEGORY, BY_PRESENCE, BY_THRESHOLD, LEAF
 
 _BLOCK_CELLS = 2**16  # a block of rows stays in the processor's cache
+_FEWEST_BLOCK_ROWS = 8192
 
 
 class MalformedTree(ValueError):
@@ -19,12 +21,23 @@ class MalformedTree(ValueError):
 
 
 def require(holds: object, expectation: str) -> None:
+    """Raise `MalformedTree`, naming what was expected, unless `holds` is true throughout."""
     if not np.all(holds):  # type: ignore[call-overload]
         raise MalformedTree(expectation)
 
 
+class _Links(NamedTuple):
+    """What follows from each node's right child. Parents and depths mean nothing unless `is_tree`."""
+
+    is_tree: bool
+    parent: Ints
+    depth: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Nodes:
+    """One entry in each array for each node. A node's id is its index, and the root's is 0."""
+
     kind: Ints
     feature: Ints  # -1 at a leaf
     right: Ints  # -1 at a leaf; the left child is the next node
@@ -38,6 +51,7 @@ class Nodes:
     values: Floats  # for each node, its weight by class, or its mean alone
 
     def __post_init__(self) -> None:
+        """Check that the arrays describe a tree, since the kernels that walk them check nothing."""
         count = len(self.kind)
         per_node = (self.feature, self.right, self.threshold, self.missing_left, self.rows, self.weight, self.impurity)
         require(count and all(len(array) == count for array in (*per_node, self.values)), "one entry for each node")
@@ -45,7 +59,7 @@ class Nodes:
         is_leaf = self.kind == LEAF
         require(np.where(is_leaf, self.right == -1, self.right > 0), "a right child at each split and nowhere else")
         require(np.where(is_leaf, self.feature == -1, self.feature >= 0), "a feature at each split and nowhere else")
-        require(self._links[0], "children that form a tree in pre-order")
+        require(self._links.is_tree, "children that form a tree in pre-order")
         require(~(self.missing_left & (self.kind == BY_PRESENCE)), "missing values right of a split by presence")
         sizes = np.diff(self.code_starts)
         require(len(sizes) == count and self.code_starts[0] == 0, "a list of categories for each node")
@@ -53,7 +67,7 @@ class Nodes:
         require(self.code_starts[-1] == len(self.codes), "a list of categories for each node")
         require((np.diff(self.codes) > 0) | (np.diff(self.code_owners) > 0), "categories in rising order")
         require(
-            all(np.isfinite(a).all() for a in (self.threshold, self.weight, self.impurity, self.values)),
+            all(np.isfinite(array).all() for array in (self.threshold, self.weight, self.impurity, self.values)),
             "finite numbers",
         )
         require((self.rows > 0) & (self.weight > 0) & (self.impurity >= 0), "rows and weight in every node")
@@ -62,17 +76,20 @@ class Nodes:
         return len(self.kind)
 
     @cached_property
-    def _links(self) -> tuple[bool, Ints, Ints]:
-        parent, depth = np.empty(len(self), dtype=np.int64), np.empty(len(self), dtype=np.int64)
-        return walks.link(self.right, parent, depth), parent, depth
+    def _links(self) -> _Links:
+        parent = np.empty(len(self), dtype=np.int64)
+        depth = np.empty(len(self), dtype=np.int64)
+        is_tree = walks.link(self.right, parent, depth)
+        return _Links(is_tree, parent, depth)
 
     @property
     def parent(self) -> Ints:
-        return self._links[1]
+        """Each node's parent, which is -1 for the root."""
+        return self._links.parent
 
     @property
     def depth(self) -> Ints:
-        return self._links[2]
+        return self._links.depth
 
     @property
     def splits(self) -> Ints:
@@ -84,6 +101,7 @@ class Nodes:
 
     @property
     def code_owners(self) -> Ints:
+        """For each of `codes`, the node that lists it."""
         return np.repeat(np.arange(len(self)), np.diff(self.code_starts))
 
     @cached_property
@@ -93,9 +111,11 @@ class Nodes:
         return features
 
     def children(self, node: int) -> list[int]:
+        """The left child and the right, or none at a leaf."""
         return [] if self.kind[node] == LEAF else [node + 1, int(self.right[node])]
 
     def left_codes(self, node: int) -> list[int]:
+        """The categories that the node sends left."""
         codes: list[int] = self.codes[self.code_starts[node] : self.code_starts[node + 1]].tolist()
         return codes
 
@@ -107,7 +127,7 @@ class Nodes:
         return path[::-1]
 
     def last_below(self, node: int) -> int:
-        """A node's subtree is the run of ids from it to this one."""
+        """The last node of this node's subtree, which is the run of ids from the one to the other."""
         while self.right[node] >= 0:
             node = int(self.right[node])
         return node
@@ -117,12 +137,14 @@ class Nodes:
         return np.append(True, still_split[self.parent[1:]])
 
     def pruned(self, still_split: Bools) -> "Nodes":
+        """The tree with only these splits, its nodes numbered afresh. A split must come with all those above it."""
         kept = self.kept_by(still_split)
         split = still_split[kept]
+        new_ids = np.cumsum(kept) - 1
         return Nodes(
             kind=self.kind[kept] * split,
             feature=np.where(split, self.feature[kept], -1),
-            right=np.where(split, np.cumsum(kept)[self.right[kept]] - 1, -1),
+            right=np.where(split, new_ids[self.right[kept]], -1),
             threshold=np.where(split, self.threshold[kept], 0.0),
             missing_left=self.missing_left[kept] & split,
             code_starts=np.append(0, np.cumsum(np.diff(self.code_starts)[kept] * split)),
@@ -137,9 +159,12 @@ class Nodes:
     def _steps(self) -> Records:
         """All that a walk reads of a node, in 16 bytes."""
         steps = np.zeros(len(self), dtype=walks.STEP)
+        # Every present value is at most infinity, so a split by presence needs no case of its own.
         steps["threshold"] = np.where(self.kind == BY_THRESHOLD, self.threshold, np.inf)
         steps["column"] = np.searchsorted(self.tested, self.feature)
-        steps["right"], steps["kind"], steps["missing_left"] = self.right, self.kind, self.missing_left
+        steps["right"] = self.right
+        steps["kind"] = self.kind
+        steps["missing_left"] = self.missing_left
         return steps
 
     def walk(self, block: Floats) -> Ints:
@@ -153,7 +178,7 @@ class Nodes:
         if not self.tested or not rows:
             return np.zeros(rows, dtype=np.int64)
         tested = [columns[feature] for feature in self.tested]
-        size = max(_BLOCK_CELLS // len(tested), 8192)
+        size = max(_BLOCK_CELLS // len(tested), _FEWEST_BLOCK_ROWS)
 
         def walk_block(start: int) -> Ints:
             return self.walk(np.stack([column[start : start + size] for column in tested]))

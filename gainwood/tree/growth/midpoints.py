@@ -18,13 +18,15 @@ def midpoints(schema: ColumnSchema, below: Floats, above: Floats) -> Floats:
         tidy = np.floor(middle) if schema.has_time else middle // DAY * DAY
     else:
         tidy = _without_noise(middle, np.maximum(np.abs(below), np.abs(above)))
+    # The tidy value if it lies between the two, else the exact middle, else the lower value.
     thresholds = below
     for candidate in (middle, tidy):
         thresholds = np.where((below <= candidate) & (candidate < above), candidate, thresholds)
-    return thresholds + 0.0
+    return thresholds + 0.0  # turns -0.0 into 0.0
 
 
 def _without_noise(middle: Floats, size: Floats) -> Floats:
+    """Round to 15 digits of `size` where that moves a value only by float error: 0.15, not 0.15000000000000002."""
     decimals = _DIGITS - 1 - np.floor(np.log10(size)).astype(int)
     is_ordinary = (decimals >= 0) & (decimals <= _LARGEST_EXACT_POWER)
     scale = 10.0 ** np.where(is_ordinary, decimals, 0)

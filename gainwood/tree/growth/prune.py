@@ -14,23 +14,33 @@ KEEP_ALL = -1.0  # an alpha of 0 would remove the splits that gain nothing
 
 @dataclass(frozen=True)
 class PruningPath:
+    """A grown tree, with the alpha at which each of its splits is pruned."""
+
     nodes: Nodes
     strength: Floats  # a split remains while alpha is below this; never above its parent's
 
     @classmethod
     def of(cls, grown: Grown) -> "PruningPath":
+        """Work out every split's strength."""
         nodes = grown.nodes
-        strength = np.full(1, -np.inf) if len(nodes) == 1 else split_strengths(nodes.parent, grown.gains, nodes.splits)
-        return cls(nodes, strength)
+        if len(nodes) == 1:
+            return cls(nodes, np.full(1, -np.inf))
+        return cls(nodes, split_strengths(nodes.parent, grown.gains, nodes.splits))
 
     def at(self, alpha: float) -> Nodes:
+        """The best subtree when a leaf costs `alpha`."""
         return self.nodes.pruned(self.strength > alpha)
 
     def sizes(self, lowest_alpha: float) -> tuple[Ints, Floats]:
         """Each subtree's leaves from one upwards, with an alpha from the middle of the range that gives it."""
-        strengths, counts = np.unique(self.strength[self.strength > max(lowest_alpha, 0)], return_counts=True)
-        roots = np.sqrt(strengths[::-1])
-        alphas = np.concatenate([[np.inf], roots[:-1] * roots[1:], [max(lowest_alpha, 0)]])
+        lowest_alpha = max(lowest_alpha, 0)
+        rising, counts = np.unique(self.strength[self.strength > lowest_alpha], return_counts=True)
+        strengths = rising[::-1]
+        leaves = 1 + np.append(0, np.cumsum(counts[::-1]))  # each split adds one
+        if not len(strengths):
+            return leaves, np.array([np.inf])
+        roots = np.sqrt(strengths)
+        geometric_means = roots[:-1] * roots[1:]
         # Rounding may put the geometric mean of two near-equal strengths outside them.
-        alphas[1:-1] = np.clip(alphas[1:-1], strengths[-2::-1], np.nextafter(strengths[:0:-1], 0))
-        return 1 + np.append(0, np.cumsum(counts[::-1])), alphas[: len(strengths) + 1]
+        between = np.clip(geometric_means, strengths[1:], np.nextafter(strengths[:-1], 0))
+        return leaves, np.concatenate([[np.inf], between, [lowest_alpha]])

@@ -19,7 +19,10 @@ _SMALLEST_WEIGHT = 1e-140  # its square is still a normal float
 
 @dataclass(frozen=True)
 class Search:
-    """The kernels see targets and weights divided by a power of two, which is exact and keeps squares in range."""
+    """A dataset with its columns sorted, ready to be searched for splits.
+
+    The kernels see targets and weights divided by a power of two, which is exact and keeps squares in range.
+    """
 
     data: Dataset
     problem: SplitProblem
@@ -28,8 +31,10 @@ class Search:
 
     @classmethod
     def of(cls, data: Dataset, criterion: Criterion, class_weights: Floats | None = None) -> "Search":
+        """Sort the columns, and scale the target and the weights."""
         weight = data.weight if class_weights is None else data.weights * class_weights[data.labels]
         target_scale = 1.0 if data.classes else _power_of_two(np.abs(data.target).max())
+        # Without weights every count is whole, so entropy can look its logarithms up.
         counts = np.arange(data.rows + 1.0) if criterion == "entropy" and weight is None else _UNUSED
         problem = SplitProblem(
             entries=_sort_columns(data),
@@ -53,20 +58,24 @@ class Search:
         return replace(self, problem=problem)
 
     def with_rules(self, min_leaf: int, category_discount: float) -> "Search":
+        """The same search, with a minimum leaf size and a discount on splits among many categories."""
         return replace(self, problem=self.problem._replace(min_leaf=min_leaf, category_discount=category_discount))
 
     def count_values(self, feature: int) -> int:
         """How many distinct values the feature has, missing included."""
         entries = self.problem.entries[feature]
         present = entry_kernels.count_present(entries)
-        return (int(entries[present - 1] >> entry_kernels.RANK_SHIFT) + 1 if present else 0) + (present < len(entries))
+        distinct = int(entries[present - 1] >> entry_kernels.RANK_SHIFT) + 1 if present else 0
+        has_missing = present < len(entries)
+        return distinct + has_missing
 
     def root(self) -> Node:
+        """The node that holds every row."""
         return describe(self.problem, 0, self.problem.entries.shape[1], 0, self.workspace(1).totals)
 
     def workspace(self, rows: int) -> Workspace:
         """Room to search a node of up to `rows` rows. Pages that no kernel touches cost nothing."""
-        sums = self.data.classes or 2
+        sums = self.data.classes or 2  # regression keeps a centred sum and a weight
         groups = min(rows, 1 + max(len(schema.categories) for schema in self.data.schemas))
         return Workspace(
             spare=np.empty(rows, dtype=np.int64),
@@ -83,20 +92,23 @@ class Search:
 
 
 def shares_of(features: int) -> list[Ints]:
-    """Some features for each thread, which then needs scratch memory only once."""
+    """Deal the features out, some to each thread, which then needs scratch memory only once."""
     return np.array_split(np.arange(features), min(thread_count(), features))
 
 
 def _power_of_two(near: float) -> float:
+    """The largest power of two that is at most `near`."""
     return float(2.0 ** (np.frexp(near)[1] - 1))
 
 
 def _sort_columns(data: Dataset) -> Ints:
+    """Every feature's sorted entries, features by rows."""
     entries = np.empty((len(data.columns), data.rows), dtype=np.int64)
     labels = data.labels
 
     def sort(features: Ints) -> None:
-        spare, counts = np.empty(data.rows, dtype=np.int64), np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
+        spare = np.empty(data.rows, dtype=np.int64)
+        counts = np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
         for feature in features:
             sorting.sort_column(data.values(feature).view(np.int64), labels, spare, counts, entries[feature])
 
