@@ -6,6 +6,7 @@ SET_ENCODING = 'Set encoding to the one that it was saved in, such as "cp932", "
 
 
 def decode(content: bytes, encoding: str | None) -> str:
+    """The text without its byte order mark, or an error that says where and why it could not be read."""
     try:
         return content.decode(encoding or "utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError as error:

@@ -21,13 +21,15 @@ from gainwood.table.readers.layout import HEAD_ROWS, SEPARATORS, Header, Row, ch
 from gainwood.table.readers.quoting import checked_rows, is_plainly_quoted, split_rows
 
 _LINE = re.compile(rb"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_NO_SEPARATOR = "\x1f"
+_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line, as in sep=;
+_NO_SEPARATOR = "\x1f"  # stands in for the separator of a file with one column
 _BLOCK_BYTES = 2**22
+_COUNTING_BYTES = 2**18
 _BATCH_CELLS = 200_000
 
 
 def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawTable:
+    """Find the separator and the header in a text file's first lines, then read the rows under the header."""
     if options.encoding:
         content = decode(content, options.encoding).encode(errors="replace")
     content = content.removeprefix(codecs.BOM_UTF8)
@@ -36,17 +38,18 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     if hint:
         head[0] = "\n"
     separator = options.separator or (hint and hint[1]) or choose_separator(lambda mark: _head_rows(head, mark))
-    delimiter, notices = separator or _NO_SEPARATOR, Notices()
+    delimiter = separator or _NO_SEPARATOR
+    notices = Notices()
     rows = _head_rows(head, delimiter)
     header = find_header(rows, options.header_row, notices)
     line_count = _count_lines(content) - header.last_line
     limits.check_table(line_count, len(header.names))
 
     body = [row for row in rows if row.line > header.last_line and row.filled]
-    start = sum(len(line[0]) for line in islice(_LINE.finditer(content), header.last_line))
+    body_start = sum(len(line[0]) for line in islice(_LINE.finditer(content), header.last_line))
     width = len(body[0].cells) if body else 0
     is_regular = len(header.names) <= width <= 2 * len(header.names) + 10
-    grid = _read_regular(content, start, delimiter, width, line_count) if is_regular else None
+    grid = _read_regular(content, body_start, delimiter, width, line_count) if is_regular else None
     if grid is not None:
         lines = np.arange(line_count) + header.last_line + 1
     else:
@@ -56,12 +59,14 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
 
 
 def _head_lines(content: bytes, count: int, limits: Limits) -> list[str]:
+    """The first `count` lines as text, or fewer if they are very long."""
     lines: list[bytes] = []
     for found in islice(_LINE.finditer(content), count):
         if len(lines) > 20 and found.start() > _BLOCK_BYTES:
             break
         # Splitting a line with millions of cells would spend the memory that the limit is there to save.
-        limits.check_table(0, max(found[0].count(mark.encode()) for mark in SEPARATORS) // 100)
+        separator_count = max(found[0].count(mark.encode()) for mark in SEPARATORS)
+        limits.check_table(0, separator_count // 100)
         lines.append(found[0])
     text = decode(b"".join(lines), None)
     if "\0" in text:
@@ -74,14 +79,16 @@ def _head_rows(lines: list[str], separator: str) -> list[Row]:
 
 
 def _count_lines(content: bytes) -> int:
+    """The number of lines, counting a last one that has no line break."""
     characters = np.frombuffer(content, np.uint8)
     end = ord("\n" if b"\n" in content else "\r")
-    blocks = (characters[start : start + 2**18] for start in range(0, len(content), 2**18))
-    return sum(int(np.count_nonzero(block == end)) for block in blocks) + (content[-1] != end)
+    blocks = (characters[start : start + _COUNTING_BYTES] for start in range(0, len(content), _COUNTING_BYTES))
+    ended_lines = sum(int(np.count_nonzero(block == end)) for block in blocks)
+    return ended_lines if content[-1] == end else ended_lines + 1
 
 
 def _read_regular(content: bytes, start: int, separator: str, width: int, lines: int) -> list[pa.ChunkedArray] | None:
-    """`None` unless each line turns out to be one row of `width` cells."""
+    """The columns from byte `start` on, read by Arrow; `None` unless each line is one row of `width` cells."""
     body = pa.py_buffer(content)[start:]
     if content.find(b'"', start) >= 0 and not is_plainly_quoted(body, separator):
         return None
@@ -101,6 +108,10 @@ def _read_regular(content: bytes, start: int, separator: str, width: int, lines:
 
 
 def _read_irregular(text: str, separator: str, header: Header, notices: Notices) -> tuple[list[pa.ChunkedArray], Ints]:
+    """The columns under the header, and the line that each row starts on, read by the csv module.
+
+    Blank rows are skipped, short ones are padded with a warning, and long ones are an error.
+    """
     width = len(header.names)
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[int] = []
@@ -115,7 +126,8 @@ def _read_irregular(text: str, separator: str, header: Header, notices: Notices)
             if len(row.cells) < width:
                 short_lines.append(row.line)
             lines.append(row.line)
-            padded.append([*row.cells[:width], *[""] * (width - len(row.cells))])
+            padding = [""] * (width - len(row.cells))
+            padded.append([*row.cells[:width], *padding])
         for column, cells in zip(chunks, zip(*padded, strict=True), strict=True):
             column.append(pa.array([cell or None for cell in cells], pa.string()))
     if short_lines:

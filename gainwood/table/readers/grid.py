@@ -15,9 +15,13 @@ from gainwood.table.readers.margins import drop_totals_row, drop_units_row
 def build_table(
     header: Header, grid: list[pa.ChunkedArray], lines: Ints, file: FileLayout, notices: Notices
 ) -> RawTable:
+    """Name the grid's columns, and leave out what isn't data: empty unnamed columns, blank rows, units and totals."""
     _check_no_overflow(header, grid, lines)
-    named = [(name, n, cells) for n, (name, cells) in enumerate(zip(header.names, grid, strict=False), 1)]
-    kept = [(name or f"column_{n}", cells) for name, n, cells in named if name or _filled(cells).any()]
+    kept = [
+        (name or f"column_{number}", cells)
+        for number, (name, cells) in enumerate(zip(header.names, grid, strict=False), 1)
+        if name or _filled(cells).any()
+    ]
     check_unique([name for name, _ in kept])
     raw = RawTable(dict(kept), len(lines), file, lines, notices=notices)
     raw.keep_rows(_rows_with_content(raw))
@@ -28,6 +32,7 @@ def build_table(
 
 
 def overflow_error(header: Header, row: int, line: int, cells: int) -> InvalidInput:
+    """The error for a row with more cells than the header has names."""
     return InvalidInput(
         "row_too_long",
         f"Row {row + 1} (line {line}) has {cells} cells, but the header has {len(header.names)}. "
@@ -36,6 +41,7 @@ def overflow_error(header: Header, row: int, line: int, cells: int) -> InvalidIn
 
 
 def _check_no_overflow(header: Header, grid: list[pa.ChunkedArray], lines: Ints) -> None:
+    """Refuse a grid with a filled cell to the right of the header's last name."""
     for position in reversed(range(len(header.names), len(grid))):
         if (filled := _filled(grid[position])).any():
             row = int(filled.argmax())
@@ -43,12 +49,14 @@ def _check_no_overflow(header: Header, grid: list[pa.ChunkedArray], lines: Ints)
 
 
 def _filled(cells: pa.ChunkedArray) -> Bools:
+    """Which cells are neither null nor white space."""
     if not pa.types.is_string(cells.type):
         return np.asarray(cells.is_valid())
     return np.asarray(pc.invert(pc.utf8_is_space(cells)).fill_null(False), dtype=bool)
 
 
 def _rows_with_content(raw: RawTable) -> Bools:
+    """Which rows have a filled cell."""
     content = np.zeros(raw.rows, dtype=bool)
     for cells in raw.columns.values():
         if not content.all():

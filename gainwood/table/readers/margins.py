@@ -16,86 +16,115 @@ _TOTAL = re.compile(
     r"((grand|sub) ?)?(total[set]?|totaal|sum|summe|summa|suma|somme|gesamt(summe|ergebnis)?|insgesamt)\b.*"
     r"|all|overall|razem|toplam|yhteensä|celkem|összesen|i alt|итого|всего|合計|総計|総数|計|合计|总计|합계"
 )
-_ANY_UNIT = re.compile(r"[(\[].*[)\]]|1/\w+|[^\d\s][^\d]{0,14}[23]?")
-_PLAINLY_A_UNIT = re.compile(
-    rf"[(\[].*[)\]]|.*[/°²³{UNITS}].*|(?!tb[acd]|nil|unk|yes|no$|x$)[^\W\d]{{1,3}}[23]?"
-    r"|(year|month|week|day|hour|minute|second|count|unit|point|percent|euro|dollar|person|met(re|er)|mile|mmhg)s?",
-    re.IGNORECASE,
+_BRACKETED = r"[(\[].*[)\]]"
+_RECIPROCAL = r"1/\w+"
+_SHORT_TEXT = r"[^\d\s][^\d]{0,14}[23]?"  # with no digit but a power, as in m2
+_WITH_UNIT_SIGN = rf".*[/°²³{UNITS}].*"
+_ABBREVIATION = r"(?!tb[acd]|nil|unk|yes|no$|x$)[^\W\d]{1,3}[23]?"  # but none that stands in for a value
+_UNIT_WORD = (
+    r"(year|month|week|day|hour|minute|second|count|unit|point|percent|euro|dollar|person|met(re|er)|mile|mmhg)s?"
 )
+_ANY_UNIT = re.compile(f"{_BRACKETED}|{_RECIPROCAL}|{_SHORT_TEXT}")
+_PLAINLY_A_UNIT = re.compile(f"{_BRACKETED}|{_WITH_UNIT_SIGN}|{_ABBREVIATION}|{_UNIT_WORD}", re.IGNORECASE)
 _SAMPLE_ROWS = 20
 _MOST_FOOTNOTES = 10
 _ROWS_TO_SUM_ON_SUSPICION = range(4, 10_000)  # fewer add up by chance; more take time
 
 
 def drop_units_row(raw: RawTable) -> None:
-    if raw.rows > 2 and _holds_units(first := _row(raw, 0), raw):
+    """Leave out the first row, with a warning, if it gives the columns' units."""
+    if raw.rows <= 2:
+        return
+    first = _row(raw, 0)
+    if _holds_units(first, raw):
         units = quote_some([cell for cell in first.cells if cell])
         raw.notices.add("units_row", f"Line {first.line} holds units ({units}) and was left out.")
         raw.keep_rows(np.arange(raw.rows) > 0)
 
 
 def _row(raw: RawTable, index: int) -> Row:
+    """One of the table's rows, as trimmed text."""
     values = (cells[index].as_py() for cells in raw.columns.values())
     line = 0 if raw.lines is None else int(raw.lines[index])
     return Row(line, line, ["" if value is None else spell(value).strip() for value in values])
 
 
 def _holds_units(first: Row, raw: RawTable) -> bool:
-    """A row of data can also have words among numbers, such as "refused". Then it has ordinary text elsewhere."""
+    """Whether the first row has no figures, and has what look like units over the columns of figures.
+
+    A row of data can also have words among numbers, such as "refused". Then it has ordinary text elsewhere.
+    """
     words = {at: first.cells[at] for at in first.filled if first.cells[at].lower() not in MISSING_MARKERS}
     if first.figures or not all(map(_ANY_UNIT.fullmatch, words.values())):
         return False
     below = [_row(raw, index) for index in range(1, min(raw.rows, _SAMPLE_ROWS))]
     if not words:
         return _marks_no_units(first, below)
-    figures = {at for at in words if _only_figures(below, at)}
-    others = words.keys() - figures
-    if not figures or any(row.cells[at] == words[at] for row in below for at in others):
+
+    over_figures = {at for at in words if _only_figures(below, at)}
+    over_text = words.keys() - over_figures
+    recurs_as_data = any(row.cells[at] == words[at] for row in below for at in over_text)
+    if not over_figures or recurs_as_data:
         return False
-    are_plain = [bool(_PLAINLY_A_UNIT.fullmatch(words[at])) for at in figures]
-    are_varied = len({words[at] for at in figures}) > 1
-    if all(words[at][0] in "([" for at in others):
-        return any(are_plain) or (are_varied and len(figures) < len(first.cells))
-    return are_varied and 2 * sum(are_plain) >= len(figures)
+
+    plain_units = sum(bool(_PLAINLY_A_UNIT.fullmatch(words[at])) for at in over_figures)
+    are_varied = len({words[at] for at in over_figures}) > 1  # "refused" would be the same in each column
+    has_ordinary_text = any(words[at][0] not in "([" for at in over_text)
+    if has_ordinary_text:
+        return are_varied and 2 * plain_units >= len(over_figures)
+    return plain_units > 0 or (are_varied and len(over_figures) < len(first.cells))
 
 
 def _marks_no_units(first: Row, below: list[Row]) -> bool:
-    """Dashes over numbers, with the other cells empty. A row of nothing but dashes is data that is all missing."""
+    """Whether the row is dashes over figures, and otherwise empty.
+
+    A row of nothing but dashes is data that is all missing.
+    """
     are_dashes = [first.cells[at] == "-" and _only_figures(below, at) for at in first.filled]
     return 0 < len(are_dashes) < len(first.cells) and all(are_dashes)
 
 
 def _only_figures(rows: list[Row], at: int) -> bool:
+    """Whether the column at this position has numbers or dates, and otherwise only missing cells."""
     filled = [row for row in rows if row.cells[at] and row.cells[at].lower() not in MISSING_MARKERS]
     return bool(filled) and all(at in row.figures for row in filled)
 
 
 def drop_totals_row(raw: RawTable) -> None:
+    """Leave out a row of totals at the bottom or the top, and with it any footnotes at the end."""
     if raw.rows < 2:
         return
     last = raw.rows - 1
     while last > max(raw.rows - _MOST_FOOTNOTES, 1) and _is_footnote(_row(raw, last)):
         last -= 1
-    for index, parts in ((last, slice(0, last)), (0, slice(1, last + 1))):
-        if _is_totals_row(raw, row := _row(raw, index), parts):
+    at_bottom = (last, slice(0, last))
+    at_top = (0, slice(1, last + 1))
+    for index, data_rows in (at_bottom, at_top):
+        row = _row(raw, index)
+        if _is_totals_row(raw, row, data_rows):
             footnotes = raw.rows - 1 - last
             also = f", with {counted(footnotes, 'line')} of notes at the end" if footnotes else ""
             raw.notices.add("totals_row", f"Line {row.line} holds the columns' totals and was left out{also}.")
-            raw.keep_rows((np.arange(raw.rows) >= parts.start) & (np.arange(raw.rows) < parts.stop))
+            kept = np.zeros(raw.rows, dtype=bool)
+            kept[data_rows] = True
+            raw.keep_rows(kept)
             return
 
 
 def _is_footnote(row: Row) -> bool:
+    """Whether the row is text in its first cell alone."""
     return row.filled == [0] and not row.figures
 
 
-def _is_totals_row(raw: RawTable, row: Row, parts: slice) -> bool:
-    """It takes both the label and the sums. One without the other gets a warning."""
+def _is_totals_row(raw: RawTable, row: Row, data_rows: slice) -> bool:
+    """Whether `row` is labelled as a total and holds the sums of `data_rows`. One without the other is warned of."""
     is_labelled = any(_TOTAL.fullmatch(fold_name(cell).rstrip(":")) for cell in row.cells)
     numbers = [(text, cells) for text, cells in zip(row.cells, raw.columns.values(), strict=True) if is_number(text)]
-    if not numbers or not (is_labelled or (raw.rows in _ROWS_TO_SUM_ON_SUSPICION and len(numbers) < len(row.cells))):
+    may_be_unlabelled_total = raw.rows in _ROWS_TO_SUM_ON_SUSPICION and len(numbers) < len(row.cells)
+    if not numbers or not (is_labelled or may_be_unlabelled_total):
         return False
-    adds_up = all(_is_sum(text, cells[parts], fewest_terms=0 if is_labelled else 3) for text, cells in numbers)
+    fewest_terms = 0 if is_labelled else 3
+    adds_up = all(_is_sum(text, cells[data_rows], fewest_terms) for text, cells in numbers)
     if is_labelled != adds_up:
         doubt = "is labelled as a total, but doesn't hold" if is_labelled else "isn't labelled as a total, but holds"
         raw.notices.add("totals_row_kept", f"Line {row.line} {doubt} the columns' sums. It was kept as data.")
@@ -103,14 +132,21 @@ def _is_totals_row(raw: RawTable, row: Row, parts: slice) -> bool:
 
 
 def _is_sum(text: str, cells: pa.ChunkedArray, fewest_terms: int) -> bool:
-    """With either decimal mark, and allowing for a total that was rounded for display."""
+    """Whether `text` is the sum of `cells`, with either decimal mark, to the digits that it shows.
+
+    At least `fewest_terms` of the cells must be other than zero.
+    """
     text = narrow(text).strip(UNITS + " ")
     column = Distinct.of(cells, ())
     parts = NumberReadings.of(column.narrowed, shared_unit(column.narrowed))
     total = NumberReadings.of(pa.array([text]))
     for mark in (".", ","):
-        rounding, terms = 0.5 * 10.0 ** -len(text.partition(mark)[2]), np.nan_to_num(column.spread(parts.read(mark)))
+        terms = np.nan_to_num(column.spread(parts.read(mark)))
+        if np.count_nonzero(terms) < fewest_terms:
+            continue
+        decimals = len(text.partition(mark)[2])
+        rounding = 0.5 * 10.0**-decimals
         with np.errstate(all="ignore"):
-            if np.count_nonzero(terms) >= fewest_terms and np.isclose(terms.sum(), total.read(mark)[0], 1e-9, rounding):
+            if np.isclose(terms.sum(), total.read(mark)[0], rtol=1e-9, atol=rounding):
                 return True
     return False

@@ -19,7 +19,10 @@ csv.field_size_limit(2**31 - 1)
 def is_plainly_quoted(content: pa.Buffer, separator: str) -> bool:
     """Whether each cell that opens with a quote ends with one, on the same line. Arrow misreads the others."""
     ends = rf"\x{ord(separator):02x}\r\n"
-    cell = rf'(?:"(?:[^"\r\n]|"")*" *| *(?:[^" {ends}][^{ends}]*)?)'
+    quoted_cell = r'"(?:[^"\r\n]|"")*" *'
+    bare_cell = rf' *(?:[^" {ends}][^{ends}]*)?'
+    cell = f"(?:{quoted_cell}|{bare_cell})"
+    # The whole buffer as one Arrow value, so that it is matched without a copy.
     offsets = pa.py_buffer(np.array([0, content.size], np.int64))
     whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, content])
     return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[{ends}]{cell})*\z")[0].as_py())
@@ -43,7 +46,10 @@ def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[Row, list
 
 
 def checked_rows(text: str, separator: str, notices: Notices) -> Iterator[Row]:
-    """A stray quote would swallow the rows after it, so a row that spans lines gets a second look."""
+    """Each row of `text`, with an error for a quote that is never closed and a warning for one that may be stray.
+
+    A stray quote would swallow the rows after it, so a row that spans lines gets a second look.
+    """
     for row, lines in split_rows(io.StringIO(text + "\n\n", newline=""), separator):
         if len(lines) > 1 and not _is_strict(lines, separator):
             detail = f'A quote on line {row.line} is never closed. Close it, or write a quote inside a cell as "".'
@@ -58,6 +64,7 @@ def checked_rows(text: str, separator: str, notices: Notices) -> Iterator[Row]:
 
 
 def _is_strict(lines: list[str], separator: str) -> bool:
+    """Whether the csv module's strict mode accepts the lines' quotes."""
     try:
         list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -66,13 +73,21 @@ def _is_strict(lines: list[str], separator: str) -> bool:
 
 
 def _with_quotes_as_typed(cells: list[str], line: str, separator: str) -> list[str]:
-    """Quotes round only the start of a cell are text, as in `"Heroes" live`, but the csv module drops them."""
+    """The cells of `line`, with the quotes that are text put back.
+
+    Quotes round only the start of a cell are text, as in `"Heroes" live`, but the csv module drops them.
+    """
     mark = re.escape(separator)
-    parts = re.findall(rf' *+("(?:[^"]++|"")*+")?([^{mark}\r\n]*+){mark}?', line)
+    quoted_start = r'"(?:[^"]++|"")*+"'
+    rest_of_cell = rf"[^{mark}\r\n]*+"
+    parts = re.findall(f" *+({quoted_start})?({rest_of_cell}){mark}?", line)
     pairs = zip(cells, parts, strict=False)
     return [quoted + rest if quoted and rest.strip() else cell for cell, (quoted, rest) in pairs]
 
 
 def _could_be_rows(row: Row, lines: list[str], separator: str) -> bool:
-    """Two stray quotes in one column leave a row of the right width, made of lines that are each as wide."""
+    """Whether the first and last lines of a row that spans several are each wide enough to be a row.
+
+    Two stray quotes in one column leave a row of the right width, made of lines that are each as wide.
+    """
     return all(line.count(separator) + 1 >= len(row.cells) for line in (lines[0], lines[-1]))

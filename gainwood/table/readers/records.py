@@ -19,6 +19,7 @@ from gainwood.table.readers.decoding import decode
 from gainwood.table.text import clean, label_text
 
 _SHAPES = "Send a list of row objects, or an object of equally long lists."
+_JSON_LINES_START = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")  # an object on one line, and then another
 _ARROW_TYPES = (
     ({str}, pa.string()),
     ({bool}, pa.bool_()),
@@ -29,6 +30,7 @@ _ARROW_TYPES = (
 
 
 def parse_json(content: bytes, subject: str = "The body") -> Any:
+    """Parse strict JSON, with no NaN and no repeated key. `subject` names the content in the error."""
     try:
         return jiter.from_json(content, allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError as error:
@@ -37,28 +39,39 @@ def parse_json(content: bytes, subject: str = "The body") -> Any:
 
 
 def read_json_file(content: bytes, options: ReadOptions, limits: Limits) -> RawTable:
+    """Read JSON Lines, or one JSON value: a list of rows, an object of columns, or a single row."""
     text = decode(content, options.encoding).encode(errors="replace")
     encoding = options.encoding or "utf-8"
-    if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", text):
+    if _JSON_LINES_START.match(text):
         limits.check_table(text.count(b"\n"), 1)
         lines = {number: line for number, line in enumerate(text.split(b"\n"), 1) if line.strip()}
         raw = read_records([parse_json(line, f"Line {number}") for number, line in lines.items()], options, limits)
-        raw.file, raw.lines = FileLayout("jsonl", encoding), np.array(list(lines))
+        raw.file = FileLayout("jsonl", encoding)
+        raw.lines = np.array(list(lines))
         return raw
     data = parse_json(text, "The file")
-    if isinstance(data, dict) and list(data) == ["data"] and isinstance(data["data"], dict | list):
-        data = data if _is_flat(data["data"]) else data["data"]
+    if _is_wrapped(data):
+        data = data["data"]
     is_one_row = isinstance(data, dict) and _is_flat(list(data.values()))
     raw = read_records([data] if is_one_row else data, options, limits)
     raw.file = FileLayout("jsonl" if is_one_row else "json", encoding)
     return raw
 
 
+def _is_wrapped(data: Any) -> bool:
+    """Whether `data` is a table inside `{"data": ...}`, rather than one column or one cell of that name."""
+    if not isinstance(data, dict) or list(data) != ["data"]:
+        return False
+    return isinstance(data["data"], dict | list) and not _is_flat(data["data"])
+
+
 def _is_flat(values: Any) -> bool:
+    """Whether `values` is a list with no list or object in it."""
     return isinstance(values, list) and not any(isinstance(value, dict | list) for value in values)
 
 
 def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
+    """The table in a list of row objects, or in an object of equally long columns."""
     if isinstance(data, list):
         return _from_rows(data, options, limits)
     if not isinstance(data, dict):
@@ -79,6 +92,7 @@ def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
 
 
 def _from_rows(rows: list[Any], options: ReadOptions, limits: Limits) -> RawTable:
+    """The table in a list of row objects. A key that a row lacks is a missing cell, and is noted in `lacking`."""
     limits.check_table(len(rows), 1)
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
@@ -90,12 +104,14 @@ def _from_rows(rows: list[Any], options: ReadOptions, limits: Limits) -> RawTabl
     partial = [(index, row) for index, row in enumerate(rows) if len(row) < len(keys)]
     for key in keys:
         _add_column(raw, clean(key), [row.get(key) for row in rows], options.decimal)
-        if (index := next((index for index, row in partial if key not in row), None)) is not None:
-            raw.lacking[clean(key)] = index
+        first_lacking = next((index for index, row in partial if key not in row), None)
+        if first_lacking is not None:
+            raw.lacking[clean(key)] = first_lacking
     return raw
 
 
 def _add_column(raw: RawTable, name: str, cells: list[Any], decimal: DecimalMark | None) -> None:
+    """Add a column to `raw`. One that holds lists or objects is left empty, and is noted in `nested`."""
     if not {dict, list}.isdisjoint(map(type, cells)):
         raw.nested[name] = next(row for row, cell in enumerate(cells) if isinstance(cell, dict | list))
         cells = [None] * len(cells)
@@ -103,7 +119,10 @@ def _add_column(raw: RawTable, name: str, cells: list[Any], decimal: DecimalMark
 
 
 def to_arrow(cells: Sequence[Any], decimal: DecimalMark | None) -> pa.ChunkedArray:
-    """Cells of one type keep it. Mixed ones become text, to be read as a CSV's would be."""
+    """Python values as an Arrow column.
+
+    Cells of one type keep it. Mixed ones become text, to be read as a CSV's would be.
+    """
     kinds = set(map(type, cells)) - {type(None)}
     for accepted, arrow_type in _ARROW_TYPES:
         if kinds <= accepted:
@@ -116,10 +135,13 @@ def to_arrow(cells: Sequence[Any], decimal: DecimalMark | None) -> pa.ChunkedArr
 
 
 def spell(cell: Any, decimal: DecimalMark | None = None) -> str:
+    """A Python value as the text that a CSV would hold, with `decimal` as its decimal mark."""
     if isinstance(cell, date):
         return cell.isoformat()
     text = label_text(cell)
     if not isinstance(cell, float):
         return text
     # A real 1.234 must not be taken for a thousand.
-    return (text + "0" if re.fullmatch(POINT_OR_THOUSANDS, text) else text).replace(".", decimal or ".")
+    if re.fullmatch(POINT_OR_THOUSANDS, text):
+        text += "0"
+    return text.replace(".", decimal or ".")
