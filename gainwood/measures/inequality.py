@@ -11,6 +11,8 @@ from gainwood.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Interval:
+    """A confidence interval, at a `level` such as 0.95."""
+
     level: float
     low: float
     high: float
@@ -18,6 +20,8 @@ class Interval:
 
 @dataclass(frozen=True)
 class Decomposition:
+    """The parts of a Gini coefficient: within groups, between their means, and from the overlap of their ranges."""
+
     within: float
     between: float
     overlap: float
@@ -34,19 +38,25 @@ class Population:
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> "Population":
+        """Sort the values, and work out their shares. Without `weights`, all count the same."""
         count = len(values)
         if weights is None:
             values = np.sort(values)
             return cls(values, np.full(count, 1 / count), even_shares(count), _mean(values, None))
         order = np.argsort(values)
-        values, weights = values[order], weights[order]
+        values = values[order]
+        weights = weights[order]
         running = _running_sum(weights)
         return cls(values, weights / running[-1], running / running[-1], _mean(values, weights))
 
     @cached_property
     def half_mean_difference(self) -> float:
-        """Each gap counts for the pairs that straddle it. No term is negative, so equal values give exactly 0."""
-        gaps, below = np.diff(self.values), self.below[1:-1]
+        """Half the mean absolute difference between two values drawn at random.
+
+        Each gap counts for the pairs that straddle it. No term is negative, so equal values give exactly 0.
+        """
+        gaps = np.diff(self.values)
+        below = self.below[1:-1]
         gaps *= below
         return float(gaps @ (1 - below))
 
@@ -62,29 +72,40 @@ class Population:
         return running
 
     def held_by_poorest(self, population_share: Floats) -> Floats:
+        """The Lorenz curve at these shares of the population."""
         return np.interp(population_share, self.below, self.lorenz)
 
     @cached_property
     def standard_error(self) -> float | None:
-        """The jackknife, with each row's absence worked out from running sums. `None` if the rows are too few."""
-        count, gini = len(self.values), self.gini_coefficient
+        """The Gini coefficient's jackknife standard error; `None` if the rows are too few.
+
+        The coefficient without each row is worked out from running sums, so it all takes linear time.
+        """
+        count = len(self.values)
+        gini = self.gini_coefficient
         if count < 3:
             return None
         if gini == 0:
             return 0.0
         relative = self.values / self.mean
+        # Without a row: the share of the weight that is left, times the share of the total.
         remaining = (1 - self.share) * (1 - self.share * relative)
         if remaining.min() < 1e-12:
             return None
+        # Each value's mean distance from all the values, as a multiple of the mean.
         mean_distance = relative * (2 * self.below[1:] - 1) + 1 - 2 * self.lorenz[1:]
         without_each = (gini - self.share * mean_distance) / remaining
         return float(np.sqrt((count - 1) * without_each.var()))
 
     def interval(self, level: float) -> Interval | None:
+        """The Gini coefficient's confidence interval, by Student's t; `None` if it has no standard error."""
         if self.standard_error is None:
             return None
-        gini, margin = self.gini_coefficient, self.standard_error * stdtrit(len(self.values) - 1, (1 + level) / 2)
-        return Interval(level, max(gini - margin, 0.0), min(gini + margin, 1.0 if self.values[0] >= 0 else np.inf))
+        gini = self.gini_coefficient
+        degrees_of_freedom = len(self.values) - 1
+        margin = self.standard_error * stdtrit(degrees_of_freedom, (1 + level) / 2)
+        ceiling = 1.0 if self.values[0] >= 0 else np.inf  # negative values can take the coefficient past 1
+        return Interval(level, max(gini - margin, 0.0), min(gini + margin, ceiling))
 
     @cached_property
     def _positive(self) -> tuple[Floats, Floats, Floats]:
@@ -94,10 +115,12 @@ class Population:
         return self.share[start:], relative, np.log(relative)
 
     def theil(self) -> float:
+        """Theil's T index: the mean of r ln r, where r is a value's ratio to the mean."""
         share, relative, logs = self._positive
         return max(0.0, float(share @ (relative * logs)))
 
     def atkinson(self, epsilon: float) -> float:
+        """Atkinson's index: one minus the ratio of the power mean of order 1 - `epsilon` to the mean."""
         share, _, logs = self._positive
         if self.values[0] == self.values[-1]:
             return 0.0
@@ -113,6 +136,7 @@ class Population:
 
 
 def _mean(values: Floats, weights: Floats | None) -> float:
+    """The weighted mean of sorted values: exact if all are equal, and 0 if they cancel."""
     lowest = float(values[0])
     if lowest == values[-1]:
         return lowest
@@ -122,13 +146,14 @@ def _mean(values: Floats, weights: Floats | None) -> float:
 
 
 def even_shares(steps: int) -> Floats:
-    """From 0 to 1. Divided and not multiplied, so that 0.3 is not 0.30000000000000004."""
+    """Equal steps from 0 to 1. Divided and not multiplied, so that 0.3 is not 0.30000000000000004."""
     shares = np.arange(steps + 1.0)
     shares /= steps
     return shares
 
 
 def _running_sum(values: Floats) -> Floats:
+    """The cumulative sums, starting with 0."""
     running = np.zeros(len(values) + 1)
     np.cumsum(values, out=running[1:])
     return running
@@ -141,6 +166,9 @@ def decompose(values: Floats, weights: Floats | None, groups: Ints) -> tuple[lis
     parts = [Population.of(values[rows], None if weights is None else weights[rows]) for rows in members]
     sizes = np.array([len(rows) if weights is None else weights[rows].sum() for rows in members], dtype=float)
     whole = Population.of(values, weights)
-    within = float((sizes / sizes.sum()) ** 2 @ [part.half_mean_difference for part in parts]) / whole.mean
-    between = Population.of(np.array([part.mean for part in parts]), sizes).half_mean_difference / whole.mean
-    return parts, Decomposition(within, between, max(whole.gini_coefficient - within - between, 0.0))
+    group_shares = sizes / sizes.sum()
+    within = float(group_shares**2 @ [part.half_mean_difference for part in parts]) / whole.mean
+    group_means = Population.of(np.array([part.mean for part in parts]), sizes)
+    between = group_means.half_mean_difference / whole.mean
+    overlap = max(whole.gini_coefficient - within - between, 0.0)
+    return parts, Decomposition(within, between, overlap)

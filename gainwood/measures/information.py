@@ -9,37 +9,44 @@ from gainwood.arrays import Floats
 
 
 def shares(weights: Floats) -> Floats:
-    """Along the last axis; all zero where there is no weight."""
+    """The weights scaled to sum to one along the last axis; all zero where there is no weight."""
     total = weights.sum(axis=-1, keepdims=True)
     result: Floats = np.divide(weights, total, out=np.zeros(weights.shape), where=total > 0)
     return result
 
 
 def entropy(weights: Floats) -> Floats:
+    """Shannon's entropy along the last axis: the sum of -p log2 p."""
     p = shares(weights)
     bits: Floats = 0.0 - (p * np.log2(p, out=np.zeros(p.shape), where=p > 0)).sum(axis=-1)
     return bits
 
 
 def gini_impurity(weights: Floats) -> Floats:
+    """The chance that two draws differ, along the last axis: the sum of p (1 - p)."""
     p = shares(weights)
     impurity: Floats = (p * (1 - p)).sum(axis=-1)
     return impurity
 
 
 def mutual_information(joint: Floats) -> Floats:
-    """Over the last two axes. Summed cell by cell, since a difference of entropies would drown a faint link."""
-    x, y = shares(joint.sum(axis=-1)), shares(joint.sum(axis=-2))
+    """The mutual information of the last two axes.
+
+    It is summed cell by cell, since a difference of entropies would drown a faint link.
+    """
+    x = shares(joint.sum(axis=-1))
+    y = shares(joint.sum(axis=-2))[..., None, :]
     y_given_x = shares(joint)
-    lift = np.divide(
-        y_given_x, y[..., None, :], out=np.ones(joint.shape), where=(y_given_x > 0) & (y[..., None, :] > 0)
-    )
-    bits: Floats = np.maximum((x * (y_given_x * np.log2(lift)).sum(axis=-1)).sum(axis=-1), 0.0)
+    lift = np.divide(y_given_x, y, out=np.ones(joint.shape), where=(y_given_x > 0) & (y > 0))
+    bits_given_x = (y_given_x * np.log2(lift)).sum(axis=-1)
+    bits: Floats = np.maximum((x * bits_given_x).sum(axis=-1), 0.0)
     return bits
 
 
 @dataclass(frozen=True)
 class Pair:
+    """The measures of two variables, and of what each tells about the other."""
+
     entropy_x: float
     entropy_y: float
     joint_entropy: float
@@ -52,9 +59,11 @@ class Pair:
 
     @classmethod
     def of(cls, joint: Floats) -> "Pair":
-        """X runs down the table, and Y across."""
-        x, y = shares(joint.sum(axis=1)), shares(joint.sum(axis=0))
-        entropy_x, information = float(entropy(x)), float(mutual_information(joint))
+        """Measure a table of joint weights, in which X runs down and Y across."""
+        x = shares(joint.sum(axis=1))
+        y = shares(joint.sum(axis=0))
+        entropy_x = float(entropy(x))
+        information = float(mutual_information(joint))
         return cls(
             entropy_x=entropy_x,
             entropy_y=float(entropy(y)),
@@ -69,25 +78,36 @@ class Pair:
 
 
 def corrected_entropy(counts: Floats) -> float:
-    """Miller and Madow: a sample understates entropy by about (outcomes - 1) / 2n nats."""
+    """The entropy of counts, corrected for the size of the sample.
+
+    Miller and Madow: a sample understates entropy by about (outcomes - 1) / 2n nats.
+    """
     return float(entropy(counts) + (np.count_nonzero(counts) - 1) / (2 * counts.sum() * np.log(2)))
 
 
 def corrected_mutual_information(joint: Floats) -> float:
+    """H(X) + H(Y) - H(X, Y), with each entropy corrected. It can fall below zero."""
     margins = corrected_entropy(joint.sum(axis=0)) + corrected_entropy(joint.sum(axis=1))
     return margins - corrected_entropy(joint.ravel())
 
 
 @dataclass(frozen=True)
 class GTest:
+    """The likelihood-ratio test of whether two variables are independent."""
+
     p_value: float
     is_sparse: bool  # Cochran's rule: over a fifth of the cells expect fewer than 5
 
     @classmethod
     def of(cls, joint: Floats) -> "GTest":
-        x, y = (margin[margin > 0] for margin in (joint.sum(axis=1), joint.sum(axis=0)))
-        freedom = (len(x) - 1) * (len(y) - 1)
-        if not freedom:
-            return cls(1.0, False)
+        """Test a table of counts. Its empty rows and columns add no degrees of freedom."""
+        row_totals = joint.sum(axis=1)
+        row_totals = row_totals[row_totals > 0]
+        column_totals = joint.sum(axis=0)
+        column_totals = column_totals[column_totals > 0]
+        degrees_of_freedom = (len(row_totals) - 1) * (len(column_totals) - 1)
+        if not degrees_of_freedom:
+            return cls(p_value=1.0, is_sparse=False)
         statistic = 2 * joint.sum() * np.log(2) * mutual_information(joint)
-        return cls(float(chdtrc(freedom, statistic)), bool(np.mean(np.outer(x, shares(y)) < 5) > 0.2))
+        expected = np.outer(row_totals, shares(column_totals))
+        return cls(p_value=float(chdtrc(degrees_of_freedom, statistic)), is_sparse=bool(np.mean(expected < 5) > 0.2))

@@ -44,8 +44,8 @@ def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions
     if schema.type == "date" and pa.types.is_timestamp(cells.type):
         return Column(schema, timestamp_seconds(cells))
     mark = options.decimal or _expected_mark(raw, schema)
-    is_plain = schema.type == "numeric" and not (pa.types.is_string(cells.type) and _points_in_doubt(raw, mark))
-    values = plain_numbers(cells) if is_plain else None
+    needs_closer_look = schema.type != "numeric" or (pa.types.is_string(cells.type) and _points_in_doubt(raw, mark))
+    values = None if needs_closer_look else plain_numbers(cells)
     column = Column(schema, values) if values is not None else _from_text(raw, name, schema, options, mark)
     if schema.type == "numeric":
         column.values = without_missing_numbers(column.values, options.missing_values)
@@ -57,24 +57,31 @@ def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions
 
 
 def _expected_mark(raw: RawTable, schema: ColumnSchema) -> DecimalMark | None:
-    """A tree trained on decimal commas is often sent plain CSV or JSON later, where 1.250 is no thousand."""
+    """The decimal mark to assume when the caller states none; `None` if there is no telling.
+
+    A tree trained on decimal commas is often sent plain CSV or JSON later, where 1.250 is no thousand.
+    """
     if schema.decimal == "," and (raw.is_comma_separated or not raw.is_delimited):
         return None
     return schema.decimal or ("." if raw.is_comma_separated else None)
 
 
 def _points_in_doubt(raw: RawTable, mark: DecimalMark | None) -> bool:
+    """Whether a point in this table could be a thousands mark."""
     return mark == "," or (not raw.is_comma_separated and raw.may_group_by_points)
 
 
 def _from_text(
     raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions, mark: DecimalMark | None
 ) -> Column:
+    """Read numbers or dates from text. A stray cell is an error, unless the training column had strays too."""
     cells = Distinct.of(raw.columns[name], options.missing_values).without_markers()
     if schema.type == "numeric":
-        noun, per_text = "number", _numbers(raw, name, cells, schema, mark, is_stated=bool(options.decimal))
+        noun = "number"
+        per_text = _numbers(raw, name, cells, schema, mark, is_stated=bool(options.decimal))
     else:
-        noun, per_text = "date", _dates(raw, name, cells, schema, options)
+        noun = "date"
+        per_text = _dates(raw, name, cells, schema, options)
     column = Column(schema, cells.spread(per_text))
     if (strays := np.isnan(per_text)).any():
         column.stray_error = stray_error(raw, name, cells, strays, noun)
@@ -86,7 +93,10 @@ def _from_text(
 def _numbers(
     raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, mark: DecimalMark | None, is_stated: bool
 ) -> Floats:
-    """Other cells and columns can raise a doubt, which is an error, but they never choose a value."""
+    """The number that each distinct text spells, or NaN. `mark` decides those that read differently each way.
+
+    Other cells and columns can raise a doubt, which is an error, but they never choose a value.
+    """
     readings = NumberReadings.of(cells.narrowed, schema.unit)
     other_mark: DecimalMark = "." if mark == "," else ","
     doubtful = readings.ambiguous
@@ -95,13 +105,16 @@ def _numbers(
             points_are_unsure = raw.may_group_by_points and not readings.only(".").any()
             doubtful &= matches(cells.narrowed, ".*,.*") | points_are_unsure
         else:
-            doubtful &= not (is_stated or raw.is_comma_separated) and raw.decimal_marks == {other_mark}
+            mark_is_sure = is_stated or raw.is_comma_separated
+            doubtful &= not mark_is_sure and raw.decimal_marks == {other_mark}
     if doubtful.any():
         raise raw.cell_error("ambiguous_number", name, cells.first(doubtful), AMBIGUOUS_NUMBER)
-    return np.where(readings.ambiguous, readings.read(mark or "."), np.fmin(readings.with_point, readings.with_comma))
+    only_reading = np.fmin(readings.with_point, readings.with_comma)  # fmin passes over NaN
+    return np.where(readings.ambiguous, readings.read(mark or "."), only_reading)
 
 
 def _dates(raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, options: ReadOptions) -> Floats:
+    """The seconds since 1970 that each distinct text spells, or NaN. A doubtful order of day and month is an error."""
     readings = DateReadings.of(cells.lowered)
     order = options.date_order or schema.date_order
     if order is None:
@@ -132,6 +145,7 @@ def known_code(schema: ColumnSchema, text: str) -> int | None:
 
 
 def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
+    """Code each cell as the category that it is, or else the only one that it resembles, or else a new one."""
     if all(not isinstance(label, str) or label.isdigit() for label in schema.categories):
         cells = cells.without_markers()
     texts: list[str] = cells.texts.to_pylist()
@@ -148,7 +162,7 @@ def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
             codes[text] = len(schema.categories) + len(unseen)
             unseen.append(text)
     values = cells.spread(np.array([codes[text] for text in texts], dtype=float))
-    column = Column(replace(schema, categories=(*schema.categories, *_like(schema, unseen))), values)
+    column = Column(replace(schema, categories=(*schema.categories, *_typed_like(schema, unseen))), values)
     name = quote(schema.name)
     if respelled:
         message = f"Column {name}: {quote_some(respelled)} was read as the known category that it resembles."
@@ -159,7 +173,7 @@ def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
     return column
 
 
-def _like(schema: ColumnSchema, texts: list[str]) -> list[Label]:
+def _typed_like(schema: ColumnSchema, texts: list[str]) -> list[Label]:
     """New labels in the JSON type of the known ones, where they have one."""
     if any(isinstance(label, str) for label in schema.categories):
         return list(texts)

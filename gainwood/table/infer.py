@@ -33,11 +33,14 @@ _FIX_STRAY = "Fix the cell, or list it in missing_values."
 
 
 class Inference:
+    """Types the columns of one table. A stray is a cell that is no number, or no date, in a column of them."""
+
     def __init__(self, raw: RawTable, options: ReadOptions) -> None:
         self._raw = raw
         self._options = options
 
     def column(self, name: str, must_be_numeric: bool = False) -> Column:
+        """The column as numbers if most cells are numbers, else as dates if most are dates, else as categories."""
         cells = self._raw.columns[name]
         if pa.types.is_timestamp(cells.type) and not must_be_numeric:
             return _date_column(ColumnSchema(name, "date"), timestamp_seconds(cells))
@@ -46,14 +49,17 @@ class Inference:
         every = Distinct.of(cells, self._options.missing_values)
         filled = every.without_markers()
         column = None
-        if must_be_numeric or len(filled.texts) or not len(every.texts):
+        has_only_markers = len(every.texts) > 0 and len(filled.texts) == 0
+        if must_be_numeric or not has_only_markers:
             column = self._numbers(name, filled, must_be_numeric) or self._dates(name, filled)
         return column or self._categories(name, every)
 
     def categories(self, name: str) -> Column:
+        """The column as categories, whatever its cells look like."""
         return self._categories(name, Distinct.of(self._raw.columns[name], self._options.missing_values))
 
     def _plain_numbers(self, cells: pa.ChunkedArray) -> Floats | None:
+        """The cells cast straight to floats; `None` if they can't be, or if a point may not be the decimal mark."""
         if pa.types.is_string(cells.type) and self._options.decimal == ",":
             return None
         values = plain_numbers(cells)
@@ -62,25 +68,28 @@ class Inference:
         return None if points_may_be_thousands(cells) else values
 
     def _numeric_column(self, schema: ColumnSchema, values: Floats) -> Column:
+        """A column of these numbers, less those listed as missing. An infinite one is its error."""
         values = without_missing_numbers(values, self._options.missing_values)
         return Column(schema, values, error=infinity_error(self._raw, schema.name, values))
 
     def _numbers(self, name: str, cells: Distinct, forced: bool) -> Column | None:
+        """The texts as numbers. Unless `forced`, `None` if too few are numbers or any is a code such as 007."""
         unit = shared_unit(cells.narrowed)
         readings = NumberReadings.of(cells.narrowed, unit)
         if not forced and len(cells.texts) and (cells.share(readings.either) < MOSTLY or readings.is_code.any()):
             return None
         mark, doubtful = self._decimal_mark(cells, readings)
         numbers = readings.read(mark)
-        shows_commas = pc.any(pc.match_substring(cells.narrowed.filter(~np.isnan(numbers)), ",")).as_py()
+        strays = np.isnan(numbers)
+        shows_commas = pc.any(pc.match_substring(cells.narrowed.filter(~strays), ",")).as_py()
         decimal = mark if shows_commas or mark == "," else self._options.decimal
         column = self._numeric_column(ColumnSchema(name, "numeric", decimal=decimal, unit=unit), cells.spread(numbers))
-        self._note_strays(column, cells, np.isnan(numbers), "number")
+        self._note_strays(column, cells, strays, "number")
         if doubtful.any():
             column.error = self._raw.cell_error("ambiguous_number", name, cells.first(doubtful), AMBIGUOUS_NUMBER)
-        elif not forced and cells.share(np.isnan(numbers)) > 1 - MOSTLY + 1e-9:
+        elif not forced and cells.share(strays) > 1 - MOSTLY + 1e-9:
             complaint = f'is not a number with "{mark}" as the decimal mark. Use one mark throughout, and set decimal.'
-            other_mark = cells.first(np.isnan(numbers) & readings.either)
+            other_mark = cells.first(strays & readings.either)
             column.error = self._raw.cell_error("ambiguous_number", name, other_mark, complaint)
         if unit:
             message = f"Column {quote(name)} was read as the numbers that stand beside {quote(unit)}."
@@ -92,15 +101,19 @@ class Inference:
         settled = np.zeros(len(cells.texts), dtype=bool)
         if self._options.decimal:
             return self._options.decimal, settled
-        points, commas = cells.count(readings.only(".")), cells.count(readings.only(","))
+        points = cells.count(readings.only("."))
+        commas = cells.count(readings.only(","))
         if points or commas:
-            return "." if points >= commas else ",", readings.ambiguous if points and commas else settled
+            commoner: DecimalMark = "." if points >= commas else ","
+            doubtful = readings.ambiguous if points and commas else settled
+            return commoner, doubtful
         if self._raw.is_comma_separated or not readings.ambiguous.any():
             return ".", settled
         with_comma = matches(cells.narrowed, ".*,.*")
         return ".", readings.ambiguous & (with_comma | self._raw.may_group_by_points)
 
     def _dates(self, name: str, cells: Distinct) -> Column | None:
+        """The texts as dates; `None` if too few are dates."""
         if cells.share(matches(cells.lowered, ROUGHLY_A_DATE)) < MOSTLY:
             return None
         readings = DateReadings.of(cells.lowered)
@@ -124,18 +137,22 @@ class Inference:
             return self._options.date_order, settled
         if readings.may_be_year_first[readings.either].all():
             return None, readings.either
-        day_first, month_first = readings.only("dmy").sum(), readings.only("mdy").sum()
+        day_first = readings.only("dmy").sum()
+        month_first = readings.only("mdy").sum()
         if day_first or month_first:
-            return "dmy" if day_first >= month_first else "mdy", settled
+            commoner: DateOrder = "dmy" if day_first >= month_first else "mdy"
+            return commoner, settled
         return None, readings.ambiguous
 
     def _note_strays(self, column: Column, cells: Distinct, strays: Bools, noun: str) -> None:
+        """Record any strays on the column: as a warning, and as an error for uses that allow none."""
         if strays.any():
             column.schema = replace(column.schema, has_strays=True)
             column.stray_error = stray_error(self._raw, column.name, cells, strays, noun)
             column.notices.append(stray_notice(column.name, cells, strays, noun))
 
     def _categories(self, name: str, cells: Distinct) -> Column:
+        """The texts as sorted categories. Missing markers count as missing only among booleans, numbers or digits."""
         filled = cells.without_markers()
         if labels := self._typed_labels(name, filled):
             categories = sorted(set(labels))
@@ -161,15 +178,18 @@ class Inference:
 
 
 def _date_column(schema: ColumnSchema, seconds: Floats) -> Column:
+    """A column of these moments, which shows times if any is not at midnight."""
     return Column(replace(schema, has_time=bool((seconds % DAY > 0).any())), seconds)
 
 
 def timestamp_seconds(cells: pa.ChunkedArray) -> Floats:
+    """Arrow timestamps of any unit as seconds since 1970."""
     per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
     return to_milliseconds(np.asarray(cells.cast(pa.int64()).cast(pa.float64(), safe=False)) / per_second)
 
 
 def infinity_error(raw: RawTable, name: str, values: Floats) -> InvalidInput | None:
+    """The error for the first infinite value, if there is one."""
     infinite = np.isinf(values)
     if not infinite.any():
         return None
@@ -180,15 +200,18 @@ def infinity_error(raw: RawTable, name: str, values: Floats) -> InvalidInput | N
 def date_order_error(
     raw: RawTable, name: str, cells: Distinct, readings: DateReadings, doubtful: Bools
 ) -> InvalidInput:
+    """The error for the first date whose order of day, month and year is in doubt."""
     complaint = _MAYBE_YEAR_FIRST if readings.may_be_year_first[doubtful].all() else _MAYBE_EITHER_FIRST
     return raw.cell_error("ambiguous_date", name, cells.first(doubtful), complaint)
 
 
 def stray_error(raw: RawTable, name: str, cells: Distinct, strays: Bools, noun: str) -> InvalidInput:
+    """The error for the first cell that is no `noun`: "number" or "date"."""
     return raw.cell_error(f"not_a_{noun}", name, cells.first(strays), f"is not a {noun}. {_FIX_STRAY}")
 
 
 def stray_notice(name: str, cells: Distinct, strays: Bools, noun: str) -> Notice:
+    """The warning that the cells which are no `noun` became missing."""
     message = (
         f"Column {quote(name)} holds {noun}s, so {counted(cells.count(strays), 'other cell')} became missing: "
         f"{quote_some(cells.listed(strays))}."

@@ -18,10 +18,13 @@ UNITS = "$€£¥₹₩円%"
 
 
 def _number_pattern(decimal: str, thousands: str) -> str:
+    """The regular expression for a number with these marks. Digits may be grouped as 1,234,567 or as 12,34,567."""
     groups = rf"[1-9][0-9]{{0,2}}(?:[{thousands} '][0-9]{{3}})+"
     lakhs = rf"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
     whole = f"[0-9]+|{groups}" + (f"|{lakhs}" if thousands == "," else "")
-    return rf"[-+]?(?:(?:{whole})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    mantissa = f"(?:{whole})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+"
+    exponent = "[eE][-+]?[0-9]+"
+    return f"[-+]?(?:{mantissa})(?:{exponent})?"
 
 
 _WITH_POINT = _number_pattern(".", ",")
@@ -30,10 +33,11 @@ _ANY_NUMBER = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}")
 _INFINITY = r"(?i)[-+]?(?:inf|infinity|∞)"
 _LEADING_ZERO = r"0[0-9]+(?:\.[0-9]+)?"
 POINT_OR_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}"
-_PROBE = 64
+_PROBE = 64  # cells that are tried first, so that most columns are ruled out cheaply
 
 
 def is_number(text: str) -> bool:
+    """Whether `text` is a number with either decimal mark, perhaps beside a currency or percent sign."""
     return bool(_ANY_NUMBER.fullmatch(narrow(text).strip(UNITS + " ")))
 
 
@@ -43,13 +47,15 @@ class NumberReadings:
 
     with_point: Floats
     with_comma: Floats
-    is_code: Bools
+    is_code: Bools  # has a leading zero, as 007 does
 
     @classmethod
     def of(cls, texts: pa.Array, unit: str | None = None) -> "NumberReadings":
+        """Read the texts, once `unit` is taken from their start or end."""
         if unit:
             texts = pc.replace_substring_regex(texts, f"^([-+]?)[{unit}] ?| ?[{unit}]$", r"\1")
-        with_point, with_comma = _parse(texts, _WITH_POINT, ", '"), _parse(texts, _WITH_COMMA, ". '")
+        with_point = _parse(texts, _WITH_POINT, thousands=", '")
+        with_comma = _parse(texts, _WITH_COMMA, thousands=". '")
         infinite = matches(texts, _INFINITY)
         with_point[infinite] = with_comma[infinite] = np.inf
         return cls(with_point, with_comma, matches(texts, _LEADING_ZERO))
@@ -59,6 +65,7 @@ class NumberReadings:
 
     @property
     def either(self) -> Bools:
+        """The texts that are numbers with at least one of the marks."""
         return ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
 
     def only(self, mark: DecimalMark) -> Bools:
@@ -67,10 +74,12 @@ class NumberReadings:
 
     @property
     def ambiguous(self) -> Bools:
+        """The texts that are a different number with each mark, such as 1,250."""
         return (self.with_point < self.with_comma) | (self.with_point > self.with_comma)
 
 
 def _parse(texts: pa.Array, pattern: str, thousands: str) -> Floats:
+    """The value of each text that matches `pattern`, once the `thousands` marks are dropped; NaN for the rest."""
     valid = matches(texts, pattern)
     digits = texts.filter(valid)
     for mark in thousands:
@@ -82,13 +91,15 @@ def _parse(texts: pa.Array, pattern: str, thousands: str) -> Floats:
 
 def shared_unit(texts: pa.Array) -> str | None:
     """The one currency or percent sign that stands beside this column's numbers."""
-    marked = texts.filter(matches(texts, f"[-+]?[{UNITS}] ?[-+]?[0-9.,' ]+|[-+]?[0-9.,' ]+[{UNITS}]"))
+    unit_before = f"[-+]?[{UNITS}] ?[-+]?[0-9.,' ]+"
+    unit_after = f"[-+]?[0-9.,' ]+[{UNITS}]"
+    marked = texts.filter(matches(texts, f"{unit_before}|{unit_after}"))
     found = [unit for unit in UNITS if len(marked) and pc.any(pc.match_substring(marked, unit)).as_py()]
     return found[0] if len(found) == 1 else None
 
 
 def without_missing_numbers(values: Floats, missing_values: Collection[str]) -> Floats:
-    """`missing_values=-999` means the number, however it is spelled."""
+    """The values, with NaN for those in `missing_values`. There, -999 means the number, however a cell spells it."""
     numbers = [float(text) for text in missing_values if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?|-?inf", text)]
     return np.where(np.isin(values, numbers), np.nan, values) if numbers else values
 
@@ -107,6 +118,7 @@ def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
 
 
 def _cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Texts cast to floats, with missing markers as nulls; `None` if any other text is no number."""
     try:
         return cells.cast(pa.float64())
     except pa.ArrowInvalid:
@@ -118,7 +130,9 @@ def _cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 
 def _to_floats(numbers: pa.ChunkedArray) -> Floats:
-    values, start = np.empty(len(numbers)), 0
+    """Arrow floats as one new numpy array, with NaN for null."""
+    values = np.empty(len(numbers))
+    start = 0
     for chunk in numbers.chunks:
         # Adding zero turns -0.0 into 0.0.
         np.add(chunk.to_numpy(zero_copy_only=False), 0.0, out=values[start : start + len(chunk)])
@@ -127,7 +141,10 @@ def _to_floats(numbers: pa.ChunkedArray) -> Floats:
 
 
 def _has_leading_zero(chunk: pa.StringArray) -> bool:
-    """Looks at each cell's first two bytes, which is many times faster than a regular expression."""
+    """Whether any cell starts with a zero and another digit, as a code such as 007 does.
+
+    Looks at each cell's first two bytes, which is many times faster than a regular expression.
+    """
     _, offsets, data = chunk.buffers()
     if not len(chunk) or not data:
         return False
@@ -136,7 +153,9 @@ def _has_leading_zero(chunk: pa.StringArray) -> bool:
     zeros = np.flatnonzero(characters.take(bounds[:-1], mode="clip") == ord("0"))
     starts = bounds[zeros]
     second = characters.take(starts + 1, mode="clip")
-    return bool(((bounds[zeros + 1] - starts > 1) & (second >= ord("0")) & (second <= ord("9"))).any())
+    has_second = bounds[zeros + 1] - starts > 1
+    is_digit = (second >= ord("0")) & (second <= ord("9"))
+    return bool((has_second & is_digit).any())
 
 
 def points_may_be_thousands(cells: pa.ChunkedArray) -> bool:

@@ -30,6 +30,8 @@ class FileLayout:
 
 @dataclass
 class RawTable:
+    """Named columns of cells as the reader found them, and what an error needs to say where a cell is."""
+
     columns: dict[str, pa.ChunkedArray]
     rows: int
     file: FileLayout | None = None
@@ -53,7 +55,7 @@ class RawTable:
 
     @cached_property
     def decimal_marks(self) -> set[DecimalMark]:
-        """Those that a text file's first rows show beyond doubt, in any column."""
+        """The decimal marks that a text file's first rows show beyond doubt, in any column."""
         if not self.is_delimited:
             return set()
         sample = pa.chunked_array([chunk for cells in self.columns.values() for chunk in cells[:200].chunks])
@@ -67,24 +69,29 @@ class RawTable:
         return "," in self.decimal_marks or (has_semicolons and not self.decimal_marks)
 
     def keep_rows(self, kept: Bools) -> None:
+        """Drop the other rows, in place. Only a table that knows its lines is changed."""
         rows = np.flatnonzero(kept)
         if len(rows) == self.rows or self.lines is None:
             return
         is_one_run = len(rows) > 0 and rows[-1] - rows[0] < len(rows)
         for name, cells in self.columns.items():
             self.columns[name] = cells.slice(int(rows[0]), len(rows)) if is_one_run else cells.filter(kept)
-        self.rows, self.lines = len(rows), self.lines[kept]
+        self.rows = len(rows)
+        self.lines = self.lines[kept]
 
     def place(self, column: str, row: int) -> str:
+        """Where a cell is, in the words that open an error."""
         line = "" if self.lines is None else f" (line {self.lines[row]})"
         return f"Column {quote(column)}, row {row + 1}{line}"
 
     def cell_error(self, code: str, column: str, cell: tuple[int, str], complaint: str) -> InvalidInput:
+        """An error that places and quotes a cell, given as its row and its text."""
         row, text = cell
         return InvalidInput(code, f"{self.place(column, row)}: {quote(text)} {complaint}")
 
 
 def check_unique(names: Sequence[str]) -> None:
+    """Refuse column names of which any is repeated."""
     for name, count in Counter(names).items():
         if count > 1:
             raise InvalidInput("repeated_column", f"{count} columns are named {quote(name)}. Give each its own name.")

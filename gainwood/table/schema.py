@@ -31,6 +31,7 @@ class ColumnSchema:
 
     @cached_property
     def codes(self) -> dict[str, int]:
+        """Each category's code, by its text."""
         return {label_text(label): code for code, label in enumerate(self.categories)}
 
     def show(self, value: float) -> Label:
@@ -42,7 +43,10 @@ class ColumnSchema:
 
 @dataclass
 class Column:
-    """NaN marks a missing value. What is wrong with a column matters only if a request uses it, so it waits here."""
+    """A column's values as floats, with NaN for a missing one.
+
+    What is wrong with a column matters only if it is used, so its errors and warnings wait here.
+    """
 
     schema: ColumnSchema
     values: Floats
@@ -59,12 +63,14 @@ class Column:
         return int(np.count_nonzero(np.isnan(self.values)))
 
     def of_rows(self, kept: Bools) -> "Column":
-        """As if the other rows had never been sent: a category that only they hold is forgotten."""
+        """The column as if only these rows had been sent: a category that only the others hold is forgotten."""
         if kept.all():
             return self
         values = self.values[kept]
         if self.schema.type != "categorical":
             return Column(self.schema, values)
         present = ~np.isnan(values)
-        codes, values[present] = np.unique(values[present].astype(int), return_inverse=True)
-        return Column(replace(self.schema, categories=tuple(self.schema.categories[code] for code in codes)), values)
+        kept_codes, new_codes = np.unique(values[present].astype(int), return_inverse=True)
+        values[present] = new_codes
+        categories = tuple(self.schema.categories[code] for code in kept_codes)
+        return Column(replace(self.schema, categories=categories), values)

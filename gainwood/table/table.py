@@ -21,6 +21,8 @@ _LARGEST_AMOUNT = 1e100  # sums of squares of anything larger could overflow
 
 @dataclass(frozen=True)
 class ColumnSummary:
+    """What was understood of one column."""
+
     name: str
     type: ColumnType
     missing_count: int
@@ -36,7 +38,10 @@ class TableSummary:
 
 
 class Table:
-    """Columns are interpreted on first use. A column's errors and warnings count only if the request uses it."""
+    """A raw table and the options for reading it, which gives out typed columns by name.
+
+    Columns are interpreted on first use. A column's errors and warnings count only if the request uses it.
+    """
 
     def __init__(self, raw: RawTable, options: ReadOptions) -> None:
         self.raw = raw
@@ -63,12 +68,14 @@ class Table:
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
+        """The column names, grouped by what is left of them without case, width and outer spaces."""
         groups: dict[str, list[str]] = {}
         for name in self.names:
             groups.setdefault(fold_name(name), []).append(name)
         return groups
 
     def find(self, name: str, option: str) -> str:
+        """The column that `name` matches, or an error that blames `option` and suggests a near name."""
         if (found := self.match(name)) is not None:
             return found
         hint = "" if self.raw.file is None else " If the header was misread, set header_row or separator."
@@ -78,14 +85,18 @@ class Table:
     @cached_property
     def columns(self) -> dict[str, Column]:
         """Every column with its type worked out, without counting as a use."""
-        return dict(zip(self.names, parallel_map(self._infer, self.names, self.rows * len(self.names)), strict=True))
+        cell_count = self.rows * len(self.names)
+        columns = parallel_map(self._infer, self.names, cell_count)
+        return dict(zip(self.names, columns, strict=True))
 
     def _infer(self, name: str) -> Column:
+        """One column, with the type that the options give it or else the one that its cells suggest."""
         if name in self.categorical:
             return self.as_typed(name)
         return self._inference.column(name, must_be_numeric=name in self._numeric)
 
     def as_typed(self, name: str) -> Column:
+        """The column as categories that keep the cells' spelling, without counting as a use."""
         return self._inference.categories(name)
 
     def error_in(self, name: str) -> InvalidInput | None:
@@ -93,6 +104,7 @@ class Table:
         return self._nested_error(name) or self.columns[name].error
 
     def use(self, name: str, allow_strays: bool = True) -> Column:
+        """The column with its inferred type. Raises its error, and passes its warnings on."""
         column = self.accept(name, self.columns[name], allow_strays)
         if len(column.schema.categories) <= _MOST_LOOKALIKES:
             self._note_lookalikes(column)
@@ -123,12 +135,14 @@ class Table:
         return self.check_amounts(name, self.accept(name, column, allow_strays=False))
 
     def check_amounts(self, name: str, column: Column) -> Column:
+        """Return the column, unless a value is too large to be squared and summed."""
         if (huge := np.abs(column.values) > _LARGEST_AMOUNT).any():
             place = self.raw.place(name, int(huge.argmax()))
             raise InvalidInput("value_too_large", f"{place}: the number is beyond ±1e100. Rescale the column.")
         return column
 
     def use_as_weights(self, name: str) -> Column:
+        """A column of amounts, none of which is negative."""
         weights = self.use_as_amounts(name)
         if (negative := weights.values < 0).any():
             place = self.raw.place(name, int(negative.argmax()))
@@ -140,6 +154,7 @@ class Table:
         return conform(self.raw, name, schema, self.options)
 
     def _nested_error(self, name: str) -> InvalidInput | None:
+        """The error for a column that holds a list or an object, if this one does."""
         if name not in self.raw.nested:
             return None
         place = self.raw.place(name, self.raw.nested[name])
@@ -148,17 +163,20 @@ class Table:
 
     def accept(self, name: str, column: Column, allow_strays: bool = True) -> Column:
         """Count a column as used: raise its error, or pass its warnings on."""
-        if error := self._nested_error(name) or column.error or (None if allow_strays else column.stray_error):
+        stray_error = None if allow_strays else column.stray_error
+        if error := self._nested_error(name) or column.error or stray_error:
             raise error
         self.notices.extend(column.notices)
         return column
 
     def _note_lookalikes(self, column: Column) -> None:
+        """Warn of categories that differ only in case, width or a final full stop."""
         for texts in group_lookalikes(column.schema.categories).values():
             if len(texts) > 1:
                 message = f"Column {quote(column.name)}: {quote_some(texts)} look alike, but stay separate categories."
                 self.notices.add("similar_categories", message, column.name)
 
     def summary(self) -> TableSummary:
+        """Each column's type and count of missing cells, and how the file was read."""
         columns = [ColumnSummary(c.name, c.schema.type, c.missing_count) for c in self.columns.values()]
         return TableSummary(self.rows, columns, self.raw.file)

@@ -33,6 +33,7 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketran
 
 
 def clean(text: str) -> str:
+    """The text trimmed and in Unicode's composed form, so that what looks the same is equal."""
     return unicodedata.normalize("NFC", text.strip())
 
 
@@ -42,10 +43,12 @@ def narrow(text: str) -> str:
 
 
 def fold_name(name: str) -> str:
+    """The name without case, width and outer spaces, for loose matching."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def fold_category(text: str) -> str:
+    """The category folded as a name is, and without a final full stop."""
     return fold_name(text).removesuffix(".").removesuffix("。")
 
 
@@ -56,6 +59,7 @@ def plain_number(value: float) -> int | float:
 
 
 def label_text(label: Label) -> str:
+    """A label as text: booleans as in JSON, and whole numbers without the `.0`."""
     if isinstance(label, bool):
         return "true" if label else "false"
     return str(plain_number(label) if isinstance(label, float) else label)
@@ -65,20 +69,26 @@ def number_label(text: str) -> int | float | None:
     """The number that `text` spells, unless the spelling itself may matter, as in 007 or 1.10."""
     if whole := _WHOLE.fullmatch(text):
         return int(whole[1])
-    return float(text) if _FRACTION.fullmatch(text) and repr(float(text)) == text and float(text) else None
+    if not _FRACTION.fullmatch(text):
+        return None
+    number = float(text)
+    return number if number != 0 and repr(number) == text else None
 
 
 def map_non_ascii(texts: pa.Array, function: Callable[[str], str]) -> pa.Array:
+    """Apply a function that leaves ASCII alone to each text. If all are ASCII, it is never called."""
     if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         return texts
     return pa.array([function(text) for text in texts.to_pylist()], texts.type)
 
 
 def matches(texts: pa.Array, pattern: str) -> Bools:
+    """Which texts match `pattern` from start to end."""
     return np.asarray(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
 
 
 def is_among(texts: pa.Array, known: Collection[str]) -> Bools:
+    """Which texts are in `known`."""
     return np.asarray(pc.is_in(texts, pa.array(list(known), texts.type)))
 
 
@@ -91,6 +101,7 @@ class Distinct:
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray, missing_values: Collection[str]) -> "Distinct":
+        """The distinct texts of cells of any type. Nulls, blanks and `missing_values` are missing."""
         encoded = pc.dictionary_encode(cells).combine_chunks()
         typed = encoded.dictionary
         if pa.types.is_floating(typed.type):
@@ -102,30 +113,38 @@ class Distinct:
         return cls(cleaned, rows)._keep(used & ~is_among(cleaned, ["", *missing_values]))
 
     def _keep(self, kept: Bools) -> "Distinct":
+        """Keep these texts, merging any that are equal. The rows of the others become missing."""
         merged = pc.dictionary_encode(pc.if_else(kept, self.texts, None))
+        # The extra last entry is the one that an index of -1 finds, so a missing row stays missing.
         position = np.append(np.asarray(merged.indices.fill_null(-1)), np.int32(-1))
         return Distinct(merged.dictionary, position[self.index])
 
     def without_markers(self) -> "Distinct":
+        """The same column, with markers such as NA and #DIV/0! as missing."""
         markers = is_among(self.lowered, MISSING_MARKERS)
         return self._keep(~markers) if markers.any() else self
 
     @cached_property
     def narrowed(self) -> pa.Array:
+        """The texts with ASCII digits, signs and spaces, as numbers are read."""
         return map_non_ascii(self.texts, narrow)
 
     @cached_property
     def lowered(self) -> pa.Array:
+        """The narrowed texts in lower case, as dates, booleans and markers are read."""
         return pc.utf8_lower(self.narrowed)
 
     @cached_property
     def _counts(self) -> Ints:
+        """For each text, how many rows hold it."""
         return np.bincount(self.index + 1, minlength=len(self.texts) + 1)[1:]
 
     def count(self, chosen: Bools) -> int:
+        """How many rows hold a chosen text."""
         return int(self._counts[chosen].sum())
 
     def share(self, chosen: Bools) -> float:
+        """Of the rows that aren't missing, the share that hold a chosen text."""
         return self.count(chosen) / max(int(self._counts.sum()), 1)
 
     def spread(self, per_text: Floats) -> Floats:
