@@ -24,9 +24,12 @@ openapi: $(VENV)/installed
 	$(BIN)/python -c 'import json, app.main; print(json.dumps(app.main.app.openapi(), indent=1))' > openapi/new.json
 	mv openapi/new.json openapi/openapi.json
 
+# One file serves every Python: where a library's newest release has dropped an older one, each gets its own pin.
 constraints: $(BIN)/pip
-	$(BIN)/pip install --quiet --upgrade --upgrade-strategy eager --editable '.[dev,bench]'
-	{ head -n 1 constraints.txt; $(BIN)/pip freeze --exclude-editable; } > constraints.new
+	$(BIN)/pip install --quiet --upgrade uv
+	head -n 1 constraints.txt > constraints.new
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate >> constraints.new
 	mv constraints.new constraints.txt
 
 $(BIN)/pip:
