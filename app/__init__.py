@@ -1,3 +1,1 @@
-"""Gainwood. Only `app.main:app` is public; every other module is internal."""
-
-__version__ = "1.0.0"
+"""Gainwood's service. Only `app.main:app` is public; every other module is internal."""

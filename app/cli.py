@@ -8,10 +8,11 @@ from contextlib import closing
 
 from pydantic import ValidationError
 
-from app import __version__
+from app.jobs.forker import shared_forker
+from app.limits import RequestLimits
 from app.settings import Settings
+from gainwood import __version__
 from gainwood.errors import GainwoodError
-from gainwood.limits import Limits
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -36,13 +37,15 @@ def _parser() -> argparse.ArgumentParser:
     limits = command.add_argument_group("limits")
     for name, field in Settings.model_fields.items():
         default = f" Default: {field.default}" if field.default else ""
-        group = limits if name in Limits.model_fields else command
+        group = limits if name in RequestLimits.model_fields else command
         group.add_argument(f"--{name.replace('_', '-')}", metavar="VALUE", help=f"{field.description}{default}")
     return parser
 
 
 def serve(settings: Settings) -> None:
-    # Imported late, so that --help and a wrong flag answer at once.
+    """Run the server until it is told to stop."""
+    shared_forker()  # it loads while the imports below do
+    # Imported late, so that --help and a wrong flag answer sooner.
     import uvicorn
 
     from app.main import create_app
@@ -61,7 +64,7 @@ def serve(settings: Settings) -> None:
 
 
 def _check_database(url: str) -> None:
-    """So that the likeliest reason not to start is one line, and no traceback."""
+    """Open the database once, so that the likeliest reason not to start is one line, and no traceback."""
     from app.registry.database import Database
 
     try:

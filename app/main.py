@@ -7,7 +7,6 @@ from functools import cache
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from app import __version__
 from app.api import add_routes
 from app.api.gateway import Gateway
 from app.api.keys import Keys
@@ -15,6 +14,7 @@ from app.api.logs import set_up_logging
 from app.api.metrics import Metrics
 from app.api.resources import open_resources
 from app.settings import Settings
+from gainwood import __version__
 
 _DESCRIPTION = """
 Turns a raw table into a small decision tree that people can read, check and serve.
@@ -24,7 +24,8 @@ Send a table as `data` in a JSON body, or as `file` in a form. Start with `POST 
 
 
 def create_app(settings: Settings) -> FastAPI:
-    keys, metrics = Keys(settings), Metrics()
+    keys = Keys(settings)
+    metrics = Metrics()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

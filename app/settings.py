@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from gainwood.limits import MIB, Limits
+from app.limits import RequestLimits
+from gainwood.limits import MIB
 
 
-class Settings(Limits, BaseSettings):
+class Settings(RequestLimits, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="GAINWOOD_", env_ignore_empty=True, hide_input_in_errors=True)
 
     host: str = Field("127.0.0.1", description="The address to listen on.")
@@ -49,9 +50,9 @@ class Settings(Limits, BaseSettings):
         return keys
 
     @property
-    def limits(self) -> Limits:
-        """Without the secrets, since limits travel to workers."""
-        return Limits(**{name: getattr(self, name) for name in Limits.model_fields})
+    def limits(self) -> RequestLimits:
+        """The limits alone, without the secrets, since limits travel to workers."""
+        return RequestLimits(**{name: getattr(self, name) for name in RequestLimits.model_fields})
 
 
 def split_keys(keys: SecretStr) -> list[bytes]:

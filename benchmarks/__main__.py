@@ -12,6 +12,7 @@ from gainwood.tree.warm_up import warm_up
 def main() -> None:
     suites: dict[str, Callable[[], Iterator[Comparison | Figure]]] = {
         "million": fitting.million_rows,
+        "library": fitting.library,
         "few-values": fitting.few_values,
         "hundred-thousand": fitting.hundred_thousand_rows,
         "measuring": measuring.measuring,

@@ -6,31 +6,30 @@ from typing import Any
 
 import lightgbm
 import numpy as np
+import pandas as pd
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+import gainwood
 from benchmarks.results import Comparison, Timed, in_turn
 from benchmarks.tables import Sample
 from gainwood.arrays import Floats
 from gainwood.limits import Limits
 from gainwood.threads import thread_count, use_threads
 from gainwood.tree.dataset import Criterion
-from gainwood.tree.fit import Plan, fit
-from gainwood.tree.growth.grow import Growth
+from gainwood.tree.fit import fit
 from gainwood.tree.nodes import Nodes
+from gainwood.tree.options import Plan
 
 SCIKIT_LEARN = "scikit-learn"
 _NAMES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy", "squared_error": "regression"}
 
 
 def our_tree(sample: Sample, criterion: Criterion, depth: int | None) -> Nodes:
-    limits = Limits()
-    return fit(sample.dataset(), Plan(criterion, Growth(depth or limits.max_tree_depth, limits.max_nodes))).nodes
+    return fit(sample.dataset(), criterion, Plan(max_depth=depth, prune="none"), Limits()).nodes
 
 
 def default_tree(sample: Sample) -> Nodes:
-    limits = Limits()
-    growth = Growth(limits.max_tree_depth, limits.max_nodes)
-    return fit(sample.dataset(), Plan("gini", growth, prune="auto", folds=5)).nodes
+    return fit(sample.dataset(), "gini", Plan(folds=5), Limits()).nodes
 
 
 def _on_one_thread(sample: Sample, depth: int | None) -> Nodes:
@@ -104,6 +103,20 @@ def _predicting(work: str, nodes: Nodes, model: Any) -> Comparison:
     ours, theirs = in_turn(partial(_our_guess, nodes, new), partial(model.predict, by_row))
     check = f"{new.score(ours.result):.3f} and {new.score(theirs.result):.3f} on new rows"
     return Comparison(work, SCIKIT_LEARN, ours.seconds, theirs.seconds, at_least=1, check=check)
+
+
+def library() -> Iterator[Comparison]:
+    """What `gainwood.fit` adds to the engine: reading a frame, and describing the tree."""
+    sample = Sample.draw(1_000_000)
+    frame = pd.DataFrame(sample.x, columns=sample.names).assign(y=sample.y)
+    for depth in (8, None):
+        ours, engine = in_turn(
+            partial(gainwood.fit, frame, target="y", max_depth=depth, prune="none", folds=0),
+            partial(our_tree, sample, "gini", depth),
+        )
+        work = f"`gainwood.fit` on a pandas frame of 1,000,000 × 20, {_depth_name(depth)}"
+        check = f"{ours.result.summary.leaves:,} and {len(engine.result.leaves):,} leaves"
+        yield Comparison(work, "The bare engine", ours.seconds, engine.seconds, at_most=1.2, check=check)
 
 
 def few_values() -> Iterator[Comparison]:

@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow.csv
 from pydantic_core import to_json
 
-from app.requests.submission import Submission
+from app.handlers.call import Call
+from app.handlers.measures import scan_cuts
+from app.handlers.submission import Submission
+from app.limits import RequestLimits
 from benchmarks.results import Comparison, Figure, in_turn
 from benchmarks.tables import Sample
-from gainwood.learn.base import Context
-from gainwood.learn.scan import scan, scan_features
+from gainwood.learn.scan import scan_features
 from gainwood.learn.scan.reply import feature_reply
 from gainwood.learn.scan.subject import Subject
 from gainwood.limits import Limits
@@ -50,5 +52,5 @@ def measuring() -> Iterator[Comparison | Figure]:
 
     small = Sample.draw(8_000)
     body = to_json({"data": {"x": small.x[:, 0].tolist(), "y": small.y.tolist()}, "target": "y", "resamples": 999})
-    (resampled,) = in_turn(partial(scan, None, Submission(body), Context(Limits())))
+    (resampled,) = in_turn(partial(scan_cuts, Call(Submission(body), None, RequestLimits())))
     yield Figure("Scan one feature of 8,000 rows with 999 resamples", resampled.seconds, at_most=1)

@@ -1,4 +1,4 @@
-"""What can go wrong, each with a stable code. The API layer gives each kind its HTTP status."""
+"""What can go wrong, each with a stable code."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -12,10 +12,8 @@ class GainwoodError(Exception):
         self.code = code
         self.detail = detail
 
-    @classmethod
-    def of_kind(cls, kind: str, code: str, detail: str) -> "GainwoodError":
-        """An error again, from its class's name."""
-        return {known.__name__: known for known in cls.__subclasses__()}.get(kind, cls)(code, detail)
+    def __str__(self) -> str:
+        return self.detail
 
 
 class InvalidInput(GainwoodError):
@@ -23,27 +21,15 @@ class InvalidInput(GainwoodError):
 
 
 class TooLarge(GainwoodError):
-    """A request past a size limit."""
+    """Input past a size limit."""
 
 
 class UnsupportedFormat(GainwoodError):
     """Content of a kind that we don't read."""
 
 
-class NotFound(GainwoodError):
-    """No such tree, alias or job."""
-
-
-class Conflict(GainwoodError):
-    """A change that would break something else."""
-
-
 class Unavailable(GainwoodError):
     """Can't be done now, but may work later."""
-
-
-class StorageFull(GainwoodError):
-    """No room is left."""
 
 
 def quote(text: object, width: int = 60) -> str:
@@ -53,6 +39,7 @@ def quote(text: object, width: int = 60) -> str:
 
 
 def quote_some(texts: Sequence[object], most: int = 3) -> str:
+    """The first few texts, quoted, and how many more there are."""
     shown = ", ".join(quote(text) for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 

@@ -1,26 +1,28 @@
-"""How much one request may ask for. Each field is also a setting."""
+"""How much one call may ask for."""
 
 from pydantic import BaseModel, Field
 
 from gainwood.errors import InvalidInput, TooLarge
 
 MIB = 2**20
+# What the tree engine can pack into its integers.
+MOST_ROWS = 2**26 - 2
+MOST_COLUMNS = 2**15 - 1
+MOST_CLASSES = 2**11
 
 
 class Limits(BaseModel):
-    max_file_bytes: int = Field(512 * MIB, gt=0, description="Largest uploaded file.")
-    max_json_bytes: int = Field(64 * MIB, gt=0, description="Largest JSON body.")
+    """Each is checked before the memory is spent. The defaults suit a shared server."""
+
     max_unpacked_bytes: int = Field(2048 * MIB, gt=0, description="Largest xlsx or Parquet file once unpacked.")
-    # The upper bounds on rows, columns and classes are what the tree engine packs into its integers.
-    max_rows: int = Field(10_000_000, gt=0, lt=2**26 - 1, description="Most rows in a table.")
-    max_columns: int = Field(5_000, gt=0, lt=2**15, description="Most columns in a table.")
+    max_rows: int = Field(10_000_000, gt=0, le=MOST_ROWS, description="Most rows in a table.")
+    max_columns: int = Field(5_000, gt=0, le=MOST_COLUMNS, description="Most columns in a table.")
     max_cells: int = Field(200_000_000, gt=0, description="Most cells in a table.")
-    max_classes: int = Field(1_000, gt=0, le=2**11, description="Most classes in a target.")
+    max_classes: int = Field(1_000, gt=0, le=MOST_CLASSES, description="Most classes in a target.")
     max_categories: int = Field(10_000, gt=0, description="Most categories in a feature that is used.")
     max_thresholds: int = Field(10_000, gt=0, description="Most thresholds in a scan.")
     max_resamples: int = Field(2_000, gt=0, description="Most resamples in a scan.")
     max_folds: int = Field(20, gt=1, description="Most cross-validation folds.")
-    max_seconds: float = Field(600, gt=0, description="Longest that one request may work.")
     max_reply_values: int = Field(5_000_000, gt=0, description="Most values in a JSON reply.")
     max_explain_rows: int = Field(1_000, gt=0, description="Most rows to explain at once.")
     max_nodes: int = Field(1_000_000, gt=0, description="Most nodes in a tree.")
@@ -28,45 +30,57 @@ class Limits(BaseModel):
     max_tree_depth: int = Field(200, gt=0, description="Depth at which growth stops.")
     max_picture_nodes: int = Field(1_000, gt=0, description="Most nodes in a picture.")
 
+    def advice(self, remedy: str, limit: str) -> str:
+        """The sentence that tells a caller how to get past a limit."""
+        return f"{remedy}."
+
     def check_table(self, rows: int, columns: int) -> None:
+        """Refuse a table of too many columns, rows or cells."""
         for noun, count, most in (
             ("columns", columns, self.max_columns),
             ("rows", rows, self.max_rows),
             ("cells", rows * columns, self.max_cells),
         ):
             if count > most:
-                raise TooLarge(
-                    f"too_many_{noun}",
-                    f"The table has more than {most:,} {noun}. Send fewer, or raise the setting max_{noun}.",
-                )
+                advice = self.advice("Send fewer", f"max_{noun}")
+                raise TooLarge(f"too_many_{noun}", f"The table has more than {most:,} {noun}. {advice}")
 
     def check_unpacked(self, size: int) -> None:
+        """Refuse a packed file that holds too many bytes."""
         if size > self.max_unpacked_bytes:
-            raise TooLarge(
-                "unpacked_too_large",
-                f"The file unpacks to more than {self.max_unpacked_bytes:,} bytes. "
-                "Send less data, or raise the setting max_unpacked_bytes.",
-            )
+            cause = f"The file unpacks to more than {self.max_unpacked_bytes:,} bytes."
+            raise TooLarge("unpacked_too_large", f"{cause} {self.advice('Send less data', 'max_unpacked_bytes')}")
 
     def check_work(self, noun: str, count: int, subject: str, remedy: str = "Ask for fewer") -> None:
-        """Refuse a count past the setting `max_<noun>`."""
+        """Refuse a count past the limit `max_<noun>`."""
         most = getattr(self, f"max_{noun}")
         if count > most:
-            raise InvalidInput(
-                f"too_many_{noun}",
-                f"{subject} has {count:,} {noun.replace('_', ' ')}; the limit is {most:,}. "
-                f"{remedy}, or raise the setting max_{noun}.",
-            )
+            cause = f"{subject} has {count:,} {noun.replace('_', ' ')}; the limit is {most:,}."
+            raise InvalidInput(f"too_many_{noun}", f"{cause} {self.advice(remedy, f'max_{noun}')}")
 
     def check_reply(self, values: int, remedy: str) -> None:
+        """Refuse to build a result of too many values."""
         if values > self.max_reply_values:
-            raise InvalidInput(
-                "reply_too_large",
-                f"The reply would hold about {values:,} values; the limit is {self.max_reply_values:,}. {remedy}.",
-            )
-
-    def expect_effort(self, steps: int) -> None:
-        """Says how much work lies ahead, in cells visited. Only the time limit bounds that."""
+            cause = f"The reply would hold about {values:,} values; the limit is {self.max_reply_values:,}."
+            raise InvalidInput("reply_too_large", f"{cause} {remedy}.")
 
     def nodes_allowed(self, classes: int) -> int:
+        """The most nodes that a tree of so many classes may have."""
         return max(1, min(self.max_nodes, self.max_node_classes // max(classes, 1)))
+
+
+# A program has its machine to itself, so it is held only to what the engine can do, or memory could hold.
+# The limits that shape a tree stay as they are, so that the library and the service give the same one.
+LIBRARY_LIMITS = Limits(
+    max_unpacked_bytes=2**40,
+    max_rows=MOST_ROWS,
+    max_columns=MOST_COLUMNS,
+    max_cells=2**33,
+    max_classes=MOST_CLASSES,
+    max_categories=1_000_000,
+    max_thresholds=1_000_000,
+    max_resamples=1_000_000,
+    max_folds=10_000,
+    max_reply_values=100_000_000,
+    max_explain_rows=1_000_000,
+)

@@ -1,4 +1,4 @@
-"""The warnings that a reply carries."""
+"""The warnings that a result carries."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Notice:
-    """Something the caller should know, though the request succeeded."""
+    """Something the caller should know, though the work succeeded."""
 
     code: str
     message: str
@@ -28,3 +28,12 @@ class Notices:
 
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._first.values())
+
+
+class GainwoodWarning(UserWarning):
+    """A notice, as Python's `warnings` module passes it on."""
+
+    def __init__(self, message: str, code: str = "", column: str | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.column = column

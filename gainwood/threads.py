@@ -17,11 +17,16 @@ _count = 0
 
 def use_threads(count: int | None) -> None:
     """Size the pool; `None` means one thread for each core that this process may use."""
-    global _pool, _count
+    global _count
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if (wanted := count or cores or 1) != _count:
         _count = wanted
-        _pool = ThreadPoolExecutor(_count, "compute", initializer=lambda: setattr(_local, "in_pool", True))
+        _open_pool()
+
+
+def _open_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(_count, "compute", initializer=lambda: setattr(_local, "in_pool", True))
 
 
 def thread_count() -> int:
@@ -37,3 +42,6 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], cell
 
 
 use_threads(None)
+if hasattr(os, "register_at_fork"):
+    # A forked child inherits the pool but none of its threads, and would wait on them for good.
+    os.register_at_fork(after_in_child=_open_pool)

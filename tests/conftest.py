@@ -8,6 +8,9 @@ from tests.support.api import ROOMS, in_process
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 
+# The workers are processes of their own, which pytest's filters don't reach.
+os.environ["PYTHONWARNINGS"] = "error::RuntimeWarning"
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )

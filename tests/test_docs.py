@@ -44,14 +44,10 @@ def test_every_setting_is_described():
 
 
 def test_every_code_is_listed():
-    source = "".join(path.read_text() for path in [*(ROOT / "app").rglob("*.py"), *(ROOT / "gainwood").rglob("*.py")])
-    raisers = (
-        "InvalidInput|TooLarge|UnsupportedFormat|NotFound|Conflict|Unavailable|StorageFull|_error|Notice|notices.add"
-    )
-    codes = set(re.findall(rf'(?:{raisers})\(\s*"([a-z_]+)"', source)) - {
-        "job_ended",
-        "unknown_schema",
-    }  # never in a reply
+    source = "".join(path.read_text() for package in ("app", "gainwood") for path in (ROOT / package).rglob("*.py"))
+    errors = "InternalError|InvalidInput|TooLarge|UnsupportedFormat|NotFound|Conflict|Unavailable|StorageFull|_error"
+    never_in_a_reply = {"job_ended", "unknown_schema"}
+    codes = set(re.findall(rf'(?:{errors}|Notice|notices.add)\(\s*"([a-z_]+)"', source)) - never_in_a_reply
     assert len(codes) > 70 and codes - set(re.findall(r"`(\w+)`", (ROOT / "docs/api.md").read_text())) == set()
 
 

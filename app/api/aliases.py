@@ -11,9 +11,9 @@ from app.api.bodies import receive
 from app.api.openapi import json_body
 from app.api.resources import resources_of
 from app.api.routing import new_router
-from app.requests.submission import json_object, validate
+from app.handlers.submission import json_object
 from gainwood.errors import TooLarge
-from gainwood.table.options import Options
+from gainwood.options import Options
 
 router = new_router("aliases")
 
@@ -40,7 +40,7 @@ async def set_alias(request: Request, name: _Name) -> Alias:
     with await receive(request, accepts_form=False) as submission:
         if submission.size > _MOST_BYTES:
             raise TooLarge("body_too_large", 'The body is too large for an alias. Send only {"tree_id": "..."}.')
-        wanted = validate(AliasRequest, json_object(submission.content()), strict=True)
+        wanted = AliasRequest.parse(json_object(submission.content()))
     tree_id = await asyncio.to_thread(resources_of(request).registry.set_alias, name, wanted.tree_id)
     return Alias(name=name, tree_id=tree_id)
 

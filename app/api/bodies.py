@@ -8,24 +8,28 @@ from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
 from app.api.resources import resources_of
-from app.jobs.light import MOST_BODY_BYTES
-from app.requests.form import file_too_large
-from app.requests.submission import Submission
+from app.handlers.form import file_too_large
+from app.handlers.submission import Submission
+from app.jobs.runner import MOST_SMALL_BYTES
+from app.limits import RequestLimits
 from gainwood.errors import TooLarge, UnsupportedFormat, quote
-from gainwood.limits import MIB, Limits
+from gainwood.limits import MIB
 
 _ROOM_FOR_FIELDS = 2 * MIB
 
 
 async def receive(request: Request, accepts_form: bool = True) -> Submission:
-    """A large body goes to a temporary file, which the caller must `discard`."""
-    limits, boundary = resources_of(request).limits, _boundary(request, accepts_form)
+    """Take in the body. A large one goes to a temporary file, which the caller must `discard`."""
+    limits = resources_of(request).limits
+    boundary = _boundary(request, accepts_form)
     _check_size(int(header(request, b"content-length") or 0), boundary, limits)
-    stream, chunks, size = request.stream(), [], 0
+    stream = request.stream()
+    chunks = []
+    size = 0
     async for chunk in stream:
         chunks.append(chunk)
         _check_size(size := size + len(chunk), boundary, limits)
-        if size > MOST_BODY_BYTES:
+        if size > MOST_SMALL_BYTES:
             break
     else:
         return Submission(b"".join(chunks), boundary)
@@ -49,6 +53,7 @@ def header(request: Request, name: bytes) -> str:
 
 
 def _boundary(request: Request, accepts_form: bool) -> bytes | None:
+    """A form's boundary, or `None` for JSON. Any other body is refused."""
     content_type = header(request, b"content-type")
     if content_type == "application/json":
         return None
@@ -62,7 +67,7 @@ def _boundary(request: Request, accepts_form: bool) -> bytes | None:
     raise UnsupportedFormat("unsupported_media_type", f"{sent}. Send JSON with Content-Type: application/json{form}.")
 
 
-def _check_size(size: int, boundary: bytes | None, limits: Limits) -> None:
+def _check_size(size: int, boundary: bytes | None, limits: RequestLimits) -> None:
     if boundary is None and size > limits.max_json_bytes:
         raise TooLarge(
             "body_too_large",

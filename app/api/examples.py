@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from app.requests.samples import ROOMS
+from app.handlers.samples import ROOMS
 
 NEW_ROOMS = [{"floor": 2, "size": 25, "autolock": 1}, {"floor": 3, "size": 18, "autolock": 0}]
 

@@ -11,7 +11,7 @@ from app.api.keys import Keys, warn_if_exposed
 from app.api.logs import RequestLog, request_id
 from app.api.metrics import Metrics
 from app.api.problems import problem_for
-from app.jobs.task import as_our_error
+from app.errors import as_our_error, log_if_ours
 
 _SAFE_ID = re.compile(rb"[\w.:-]{1,64}")
 _CLIENT_HUNG_UP = 499  # as nginx logs it
@@ -21,12 +21,17 @@ class Gateway:
     """Plain ASGI, since Starlette's request-and-response middleware costs more than a prediction."""
 
     def __init__(self, app: ASGIApp, keys: Keys, metrics: Metrics) -> None:
-        self._app, self._keys, self._metrics, self._log = app, keys, metrics, RequestLog()
+        self._app = app
+        self._keys = keys
+        self._metrics = metrics
+        self._log = RequestLog()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        started, status, headers = time.perf_counter(), 0, dict(scope["headers"])
+        started = time.perf_counter()
+        status = 0
+        headers = dict(scope["headers"])
         identity = headers.get(b"x-request-id")
         if not identity or not _SAFE_ID.fullmatch(identity):
             identity = b"%016x" % random.getrandbits(64)
@@ -45,9 +50,10 @@ class Gateway:
         except ClientDisconnect:
             status = _CLIENT_HUNG_UP
         except Exception as error:
-            reply = problem_for(as_our_error(error))
+            failure = as_our_error(error)
+            log_if_ours(failure)
             if not status:
-                await reply(scope, receive, send_with_id)
+                await problem_for(failure)(scope, receive, send_with_id)
         seconds = time.perf_counter() - started
         self._metrics.observe(scope["method"], getattr(scope.get("route"), "path", "unmatched"), status, seconds)
         return self._log.add(scope["method"], scope.get("raw_path") or b"", status, seconds)

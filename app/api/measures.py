@@ -1,18 +1,17 @@
 """Routes that measure a table and store nothing."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
-from app.api import examples
+from app.api import examples, replies
 from app.api.bodies import receive
 from app.api.openapi import table_body
 from app.api.resources import resources_of
 from app.api.routing import answer, json_reply, new_router, run
-from gainwood.learn import inequality, inspect, measures
-from gainwood.learn.scan import TreeWanted, scan
+from app.handlers import measures
+from app.jobs.work import Work
+from gainwood.learn.inequality import GiniOptions
+from gainwood.learn.measures import MeasuresOptions
 from gainwood.learn.scan.options import ScanOptions
-from gainwood.learn.scan.reply import ScanReply
 from gainwood.table.options import ReadOptions
 
 router = new_router("measures")
@@ -20,40 +19,40 @@ router = new_router("measures")
 
 @router.post(
     "/measures",
-    response_model=measures.DistributionReply | measures.PairReply,
-    openapi_extra=table_body("Measures", measures.MeasuresOptions, examples.MEASURES, needs_table=False),
+    response_model=replies.DistributionReply | replies.PairReply,
+    openapi_extra=table_body("Measures", MeasuresOptions, examples.MEASURES, needs_table=False),
 )
 async def measure_information(request: Request) -> Response:
     """Entropy, Gini impurity and mutual information, in bits, of one distribution or a pair."""
-    return await answer(request, measures.measures)
+    return await answer(request, measures.measure_information)
 
 
-@router.post("/scan", response_model=ScanReply, openapi_extra=table_body("Scan", ScanOptions, examples.SCAN))
+@router.post("/scan", response_model=replies.ScanReply, openapi_extra=table_body("Scan", ScanOptions, examples.SCAN))
 async def scan_cuts(request: Request) -> Response:
     """How much each cut of each feature tells about the target. The left side is `value < threshold`."""
     with await receive(request) as submission:
-        result = await run(request, partial(scan, None, submission), submission.size)
-        while isinstance(result, TreeWanted):
+        result = await run(request, Work(measures.scan_cuts, submission))
+        while isinstance(result, measures.TreeWanted):
             stored = await resources_of(request).tree(result.tree_id)
-            result = await run(request, partial(scan, stored.record, submission), submission.size)
+            result = await run(request, Work(measures.scan_cuts, submission, stored))
     return json_reply(result)
 
 
 @router.post(
     "/inequality/gini",
-    response_model=inequality.GiniReply,
-    openapi_extra=table_body("Gini", inequality.GiniOptions, examples.GINI, needs_table=False),
+    response_model=replies.GiniReply,
+    openapi_extra=table_body("Gini", GiniOptions, examples.GINI, needs_table=False),
 )
 async def measure_inequality(request: Request) -> Response:
     """The Gini coefficient with its interval, the Lorenz curve, and Theil, Atkinson and Palma, also by group."""
-    return await answer(request, inequality.gini)
+    return await answer(request, measures.measure_inequality)
 
 
 @router.post(
     "/tables/inspect",
-    response_model=inspect.InspectReply,
+    response_model=replies.InspectReply,
     openapi_extra=table_body("Inspect", ReadOptions, examples.INSPECT),
 )
 async def inspect_table(request: Request) -> Response:
     """How a table is read: its layout, each column's type and range, and its first 20 rows."""
-    return await answer(request, inspect.inspect)
+    return await answer(request, measures.inspect_table)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import models_json_schema
 
 from app.api.problems import MEDIA_TYPE, Problem
-from app.requests.submission import list_options
+from gainwood.options import Options
 from gainwood.table.text import Label
 
 Schema = dict[str, Any]
@@ -30,13 +30,13 @@ def json_body(model: type[BaseModel], example: Schema) -> Schema:
     return {"requestBody": {"required": True, "content": content}}
 
 
-def table_body(name: str, options: type[BaseModel], example: Schema, needs_table: bool = True) -> Schema:
+def table_body(name: str, options: type[Options], example: Schema, needs_table: bool = True) -> Schema:
     """The options beside a table, as `<name>Request` in JSON or `<name>Form` with a file."""
     field = Field(... if needs_table else None, description="A list of row objects, or an object of equal lists.")
     data: Any = (_TableData if needs_table else _TableData | None, field)
     _forms[name] = options
     extra = json_body(create_model(f"{name}Request", __base__=options, data=data), example)
-    encoding = {option: {"style": "form", "explode": True} for option in sorted(list_options(options))}
+    encoding = {option: {"style": "form", "explode": True} for option in sorted(options.taking(list))}
     extra["requestBody"]["content"]["multipart/form-data"] = {"schema": _reference(f"{name}Form"), "encoding": encoding}
     return extra
 
@@ -79,6 +79,9 @@ def _add_schemas(schemas: Schema) -> None:
             if (default := field.pop("default", None)) not in (None, []):
                 field["description"] = f"{field.get('description', '')} Default: {str(default).lower()}.".strip()
         fields = {option: _as_field(request["properties"][option]) for option in options.model_fields}
+        for option in options.taking(dict) - options.taking(list):
+            description = f"{fields[option]['description']} An object is sent as JSON text."
+            fields[option] = {"type": "string", "title": fields[option]["title"], "description": description}
         schemas[f"{name}Form"] = {
             "title": f"{name}Form",
             "type": "object",

@@ -6,10 +6,10 @@ from fastapi import Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
-from app import __version__
 from app.api.openapi import also_returns
 from app.api.resources import resources_of
 from app.api.routing import new_router
+from gainwood import __version__
 
 router = new_router("operations")
 

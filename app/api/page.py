@@ -11,7 +11,8 @@ from starlette.staticfiles import StaticFiles
 
 from app.api.openapi import also_returns
 from app.api.routing import new_router, run
-from app.requests.samples import SAMPLES, SamplesReply, sample_csv
+from app.handlers.samples import SAMPLES, SamplesReply, sample_csv
+from app.jobs.work import Work
 
 router = new_router("samples")
 
@@ -30,7 +31,7 @@ async def get_sample(
     request: Request, name: Annotated[str, Path(openapi_examples={"rooms": {"value": "rooms"}})]
 ) -> Response:
     """One of them, as CSV."""
-    return Response(await run(request, partial(sample_csv, name)), media_type="text/csv")
+    return Response(await run(request, Work(partial(sample_csv, name))), media_type="text/csv")
 
 
 async def _index(request: Request) -> Response:

@@ -12,21 +12,22 @@ from typing import IO
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
-from app.api import examples
+from app.api import examples, replies
 from app.api.bodies import header, receive
 from app.api.openapi import also_returns, table_body
 from app.api.resources import resources_of
-from app.api.routing import DirectRoute, TreeName, answer, json_reply, new_router, run
-from app.requests.plain_rows import predict_plain
-from app.requests.submission import Submission
+from app.api.routing import DirectRoute, TreeName, answer, json_reply, new_router, while_client_waits
+from app.handlers import predictions
+from app.handlers.plain_rows import predict_plain
+from app.handlers.submission import Submission
+from app.jobs.work import Result, Work
+from app.registry.stored import StoredTree
 from gainwood.learn import evaluate, explain, predict
 from gainwood.notices import Notice
-from gainwood.tree.record import TreeRecord
 
 router = new_router("predictions", DirectRoute)
 
 _MOST_PLAIN_BYTES = 2**14
-_MOST_BYTES_ON_THE_LOOP = 2**11
 _MOST_HEADER_BYTES = 3000
 _CHUNK_BYTES = 2**20
 
@@ -34,24 +35,28 @@ _CHUNK_BYTES = 2**20
 @router.post(
     "/trees/{id}/predict",
     name="predict",
-    response_model=predict.PredictReply,
+    response_model=replies.PredictReply,
     responses=also_returns("text/csv"),
     openapi_extra=table_body("Predict", predict.PredictOptions, examples.PREDICT),
 )
 async def predict_rows(request: Request, id: TreeName) -> Response:
     """One prediction for each row. With `Accept: text/csv`, the rows come back with their predictions added."""
     resources = resources_of(request)
-    record = (await resources.tree(id)).record
+    stored = await resources.tree(id)
     with await receive(request) as submission:
-        if "text/csv" in (accept := header(request, b"accept").lower()) and _prefers_csv(accept):
-            return await _predict_to_csv(request, record, submission)
-        reply, size = None, submission.size
-        if submission.boundary is None and size <= _MOST_PLAIN_BYTES:
-            reply = predict_plain(record, submission.content(), resources.limits)
-        task = partial(predict.predict, record, submission)
-        if reply is None and size <= _MOST_BYTES_ON_THE_LOOP:
-            reply = resources.runner.run_here(task)
-        return json_reply(reply or await run(request, task, size))
+        accept = header(request, b"accept").lower()
+        if "text/csv" in accept and _prefers_csv(accept):
+            return await _predict_to_csv(request, stored, submission)
+        reply = None
+        if submission.boundary is None and submission.size <= _MOST_PLAIN_BYTES:
+            reply = predict_plain(stored.record, submission.content(), resources.limits)
+        if reply is None:
+            reply = await _run(request, Work(predictions.predict_rows, submission, stored))
+        return json_reply(reply)
+
+
+async def _run(request: Request, work: Work[Result]) -> Result:
+    return await while_client_waits(request, resources_of(request).runner.run_prediction(work))
 
 
 def _prefers_csv(accept: str) -> bool:
@@ -62,12 +67,12 @@ def _prefers_csv(accept: str) -> bool:
     return quality("text/csv") > 0 and quality("text/csv") >= quality("application/json")
 
 
-async def _predict_to_csv(request: Request, record: TreeRecord, submission: Submission) -> Response:
+async def _predict_to_csv(request: Request, stored: StoredTree, submission: Submission) -> Response:
     """By way of a file, so that an error is known before the first byte, and a slow client holds no worker."""
     with tempfile.NamedTemporaryFile(prefix="gainwood-") as named, ExitStack() as unless_done:
         path = Path(named.name)
         file = unless_done.enter_context(path.open("rb"))
-        warnings = await run(request, partial(predict.predict_to_csv, record, submission, path), submission.size)
+        warnings = await _run(request, Work(partial(predictions.predict_to_csv, path), submission, stored))
         unless_done.pop_all()
     headers = {"Content-Disposition": 'attachment; filename="predictions.csv"', "Gainwood-Warnings": _header(warnings)}
     return StreamingResponse(_chunks(file), headers=headers, media_type="text/csv")
@@ -89,12 +94,12 @@ def _header(warnings: list[Notice]) -> str:
 @router.post(
     "/trees/{id}/explain",
     name="explain",
-    response_model=explain.ExplainReply,
+    response_model=replies.ExplainReply,
     openapi_extra=table_body("Explain", explain.ExplainOptions, examples.EXPLAIN),
 )
 async def explain_rows(request: Request, id: TreeName) -> Response:
     """Why each row gets its prediction, how sure that is, and what would change it."""
-    return await answer(request, partial(explain.explain, (await resources_of(request).tree(id)).record))
+    return await answer(request, predictions.explain_rows, await resources_of(request).tree(id))
 
 
 @router.post(
@@ -105,4 +110,4 @@ async def explain_rows(request: Request, id: TreeName) -> Response:
 )
 async def evaluate_rows(request: Request, id: TreeName) -> Response:
     """Score the tree on labelled rows, beside a one-leaf baseline."""
-    return await answer(request, partial(evaluate.evaluate, (await resources_of(request).tree(id)).record))
+    return await answer(request, predictions.evaluate_rows, await resources_of(request).tree(id))

@@ -10,19 +10,19 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
-from app.requests.submission import option_error
-from gainwood import errors
-from gainwood.errors import GainwoodError, quote
+from app.errors import Conflict, NotFound, StorageFull
+from gainwood.errors import GainwoodError, InvalidInput, TooLarge, Unavailable, UnsupportedFormat, quote
+from gainwood.options import option_error
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS = {
-    errors.NotFound: 404,
-    errors.Conflict: 409,
-    errors.TooLarge: 413,
-    errors.UnsupportedFormat: 415,
-    errors.InvalidInput: 422,
-    errors.Unavailable: 503,
-    errors.StorageFull: 507,
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    UnsupportedFormat: 415,
+    InvalidInput: 422,
+    Unavailable: 503,
+    StorageFull: 507,
 }
 _RETRY_SECONDS = "2"
 

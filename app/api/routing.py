@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request, Response
@@ -11,10 +10,11 @@ from starlette.requests import ClientDisconnect
 
 from app.api.bodies import receive
 from app.api.resources import resources_of
-from app.jobs.task import Result, Task
-from app.requests.submission import Submission, check_known
+from app.handlers.call import Call
+from app.jobs.work import Result, Work
+from app.registry.stored import StoredTree
 from gainwood.errors import InvalidInput, quote
-from gainwood.learn.base import Context
+from gainwood.options import check_known
 
 TreeName = Annotated[str, Path(description="A tree's id, as `POST /trees` returned it, or an alias.")]
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
@@ -24,7 +24,8 @@ class StrictRoute(APIRoute):
     """Refuses a query parameter that the route doesn't have, which FastAPI would ignore."""
 
     def get_route_handler(self) -> _Handler:
-        handle, known = self._plain_handler(), [field.alias for field in self.dependant.query_params]
+        handle = self._plain_handler()
+        known = [field.alias for field in self.dependant.query_params]
 
         async def check_then_handle(request: Request) -> Response:
             if request.scope["query_string"] and request.query_params:
@@ -55,24 +56,26 @@ def json_reply(content: bytes | str, status: int = 200, headers: dict[str, str] 
     return Response(content, status, headers, "application/json")
 
 
-async def answer(request: Request, service: Callable[[Submission, Context], bytes]) -> Response:
+async def answer(request: Request, handler: Callable[[Call], bytes], tree: StoredTree | None = None) -> Response:
     """The whole way for a POST that stores nothing."""
     with await receive(request) as submission:
-        return json_reply(await run(request, partial(service, submission), submission.size))
+        return json_reply(await run(request, Work(handler, submission, tree)))
 
 
-async def run(request: Request, task: Task[Result], body_bytes: int = 0) -> Result:
-    return await while_client_waits(request, resources_of(request).runner.run(task, body_bytes))
+async def run(request: Request, work: Work[Result]) -> Result:
+    """Have a worker do the work, for as long as the client waits."""
+    return await while_client_waits(request, resources_of(request).runner.run(work))
 
 
 async def while_client_waits(request: Request, work: Coroutine[Any, Any, Result]) -> Result:
-    """A client that hangs up frees its worker."""
+    """Await the work, and cancel it if the client hangs up, which frees its worker."""
 
     async def hang_up() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    working, watching = asyncio.create_task(work), asyncio.create_task(hang_up())
+    working = asyncio.create_task(work)
+    watching = asyncio.create_task(hang_up())
     try:
         await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
         if not working.done():

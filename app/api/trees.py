@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 from contextlib import ExitStack
-from functools import partial
 from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
@@ -14,13 +13,16 @@ from app.api import examples
 from app.api.bodies import receive
 from app.api.jobs import JobReply, job_reply
 from app.api.openapi import json_body, table_body
+from app.api.replies import FitReply
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run, while_client_waits
+from app.handlers import trees
+from app.jobs.work import Work
 from gainwood.errors import InvalidInput
-from gainwood.exports.document import TreeDocument
+from gainwood.exports.record import TREE_ID
+from gainwood.exports.stored import TreeDocument
 from gainwood.exports.summary import TreeSummary
-from gainwood.learn import fit
-from gainwood.tree.record import TREE_ID
+from gainwood.learn.plan import FitOptions
 
 router = new_router("trees")
 
@@ -33,9 +35,9 @@ class TreePage(BaseModel):
 @router.post(
     "/trees",
     status_code=201,
-    response_model=fit.FitReply,
+    response_model=FitReply,
     responses={202: {"model": JobReply, "description": "Accepted as a job, whose address is in `Location`."}},
-    openapi_extra=table_body("Fit", fit.FitOptions, examples.FIT),
+    openapi_extra=table_body("Fit", FitOptions, examples.FIT),
 )
 async def fit_tree(
     request: Request, prefer: Annotated[str, Header(description="`respond-async` to fit as a job.")] = ""
@@ -44,12 +46,10 @@ async def fit_tree(
     resources = resources_of(request)
     with ExitStack() as clean_up:
         submission = clean_up.enter_context(await receive(request))
-        task = partial(fit.fit, submission)
+        work = Work(trees.fit_tree, submission)
         if not re.search(r"\brespond-async\b", prefer, re.IGNORECASE):
-            return await _store(
-                request, await while_client_waits(request, resources.runner.run_fit(task, submission.size))
-            )
-        job = await resources.background.start(task, submission.discard)
+            return await _store(request, await while_client_waits(request, resources.runner.run_fit(work)))
+        job = await resources.background.start(work)
         clean_up.pop_all()
     headers = _location(request, f"/jobs/{job.id}") | {"Preference-Applied": "respond-async"}
     return json_reply(job_reply(job).model_dump_json(), 202, headers)
@@ -58,16 +58,16 @@ async def fit_tree(
 @router.post(
     "/trees/import",
     status_code=201,
-    response_model=fit.FitReply,
+    response_model=FitReply,
     openapi_extra=json_body(TreeDocument, examples.IMPORT),
 )
 async def import_tree(request: Request) -> Response:
     """Store a document from `/export` under a new id."""
     with await receive(request, accepts_form=False) as submission:
-        return await _store(request, await run(request, partial(fit.import_tree, submission), submission.size))
+        return await _store(request, await run(request, Work(trees.import_tree, submission)))
 
 
-async def _store(request: Request, new: fit.NewTree) -> Response:
+async def _store(request: Request, new: trees.NewTree) -> Response:
     await asyncio.to_thread(resources_of(request).registry.add, new.stored, new.document)
     return json_reply(new.reply, 201, _location(request, f"/trees/{new.stored.record.id}"))
 

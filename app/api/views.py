@@ -2,31 +2,34 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import Query, Request, Response
 
+from app.api import replies
 from app.api.openapi import also_returns
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run
-from gainwood.exports.document import TreeDocument
+from app.handlers import views
+from app.handlers.call import Call
+from app.jobs.work import Work
 from gainwood.exports.dot import Framing
 from gainwood.exports.image import ImageFormat
-from gainwood.learn import views
+from gainwood.exports.stored import TreeDocument
 
 router = new_router("exports")
 
-_MaxDepth = Annotated[int | None, Query(ge=0, description="Draw no deeper than this.")]
-_Highlight = Annotated[int | None, Query(ge=0, description="A node whose path is marked.")]
-_Reveal = Annotated[int | None, Query(ge=0, description="A node to draw however deep, with its path and children.")]
+_MaxDepth = Annotated[int | None, Query(ge=0, description=Framing.model_fields["max_depth"].description)]
+_Highlight = Annotated[int | None, Query(ge=0, description=Framing.model_fields["highlight"].description)]
+_Reveal = Annotated[int | None, Query(ge=0, description=Framing.model_fields["reveal"].description)]
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 
 
-async def _view(request: Request, name: str, service: Callable[..., bytes], *options: Any) -> bytes:
-    return await run(request, partial(service, (await resources_of(request).tree(name)).record, *options))
+async def _view(request: Request, name: str, handler: Callable[[Call], bytes]) -> bytes:
+    return await run(request, Work(handler, tree=await resources_of(request).tree(name)))
 
 
-@router.get("/trees/{id}/nodes", response_model=views.NodesReply)
+@router.get("/trees/{id}/nodes", response_model=replies.NodesReply)
 async def get_nodes(request: Request, id: TreeName) -> Response:
     """Every node in pre-order, each with the condition that leads into it."""
     return json_reply(await _view(request, id, views.nodes))
@@ -37,7 +40,8 @@ async def get_dot(
     request: Request, id: TreeName, max_depth: _MaxDepth = None, highlight: _Highlight = None, reveal: _Reveal = None
 ) -> Response:
     """The picture as Graphviz source."""
-    source = await _view(request, id, views.picture, None, Framing(max_depth, highlight, reveal))
+    framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal)
+    source = await _view(request, id, partial(views.dot, framing))
     return Response(source, media_type="text/vnd.graphviz")
 
 
@@ -51,15 +55,17 @@ async def get_image(
     reveal: _Reveal = None,
 ) -> Response:
     """The picture. A large tree is cut at the depth that fits, and says so."""
-    picture = await _view(request, id, views.picture, format, Framing(max_depth, highlight, reveal))
+    framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal)
+    picture = await _view(request, id, partial(views.image, format, framing))
     return Response(picture, media_type=_IMAGE_TYPES[format])
 
 
-@router.get("/trees/{id}/rules", response_model=views.RulesReply, responses=also_returns("text/plain"))
+@router.get("/trees/{id}/rules", response_model=replies.RulesReply, responses=also_returns("text/plain"))
 async def get_rules(request: Request, id: TreeName, format: Literal["json", "text"] = "json") -> Response:
     """One rule for each leaf, with the conditions on each feature merged."""
-    media_type = "application/json" if format == "json" else "text/plain"
-    return Response(await _view(request, id, views.rules, format), media_type=media_type)
+    if format == "text":
+        return Response(await _view(request, id, views.rules_as_text), media_type="text/plain")
+    return json_reply(await _view(request, id, views.rules))
 
 
 @router.get("/trees/{id}/sql", response_class=Response, responses=also_returns("text/plain"))

@@ -1,1 +1,1 @@
-"""Where work runs: on a thread, in a worker process or on a Dask cluster, with a deadline and a way to stop it."""
+"""Where work runs: in a worker process or on a Dask cluster, with a deadline and a way to stop it."""

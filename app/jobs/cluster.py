@@ -1,20 +1,21 @@
-"""Tasks on a Dask cluster, whose workers must have this release of Gainwood installed."""
+"""Work on a Dask cluster, whose workers must have this release of Gainwood installed."""
 
 import asyncio
 import secrets
 import threading
 from concurrent.futures import CancelledError
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, get_worker
 
-from app import __version__
-from app.jobs.task import Progress, Result, Task, attempt, throttled
-from app.requests.submission import Submission
-from gainwood.errors import Conflict, GainwoodError, Unavailable
-from gainwood.learn.base import Context
-from gainwood.limits import Limits
+from app.errors import Conflict
+from app.jobs.work import Result, Work, throttled
+from app.limits import RequestLimits
+from gainwood import __version__
+from gainwood.errors import GainwoodError, Unavailable
+from gainwood.progress import Progress
 
 _TOPIC = "gainwood-progress"
 _POLL_SECONDS = 0.02
@@ -28,35 +29,32 @@ class Cluster:
         self._connecting = threading.Lock()
         self._listeners: dict[str, Progress] = {}
 
-    async def run(self, task: Task[Result], limits: Limits, progress: Progress) -> Result:
+    async def run(self, work: Work[Result], limits: RequestLimits, progress: Progress) -> Result | GainwoodError:
         key = f"gainwood-{secrets.token_hex(12)}"
         self._listeners[key] = progress
         try:
-            future = await asyncio.to_thread(self._submit, key, task, limits)
+            future = await asyncio.to_thread(self._submit, key, work, limits)
             try:
                 while not future.done():
                     await asyncio.sleep(_POLL_SECONDS)
-                outcome: Result = await asyncio.to_thread(_outcome, future)
+                outcome: Result | GainwoodError = await asyncio.to_thread(_outcome, future)
             finally:
                 future.release()  # which cancels a task that is not done
         finally:
             del self._listeners[key]
-        if isinstance(outcome, GainwoodError):
-            raise outcome
         return outcome
 
-    def _submit(self, key: str, task: Task[Any], limits: Limits) -> "Future[Any]":
-        if isinstance(task, partial):
-            task = partial(task.func, *(a.in_memory() if isinstance(a, Submission) else a for a in task.args))
+    def _submit(self, key: str, work: Work[Any], limits: RequestLimits) -> "Future[Any]":
+        """Hand work to the scheduler, connecting first if need be."""
+        work = replace(work, submission=work.submission.in_memory())
         try:
             with self._connecting:
                 if self._client is None or self._client.status != "running":
                     self.close()
                     self._client = Client(self._address, timeout=5, set_as_default=False)
                     self._client.subscribe_topic(_TOPIC, self._hear)
-            future: Future[Any] = self._client.submit(
-                partial(_perform, key, task, limits, __version__), key=key, pure=False
-            )
+            task = partial(_perform, key, work, limits, __version__)
+            future: Future[Any] = self._client.submit(task, key=key, pure=False)
         except OSError as error:
             raise Unavailable("cluster_unavailable", _UNREACHABLE) from error
         return future
@@ -79,7 +77,7 @@ def _outcome(future: "Future[Any]") -> Any:
         return Unavailable("cluster_unavailable", _UNREACHABLE)
 
 
-def _perform(key: str, task: Task[Result], limits: Limits, version: str) -> Result | GainwoodError:
+def _perform(key: str, work: Work[Result], limits: RequestLimits, version: str) -> Result | GainwoodError:
     """On a Dask worker. Dask never stops a running task, so each report checks that this one is still wanted."""
     if version != __version__:
         return Unavailable("cluster_unavailable", f"The Dask workers run Gainwood {__version__}. Install {version}.")
@@ -91,4 +89,4 @@ def _perform(key: str, task: Task[Result], limits: Limits, version: str) -> Resu
             raise Conflict("job_ended", "The job had already ended.")
         report(stage, done)
 
-    return attempt(task, Context(limits, progress))
+    return work.attempt(limits, progress)

@@ -1,26 +1,33 @@
-"""Decides where a task runs, and holds it to the time limit."""
+"""Which queue a request's work waits in, and how long it may take.
+
+That is decided before the work starts, from the route and the size of the body alone. A large body is heavy. A small
+one is light, unless it asks for predictions, which have workers that nothing else can take.
+"""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import dataclass
 
-from app.jobs.light import MOST_BODY_BYTES, LightContexts, TooHeavy
-from app.jobs.task import Backend, Progress, Result, Task, out_of_time
-from gainwood.errors import Unavailable
-from gainwood.limits import Limits
+from app.errors import log_if_ours
+from app.jobs.work import Backend, Result, Work
+from app.limits import RequestLimits
+from gainwood.errors import GainwoodError, InvalidInput, Unavailable
+from gainwood.progress import Progress, ignore_progress
 
-_LIGHT_THREADS = 4
+MOST_SMALL_BYTES = 2**18
 
 
 class Queue:
     """A bounded line for a backend's places."""
 
-    def __init__(self, backend: Backend, places: int, waiting: int, limits: Limits) -> None:
-        self._backend, self._limits = backend, limits
-        self._places, self._capacity = asyncio.Semaphore(places), places + waiting
+    def __init__(self, backend: Backend, places: int, waiting: int, limits: RequestLimits) -> None:
+        self._backend = backend
+        self._limits = limits
+        self._places = asyncio.Semaphore(places)
+        self._capacity = places + waiting
         self.length = 0  # at work or waiting
 
     def join(self) -> None:
+        """Take a place in the line, or refuse if it is full."""
         if self.length >= self._capacity:
             raise Unavailable("too_busy", "Every worker is busy, and the queue is full. Try again shortly.")
         self.length += 1
@@ -28,45 +35,47 @@ class Queue:
     def leave(self) -> None:
         self.length -= 1
 
-    async def run(self, task: Task[Result], progress: Progress = lambda stage, done: None) -> Result:
-        """For a caller that has joined."""
+    async def run(self, work: Work[Result], progress: Progress = ignore_progress) -> Result:
+        """Wait for a place and do the work, within the time limit. This is for a caller that has joined."""
         async with self._places:
             try:
                 async with asyncio.timeout(self._limits.max_seconds):
-                    return await self._backend.run(task, self._limits, progress)
+                    outcome = await self._backend.run(work, self._limits, progress)
             except TimeoutError:
-                raise out_of_time(self._limits) from None
+                raise InvalidInput(
+                    "time_limit",
+                    f"The work took more than {self._limits.max_seconds:g} seconds, and was stopped. "
+                    "Send less data, set max_depth or fewer folds, or raise the setting max_seconds.",
+                ) from None
+        if isinstance(outcome, GainwoodError):
+            log_if_ours(outcome)
+            raise outcome
+        return outcome
 
-    async def join_and_run(self, task: Task[Result]) -> Result:
+    async def join_and_run(self, work: Work[Result]) -> Result:
         self.join()
         try:
-            return await self.run(task)
+            return await self.run(work)
         finally:
             self.leave()
 
 
+@dataclass(frozen=True)
 class Runner:
-    def __init__(self, limits: Limits, workers: Queue, cluster: Queue | None) -> None:
-        self.workers, self._cluster = workers, cluster
-        self.fits = cluster or workers
-        self._light = LightContexts(limits)
-        self._threads = ThreadPoolExecutor(_LIGHT_THREADS, "light")
+    predictions: Queue
+    light: Queue
+    heavy: Queue
+    cluster: Queue | None  # takes every fit, if there is one
 
-    async def run(self, task: Task[Result], body_bytes: int = 0) -> Result:
-        if body_bytes <= MOST_BODY_BYTES:
-            with suppress(TooHeavy):
-                return await asyncio.wrap_future(self._threads.submit(lambda: task(self._light.start())))
-        return await self.workers.join_and_run(task)
+    async def run(self, work: Work[Result]) -> Result:
+        return await self._unless_large(self.light, work)
 
-    def run_here(self, task: Task[Result]) -> Result | None:
-        """On the event loop, for work that costs less than the trip to a thread. `None` if it turns out heavier."""
-        try:
-            return task(self._light.start())
-        except TooHeavy:
-            return None
+    async def run_prediction(self, work: Work[Result]) -> Result:
+        return await self._unless_large(self.predictions, work)
 
-    async def run_fit(self, task: Task[Result], body_bytes: int) -> Result:
-        return await (self._cluster.join_and_run(task) if self._cluster else self.run(task, body_bytes))
+    async def run_fit(self, work: Work[Result]) -> Result:
+        return await (self.cluster.join_and_run(work) if self.cluster else self.run(work))
 
-    def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+    async def _unless_large(self, queue: Queue, work: Work[Result]) -> Result:
+        is_large = work.submission.size > MOST_SMALL_BYTES
+        return await (self.heavy if is_large else queue).join_and_run(work)

@@ -1,32 +1,50 @@
-"""A worker process: it does the tasks that arrive on a socket, one at a time, for as long as its server lives."""
+"""A worker does the work that arrives on its connection, one piece at a time, for as long as its server lives.
 
+Run as a program, this module loads the kernels, and then forks a worker for each connection that it is sent.
+"""
+
+import gc
 import os
 import signal
+import socket
 import sys
 import threading
+import warnings
+from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 
 import pyarrow as pa
 
-from app.jobs.task import attempt, throttled
-from gainwood.learn.base import Context
+from app.handlers import measures, predictions, trees, views  # noqa: F401 (loaded once, for every worker)
+from app.jobs.work import throttled
+from app.registry.cache import TreeCache
 from gainwood.threads import use_threads
 from gainwood.tree.warm_up import warm_up
 
-_NICENESS = 10  # predictions in the server's process go first
 
-
-def serve(connection: Connection) -> None:
+def _serve(connection: Connection) -> None:
+    connection.send(os.getpid())
+    setup = connection.recv()
+    os.nice(setup.niceness)
+    use_threads(setup.threads)
+    held = TreeCache(setup.tree_bytes)
     sending = threading.Lock()
 
-    def send(*message: object) -> None:
+    def report(stage: str, done: float) -> None:
         with sending:
-            connection.send(message)
+            connection.send(("progress", (stage, done)))
 
     while True:
-        task, limits = connection.recv()
-        send("result", attempt(task, Context(limits, throttled(lambda *report: send("progress", report)))))
-        del task
+        work, held_tree_id, limits = connection.recv()
+        if held_tree_id:
+            work = replace(work, tree=held.get(held_tree_id))
+        elif work.tree:
+            held.put(work.tree)
+        outcome = work.attempt(limits, throttled(report))
+        with sending:
+            connection.send(("outcome", outcome))
+        del work, outcome
         pa.default_memory_pool().release_unused()
 
 
@@ -35,15 +53,25 @@ def _exit_with_server() -> None:
     os._exit(0)
 
 
+def _fork_on_request(control: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that the system reaps the workers
+    gc.freeze()  # a collection in a worker would copy every page that it shares with this process
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        if os.fork() == 0:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            control.close()
+            threading.Thread(target=_exit_with_server, daemon=True).start()
+            with suppress(EOFError, ConnectionError):
+                _serve(Connection(descriptors[0]))
+            os._exit(0)
+        os.close(descriptors[0])
+
+
 if __name__ == "__main__":
     # A signal to the whole group is meant for the server, which lets work in hand finish.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
-    os.nice(_NICENESS)
-    threading.Thread(target=_exit_with_server, daemon=True).start()
-    use_threads(int(sys.argv[2]))
+    # The only threads here are numpy's and Arrow's own, which both libraries start afresh after a fork.
+    warnings.filterwarnings("ignore", ".*multi-threaded, use of fork", DeprecationWarning)
     warm_up()
-    try:
-        serve(Connection(int(sys.argv[1])))
-    except (EOFError, ConnectionError):
-        os._exit(0)
+    _fork_on_request(socket.socket(fileno=int(sys.argv[1])))

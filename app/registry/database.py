@@ -12,7 +12,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from gainwood.errors import GainwoodError, StorageFull, Unavailable
+from app.errors import StorageFull
+from gainwood.errors import GainwoodError, Unavailable
 
 IN_MEMORY = "memory"
 _MIGRATION_LOCK = 0x6761696E  # any number, so long as all replicas use the same

@@ -8,9 +8,10 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from app.errors import Conflict, NotFound, error_of_kind
 from app.registry.database import Database
 from app.registry.tables import jobs
-from gainwood.errors import Conflict, GainwoodError, NotFound, Unavailable, quote
+from gainwood.errors import GainwoodError, Unavailable, quote
 from gainwood.notices import Notice
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -35,7 +36,9 @@ class JobStore:
     """A job's owner touches it while it is active. Whoever finds one long untouched marks it failed."""
 
     def __init__(self, database: Database, lost_seconds: float, keep_seconds: float) -> None:
-        self._database, self._lost_seconds, self._keep_seconds = database, lost_seconds, keep_seconds
+        self._database = database
+        self._lost_seconds = lost_seconds
+        self._keep_seconds = keep_seconds
 
     def create(self) -> Job:
         job = Job(f"j_{secrets.token_hex(12)}", "queued", "queued", 0.0, None, [], None)
@@ -46,19 +49,19 @@ class JobStore:
         return job
 
     def get(self, job_id: str) -> Job:
-        with self._database.reading() as connection:
-            row = (
-                connection.execute(jobs.select().where(jobs.c.id == job_id)).first()
-                if _JOB_ID.fullmatch(job_id)
-                else None
-            )
-        is_active, idle = row and row.state in ("queued", "running"), time.time() - row.touched_at if row else 0
+        """A job as it stands. One whose server has gone silent is failed first."""
+        row = None
+        if _JOB_ID.fullmatch(job_id):
+            with self._database.reading() as connection:
+                row = connection.execute(jobs.select().where(jobs.c.id == job_id)).first()
+        is_active = row and row.state in ("queued", "running")
+        idle = time.time() - row.touched_at if row else 0
         if is_active and idle > self._lost_seconds:
             self.fail(job_id, _LOST)
             return self.get(job_id)
         if row is None or (not is_active and idle > self._keep_seconds):
             raise NotFound("job_not_found", f"There is no job {quote(job_id)}, or it has expired. Look in GET /trees.")
-        error = row.error and GainwoodError.of_kind(**row.error)
+        error = row.error and error_of_kind(**row.error)
         return Job(row.id, row.state, row.stage, row.progress, row.tree_id, [Notice(**w) for w in row.warnings], error)
 
     def touch(self, job_id: str, stage: str, progress: float) -> bool:

@@ -7,13 +7,14 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
+from app.errors import Conflict, NotFound, StorageFull
 from app.registry import tables
 from app.registry.cache import TreeCache
 from app.registry.database import Database
 from app.registry.stored import StoredTree
-from gainwood.errors import Conflict, InvalidInput, NotFound, StorageFull, quote, quote_some
+from gainwood.errors import InvalidInput, quote, quote_some
 from gainwood.exports.document import from_document
-from gainwood.tree.record import TREE_ID
+from gainwood.exports.record import TREE_ID
 
 ALIAS = re.compile(r"[^\W_][\w.-]{0,99}")
 _IDS_IN_ONE_QUERY = 500
@@ -21,7 +22,8 @@ _IDS_IN_ONE_QUERY = 500
 
 class Registry:
     def __init__(self, database: Database, capacity: int) -> None:
-        self._database, self._capacity = database, capacity
+        self._database = database
+        self._capacity = capacity
         self.cache = TreeCache(capacity if database.is_durable else math.inf)
         self._aliases: dict[str, str] = {}
         self._revision: int | None = None
@@ -35,7 +37,8 @@ class Registry:
 
     def get(self, name: str) -> StoredTree:
         """By id or alias. What isn't in memory is looked up afresh, since another replica may have just made it."""
-        trees, aliases = tables.trees.c, tables.aliases.c
+        trees = tables.trees.c
+        aliases = tables.aliases.c
         if stored := self.peek(name):
             return stored
         if not ALIAS.fullmatch(name):
@@ -140,11 +143,13 @@ class Registry:
         """Catch up with the aliases that other replicas moved, and the trees that they deleted."""
         with self._changing, self._database.reading() as connection:
             if self._has_new_trees:
-                self._has_new_trees, self._revision = False, None
+                self._has_new_trees = False
+                self._revision = None
             revision = connection.scalar(sa.select(tables.revision.c.number))
             if revision == self._revision:
                 return
-            self._aliases, held = _read_aliases(connection), self.cache.ids()
+            self._aliases = _read_aliases(connection)
+            held = self.cache.ids()
             for start in range(0, len(held), _IDS_IN_ONE_QUERY):
                 some = held[start : start + _IDS_IN_ONE_QUERY]
                 alive = connection.scalars(sa.select(tables.trees.c.id).where(tables.trees.c.id.in_(some)))
@@ -162,11 +167,11 @@ def _read_aliases(connection: sa.Connection) -> dict[str, str]:
 
 
 def _resolve(connection: sa.Connection, name: str) -> str:
-    trees, aliases = tables.trees.c, tables.aliases.c
-    by_id, by_alias = (
-        sa.select(trees.id).where(trees.id == name),
-        sa.select(aliases.tree_id).where(aliases.name == name),
-    )
+    """The id of the tree that has this id or alias."""
+    trees = tables.trees.c
+    aliases = tables.aliases.c
+    by_id = sa.select(trees.id).where(trees.id == name)
+    by_alias = sa.select(aliases.tree_id).where(aliases.name == name)
     if ALIAS.fullmatch(name) and (tree_id := connection.scalar(by_id if TREE_ID.fullmatch(name) else by_alias)):
         return str(tree_id)
     raise tree_not_found(name)

@@ -1,118 +1,100 @@
-"""A tree as one versioned JSON document: what `/export` gives, and what the database holds.
+"""A tree as one versioned JSON document: what `/export` gives, `save` writes and the database holds."""
 
-Format 1 is for good. It embeds dataclasses of `gainwood.tree` and `gainwood.table`, so a field added to one of those needs a
-default, and none may be renamed. The fixtures in `tests/fixtures/format-1` hold every release to that.
-"""
-
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
 from gainwood.errors import InvalidInput
+from gainwood.exports import stored
+from gainwood.exports.record import TreeRecord
 from gainwood.table.schema import ColumnSchema
-from gainwood.tree.model import Feature, Tree
+from gainwood.tree.features import Feature
+from gainwood.tree.model import Tree
 from gainwood.tree.nodes import MalformedTree, Nodes, require
-from gainwood.tree.record import ClassTraining, ClassValidation, Excluded, Parameters, TreeRecord, ValueValidation
-from gainwood.tree.scores import ValueScores
 
-_Index = Annotated[int, Field(ge=-1, lt=2**31)]
-_Amount = Annotated[float, Field(ge=-1e250, le=1e250)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class NodeArrays(_Strict):
-    """One entry for each node, in pre-order. A left child follows its parent."""
-
-    kind: list[Annotated[int, Field(ge=0, le=3)]] = Field(
-        description="0: a leaf. 1: left if value <= threshold. 2: left if among the node's codes. 3: left if present."
-    )
-    feature: list[_Index] = Field(description="A position in `features`; -1 at a leaf.")
-    right: list[_Index] = Field(description="The right child; -1 at a leaf.")
-    threshold: list[float] = Field(description="For a date, seconds since 1970 in UTC.")
-    missing_left: list[bool]
-    code_starts: list[_Index] = Field(description="Node i has codes[code_starts[i]:code_starts[i + 1]].")
-    codes: list[_Index] = Field(description="Positions in the feature's categories.")
-    rows: list[_Index]
-    weight: list[_Amount]
-    impurity: list[_Amount]
-    values: list[_Amount] = Field(description="Node after node: its weight in each class, or its mean.")
-
-
-class TreeDocument(_Strict):
-    format_version: Literal[1]
-    id: str
-    created_at: datetime
-    name: str | None = Field(max_length=200)
-    target: ColumnSchema
-    features: list[Feature] = Field(min_length=1)
-    class_weights: list[Annotated[float, Field(gt=0, le=1e50)]] | None
-    interval_scale: float | None = Field(ge=0, le=1e150)
-    parameters: Parameters
-    excluded: list[Excluded]
-    training: ClassTraining | ValueScores
-    validation: ClassValidation | ValueValidation | None
-    nodes: NodeArrays
-
-
-_DTYPES = {"kind": np.int8, "feature": np.int32, "missing_left": bool} | dict.fromkeys(
-    ("right", "code_starts", "codes", "rows"), np.int64
-)
+_DTYPES = {
+    "kind": np.int8,
+    "feature": np.int32,
+    "right": np.int64,
+    "missing_left": bool,
+    "code_starts": np.int64,
+    "codes": np.int64,
+    "rows": np.int64,
+}
 
 
 def to_document(record: TreeRecord) -> bytes:
+    """Write a tree, checked as it will be when it is read, so that none is stored that can't be opened."""
     tree = record.tree
-    arrays = {name: getattr(tree.nodes, name).ravel().tolist() for name in NodeArrays.model_fields}
-    document = TreeDocument.model_construct(
-        format_version=1,
-        id=record.id,
-        created_at=record.created_at,
-        name=record.name,
-        target=tree.target,
-        features=list(tree.features),
-        class_weights=None if tree.class_weights is None else tree.class_weights.tolist(),
-        interval_scale=tree.interval_scale,
-        parameters=record.parameters,
-        excluded=record.excluded,
-        training=record.training,
-        validation=record.validation,
-        nodes=NodeArrays.model_construct(**arrays),
-    )
-    return document.model_dump_json().encode()
+    parts = vars(record) | {
+        "format_version": 1,
+        "target": tree.target,
+        "features": tree.features,
+        "class_weights": None if tree.class_weights is None else tree.class_weights.tolist(),
+        "interval_scale": tree.interval_scale,
+        "nodes": {name: getattr(tree.nodes, name).ravel().tolist() for name in stored.NodeArrays.model_fields},
+    }
+    try:
+        return stored.TreeDocument.model_validate(parts).model_dump_json(by_alias=True).encode()
+    except ValidationError as error:
+        detail = f"The tree can't be stored ({_first_fault(error)}). Rescale the target or the weights."
+        raise InvalidInput("value_too_large", detail) from None
 
 
 def from_document(content: bytes) -> TreeRecord:
+    """Read a tree of any format that has been released."""
     try:
-        return _record(TreeDocument.model_validate_json(content))
+        return _record(stored.TreeDocument.model_validate_json(content))
     except ValidationError as error:
-        faults = error.errors(include_input=False)
-        if any(fault["loc"] == ("format_version",) for fault in faults):
+        if any(fault["loc"] == ("format_version",) for fault in error.errors(include_input=False)):
             detail = "This release reads format_version 1. Send a document from /export, or upgrade Gainwood."
             raise InvalidInput("unsupported_format_version", detail) from None
-        cause = f"{'.'.join(map(str, faults[0]['loc']))[:100] or 'the body'}: {faults[0]['msg']}"
+        cause = _first_fault(error)
     except MalformedTree as error:
         cause = f"it must have {error}"
     raise InvalidInput("invalid_document", f"The document is no tree ({cause}). Send it as /export gave it.")
 
 
-def _record(document: TreeDocument) -> TreeRecord:
-    arrays: dict[str, Any] = {name: np.array(values, _DTYPES.get(name, float)) for name, values in document.nodes}
-    count, parameters = len(arrays["kind"]), document.parameters
-    require(count and len(arrays["values"]) % count == 0, "a value for each class")
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors(include_input=False)[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place[:100] or 'the body'}: {fault['msg']}"
+
+
+def _record(document: stored.TreeDocument) -> TreeRecord:
+    parameters = document.parameters
     tree = Tree(
-        Nodes(**arrays | {"values": arrays["values"].reshape(count, -1)}),
-        tuple(document.features),
-        document.target,
-        None if parameters.positive is None else tuple(parameters.positive),
-        tuple(parameters.missing_values),
-        None if document.class_weights is None else np.array(document.class_weights),
-        document.interval_scale,
+        nodes=_nodes(document.nodes),
+        features=tuple(map(_feature, document.features)),
+        target=ColumnSchema(**dict(document.target)),
+        positive=None if parameters.positive is None else tuple(parameters.positive),
+        missing_values=tuple(parameters.missing_values),
+        class_weights=None if document.class_weights is None else np.array(document.class_weights),
+        interval_scale=document.interval_scale,
     )
     require((parameters.criterion == "squared_error") == (not tree.classes), "a criterion that suits its target")
     require(1 <= parameters.min_samples_leaf < 2**31, "a min_samples_leaf of 1 or more")
-    papers = document.name, parameters, document.excluded, document.training, document.validation
-    return TreeRecord(tree, *papers, id=document.id, created_at=document.created_at)
+    return TreeRecord(
+        tree=tree,
+        name=document.name,
+        parameters=parameters,
+        excluded=document.excluded,
+        training=document.training,
+        validation=document.validation,
+        id=document.id,
+        created_at=document.created_at,
+    )
+
+
+def _feature(feature: stored.Feature) -> Feature:
+    fields = dict(feature)
+    return Feature(ColumnSchema(**dict(fields.pop("column"))), **fields)
+
+
+def _nodes(lists: stored.NodeArrays) -> Nodes:
+    arrays: dict[str, Any] = {name: np.array(values, _DTYPES.get(name, float)) for name, values in lists}
+    count = len(lists.kind)
+    require(count and len(lists.values) % count == 0, "a value for each class")
+    arrays["values"] = arrays["values"].reshape(count, -1)
+    return Nodes(**arrays)

@@ -5,8 +5,12 @@ import textwrap
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
 from gainwood.errors import counted
+from gainwood.exports.record import TreeRecord
+from gainwood.limits import Limits
+from gainwood.options import Options
 from gainwood.tree.conditions import outcome_text, rounded, step_into
 from gainwood.tree.dataset import Criterion
 from gainwood.tree.kernels.state import BY_PRESENCE, LEAF
@@ -21,13 +25,12 @@ _LINE_WIDTH, _MOST_LINES, _MOST_CATEGORIES, _MOST_CLASSES = 38, 6, 12, 6
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
-@dataclass(frozen=True)
-class Framing:
+class Framing(Options):
     """What the caller asks to see."""
 
-    max_depth: int | None
-    highlight: int | None
-    reveal: int | None
+    max_depth: int | None = Field(None, ge=0, description="Draw no deeper than this.")
+    highlight: int | None = Field(None, ge=0, description="A node whose path is marked.")
+    reveal: int | None = Field(None, ge=0, description="A node to draw however deep, with its path and children.")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,11 @@ class View:
 
     @classmethod
     def of(cls, tree: Tree, max_nodes: int, framing: Framing) -> "View":
-        nodes, reveal = tree.nodes, framing.reveal
+        """As many whole levels as `max_nodes` has room for, and the path to reveal."""
+        tree.check_node(framing.highlight, "highlight")
+        tree.check_node(framing.reveal, "reveal")
+        nodes = tree.nodes
+        reveal = framing.reveal
         revealed = [] if reveal is None else [child for node in nodes.path(reveal) for child in nodes.children(node)]
         room = max(max_nodes - len(revealed), 1)
         fitting = int(np.searchsorted(np.cumsum(np.bincount(nodes.depth)), room, side="right")) - 1
@@ -49,8 +56,13 @@ class View:
         return cls(sorted({*np.flatnonzero(nodes.depth <= depth).tolist(), *revealed}), depth, marked)
 
 
-def to_dot(tree: Tree, criterion: Criterion, view: View) -> str:
-    nodes, drawn = tree.nodes, set(view.nodes)
+def to_dot(record: TreeRecord, framing: Framing, limits: Limits) -> str:
+    """Draw a box for each node. A tree with too many is cut at the depth that fits, and says so."""
+    tree = record.tree
+    criterion = record.parameters.criterion
+    view = View.of(tree, limits.max_picture_nodes, framing)
+    nodes = tree.nodes
+    drawn = set(view.nodes)
     lines = [
         "digraph Tree {",
         f"  graph [{_FONT}, fontsize=12, ordering=out, nodesep=0.3, ranksep=0.4, pad=0.15];",

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from gainwood.arrays import Ints
 from gainwood.table.raw import RawTable
+from gainwood.tree.answers import Answers
 from gainwood.tree.model import Tree
 
 _BATCH_CELLS = 2**19
@@ -16,24 +16,28 @@ _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
 _SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
 
 
-def to_csv(raw: RawTable, tree: Tree, leaves: Ints, with_probabilities: bool) -> Iterator[bytes]:
-    """Starts with a byte-order mark, without which Excel misreads UTF-8."""
-    predictions = pa.array(tree.class_names).take(tree.winners) if tree.classes else pa.array(tree.nodes.values[:, 0])
-    by_node = {"prediction": predictions, "leaf_id": pa.array(range(len(tree.nodes)))}
-    if with_probabilities:
-        by_node |= {f"probability_{name}": pa.array(tree.shares[:, k]) for k, name in enumerate(tree.class_names)}
-    sent_names = [_renamed(name, {*by_node, *raw.columns}) if name in by_node else name for name in raw.columns]
-    names = _defused(pa.array([*sent_names, *by_node])).to_pylist()
+def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool) -> Iterator[bytes]:
+    """The file, a batch of rows at a time. It starts with a byte-order mark, without which Excel misreads UTF-8."""
+    class_names = tree.class_names if with_probabilities else []
+    added_names = ["prediction", "leaf_id", *(f"probability_{name}" for name in class_names)]
+    taken = {*added_names, *raw.columns}
+    sent_names = [_renamed(name, taken) if name in added_names else name for name in raw.columns]
+    names = _defused(pa.array([*sent_names, *added_names])).to_pylist()
     yield codecs.BOM_UTF8
     size = max(_BATCH_CELLS // len(names), 1)
     for start in range(0, max(raw.rows, 1), size):
         sent = [cells.slice(start, size).combine_chunks() for cells in raw.columns.values()]
-        added = [values.take(leaves[start : start + size]) for values in by_node.values()]
+        added = _answer_columns(tree, answers[start : start + size], bool(class_names))
+        batch = pa.table([_defused(cells) for cells in sent + added], names)
         sink = pa.BufferOutputStream()
-        csv.write_csv(
-            pa.table(list(map(_defused, sent + added)), names), sink, csv.WriteOptions(include_header=start == 0)
-        )
+        csv.write_csv(batch, sink, csv.WriteOptions(include_header=start == 0))
         yield sink.getvalue().to_pybytes()
+
+
+def _answer_columns(tree: Tree, answers: Answers, with_probabilities: bool) -> list[pa.Array]:
+    predictions = pa.array(tree.class_names).take(answers.winners) if tree.classes else pa.array(answers.values)
+    probabilities = list(answers.probabilities.T) if with_probabilities else []
+    return [predictions, pa.array(answers.leaves), *map(pa.array, probabilities)]
 
 
 def _renamed(name: str, taken: set[str]) -> str:
@@ -44,6 +48,7 @@ def _renamed(name: str, taken: set[str]) -> str:
 
 
 def _defused(cells: pa.Array) -> pa.Array:
+    """Cells as they are written: text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if pa.types.is_timestamp(cells.type):
         return pc.replace_substring_regex(cells.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):

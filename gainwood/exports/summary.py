@@ -4,12 +4,12 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from gainwood.exports.record import TreeRecord
+from gainwood.exports.stored import ClassTraining, ClassValidation, Excluded, Parameters, ValueScores, ValueValidation
 from gainwood.table.schema import ColumnType
 from gainwood.table.text import Label
 from gainwood.tree.dataset import Task
-from gainwood.tree.model import Feature
-from gainwood.tree.record import ClassTraining, ClassValidation, Excluded, Parameters, TreeRecord, ValueValidation
-from gainwood.tree.scores import ValueScores
+from gainwood.tree.features import Feature
 
 
 class FeatureSummary(BaseModel):
@@ -40,7 +40,9 @@ class TreeSummary(BaseModel):
 
 
 def summarise(record: TreeRecord) -> TreeSummary:
-    tree, tested = record.tree, set(record.tree.nodes.tested)
+    """Describe a tree, with its most important feature first."""
+    tree = record.tree
+    tested = set(tree.used)
     importances = tree.importances().tolist()
     features = [_feature(feature, importances[index], index in tested) for index, feature in enumerate(tree.features)]
     return TreeSummary(

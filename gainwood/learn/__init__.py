@@ -1,1 +1,1 @@
-"""One module for each use case: its options, its reply, and a picklable function from the one to the other."""
+"""The use cases. Each has its options, its result, and a function from a table and the one to the other."""

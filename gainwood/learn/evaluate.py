@@ -6,19 +6,20 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from app.requests.submission import Submission
-from gainwood.arrays import Floats, Ints
+from gainwood.arrays import Floats
 from gainwood.errors import quote
-from gainwood.learn.base import Context, TableReply
-from gainwood.learn.routing import Routed
-from gainwood.learn.target import as_outcome, usable_rows
+from gainwood.exports import stored
+from gainwood.exports.record import TreeRecord
+from gainwood.learn.context import Context, TableResult
+from gainwood.learn.labelled import Labelled
 from gainwood.limits import Limits
 from gainwood.table.options import ReadOptions
 from gainwood.table.schema import Column
+from gainwood.table.source import Source
 from gainwood.table.text import Label
+from gainwood.tree.answers import Answers
 from gainwood.tree.model import Tree
-from gainwood.tree.record import TreeRecord
-from gainwood.tree.scores import ClassScores, ValueScores, class_scores, tally, value_scores
+from gainwood.tree.scores import class_scores, tally, value_scores
 
 
 class EvaluateOptions(ReadOptions):
@@ -40,7 +41,7 @@ class Confusion:
     counts: list[list[float]]
 
 
-class _Evaluation(TableReply):
+class _Evaluation(TableResult):
     tree_id: str
     rows: int
 
@@ -51,7 +52,7 @@ class ClassEvaluation(_Evaluation):
     balanced_accuracy: float
     roc_auc: float | None
     brier: float
-    baseline: ClassScores
+    baseline: stored.ClassScores
     per_class: list[ClassReport]
     confusion: Confusion
 
@@ -62,63 +63,81 @@ class ValueEvaluation(_Evaluation):
     r2: float | None
     mae: float
     interval_coverage: float | None
-    baseline: ValueScores
+    baseline: stored.ValueScores
 
 
-def evaluate(record: TreeRecord, submission: Submission, context: Context) -> bytes:
-    options, sent = submission.open(EvaluateOptions, context.limits)
-    tree, routed = record.tree, Routed.of(record.tree, sent, options, may_be_empty=False)
-    table, target = routed.table, routed.target(tree)
-    kept, weights = usable_rows(table, target, weight_column(record, routed, options.weight))
-    truth = as_outcome(Column(target.schema, target.values[kept]), record.parameters.positive)
-    leaves = routed.leaves[kept]
-    weights = np.ones(len(leaves)) if weights is None else weights
-    model: type[_Evaluation]
+def evaluate(
+    record: TreeRecord, source: Source, options: EvaluateOptions, context: Context
+) -> ClassEvaluation | ValueEvaluation:
+    """Score the tree, and a tree of one leaf, on a table that has the target."""
+    tree = record.tree
+    rows = Labelled.read(record, source, options, options.weight, context.limits)
+    table = rows.routed.table
+    truth = rows.outcome
+    answers = rows.routed.answers[np.flatnonzero(rows.kept)]
+    weights = np.ones(len(truth.values)) if rows.weights is None else rows.weights
+    common = {
+        "tree_id": record.id,
+        "task": tree.task,
+        "rows": len(weights),
+        "table": table.summary(),
+        "warnings": list(table.notices),
+    }
     if tree.classes:
-        model, figures = ClassEvaluation, _of_classes(tree, truth, leaves, weights, context.limits)
-    else:
-        model, figures = ValueEvaluation, _of_values(tree, truth.values, leaves, weights)
-    common = {"tree_id": record.id, "task": tree.task, "rows": len(leaves), "table": table.summary()}
-    return model.model_validate(common | figures | {"warnings": list(table.notices)}).to_json()
+        return ClassEvaluation.model_validate(common | _of_classes(tree, truth, answers, weights, context.limits))
+    return ValueEvaluation.model_validate(common | _of_values(tree, truth.values, answers, weights))
 
 
-def weight_column(record: TreeRecord, routed: Routed, named: str | None) -> str | None:
-    table, fitted_with = routed.table, record.parameters.weight
-    if named is not None or fitted_with is None:
-        return None if named is None else table.find(named, "weight")
-    if (found := table.match(fitted_with)) is None:
-        message = f"The tree was fitted with weights from {quote(fitted_with)}, which was not sent. Rows count alike."
-        table.notices.add("absent_weight", message, fitted_with)
-    return found
+def _at_root(tree: Tree, rows: int) -> Answers:
+    """What a tree of one leaf would answer."""
+    return Answers.of_leaves(np.zeros(rows, dtype=np.int64), tree.outcomes)
 
 
-def _of_classes(tree: Tree, truth: Column, leaves: Ints, weights: Floats, limits: Limits) -> dict[str, object]:
-    labels, codes, count = truth.schema.categories, truth.values.astype(int), len(truth.schema.categories)
+def _of_classes(tree: Tree, truth: Column, answers: Answers, weights: Floats, limits: Limits) -> dict[str, object]:
+    labels = truth.schema.categories
+    codes = truth.values.astype(int)
+    count = len(labels)
     limits.check_work("classes", count, f"With those the tree knows, {quote(truth.name)}", "Check the labels")
     limits.check_reply(count * count, "Merge classes")
-    reached, places = np.unique(leaves, return_inverse=True)
-    observed = tally(places, codes, weights, (len(reached), count))
-    confusion = tally(codes, tree.winners[leaves], weights, (count, count))
-    right, actual, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    shown = sorted(np.flatnonzero(actual + predicted).tolist(), key=lambda k: (isinstance(labels[k], str), labels[k]))
-    rows = np.bincount(codes, minlength=count).tolist()
-    ratios = ((right, predicted), (right, actual), (2 * right, actual + predicted))
-    precision, recall, f1 = ([float(a / b) if b else None for a, b in zip(*pair, strict=True)] for pair in ratios)
-    return vars(class_scores(observed, tree.shares[reached], tree.winners[reached])) | {
-        "baseline": class_scores(actual[None], tree.shares[:1], tree.winners[:1]),
-        "balanced_accuracy": float(np.mean([share for share in recall if share is not None])),
-        "per_class": [ClassReport(labels[k], precision[k], recall[k], f1[k], rows[k]) for k in shown],
-        "confusion": Confusion([labels[k] for k in shown], confusion[np.ix_(shown, shown)].tolist()),
+
+    confusion = tally(codes, answers.winners, weights, (count, count))
+    right = confusion.diagonal()
+    actual = confusion.sum(axis=1)
+    predicted = confusion.sum(axis=0)
+    rows = np.bincount(codes, minlength=count)
+    occurring = np.flatnonzero(actual + predicted).tolist()
+    occurring.sort(key=lambda code: (isinstance(labels[code], str), labels[code]))
+    reports = [
+        ClassReport(
+            label=labels[code],
+            precision=_ratio(right[code], predicted[code]),
+            recall=_ratio(right[code], actual[code]),
+            f1=_ratio(2 * right[code], actual[code] + predicted[code]),
+            rows=int(rows[code]),
+        )
+        for code in occurring
+    ]
+    return vars(class_scores(answers, codes, weights)) | {
+        "baseline": class_scores(_at_root(tree, len(codes)), codes, weights),
+        "balanced_accuracy": float(np.mean([report.recall for report in reports if report.recall is not None])),
+        "per_class": reports,
+        "confusion": Confusion([labels[code] for code in occurring], confusion[np.ix_(occurring, occurring)].tolist()),
     }
 
 
-def _of_values(tree: Tree, truth: Floats, leaves: Ints, weights: Floats) -> dict[str, object]:
-    guess, coverage = tree.nodes.values[leaves, 0], None
+def _ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _of_values(tree: Tree, truth: Floats, answers: Answers, weights: Floats) -> dict[str, object]:
+    predicted = answers.values
+    coverage = None
     if tree.interval_scale is not None:
-        margin = tree.interval_scale * tree.spreads[leaves]
-        coverage = float(np.average((guess - margin <= truth) & (truth <= guess + margin), weights=weights))
-    return vars(value_scores(truth, guess, weights)) | {
-        "baseline": value_scores(truth, np.full(len(truth), tree.nodes.values[0, 0]), weights),
-        "mae": float(np.average(np.abs(truth - guess), weights=weights)),
+        margin = tree.interval_scale * tree.spreads[answers.leaves]
+        is_covered = (predicted - margin <= truth) & (truth <= predicted + margin)
+        coverage = float(np.average(is_covered, weights=weights))
+    return vars(value_scores(truth, predicted, weights)) | {
+        "baseline": value_scores(truth, _at_root(tree, len(truth)).values, weights),
+        "mae": float(np.average(np.abs(truth - predicted), weights=weights)),
         "interval_coverage": coverage,
     }

@@ -7,22 +7,23 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from app.requests.submission import Submission, refuse_options
 from gainwood.arrays import Bools
 from gainwood.errors import InvalidInput, quote, suggest
-from gainwood.learn.base import Context, Reply
+from gainwood.exports.record import TreeRecord
+from gainwood.learn.context import Context, Result
 from gainwood.learn.routing import Routed
 from gainwood.learn.target import find_label
 from gainwood.measures.inequality import Interval
 from gainwood.table.conform import known_code
 from gainwood.table.options import ReadOptions
 from gainwood.table.schema import ColumnSchema
+from gainwood.table.source import Source
 from gainwood.table.text import Label, fold_name, label_text
 from gainwood.tree.conditions import Condition, condition_into, regions_of, sentence
 from gainwood.tree.counterfactuals import Counterfactuals, Option
 from gainwood.tree.explain import contributions, interval
-from gainwood.tree.model import Feature, Tree
-from gainwood.tree.record import TreeRecord
+from gainwood.tree.features import Feature
+from gainwood.tree.model import Tree
 
 
 class ExplainOptions(ReadOptions):
@@ -66,25 +67,26 @@ class Explanation:
     counterfactuals: list[Counterfactual] | None
 
 
-class ExplainReply(Reply):
+class Explanations(Result):
     tree_id: str
     explanations: list[Explanation]
 
 
-def explain(record: TreeRecord, submission: Submission, context: Context) -> bytes:
-    tree, limits = record.tree, context.limits
-    options, sent = submission.open(ExplainOptions, limits)
-    is_wanted, locked = _wanted(tree, options), {_feature_index(tree, name) for name in options.locked}
-    routed = Routed.of(tree, sent, options)
+def explain(record: TreeRecord, source: Source, options: ExplainOptions, context: Context) -> Explanations:
+    """Explain each row's answer, and if the options say what is desired, find the changes that would give it."""
+    tree = record.tree
+    limits = context.limits
+    is_wanted = _wanted(tree, options)
+    locked = {_feature_index(tree, name) for name in options.locked}
+    routed = Routed.of(tree, source, options, limits)
     limits.check_work("explain_rows", routed.table.rows, "The request", "Send fewer at once")
     limits.check_reply(_reply_values(tree, routed), "Send fewer rows")
     search = None
     if is_wanted is not None:
-        limits.expect_effort(len(tree.nodes) * (500 + routed.table.rows * len(tree.nodes.tested) // 10))
         search = Counterfactuals(tree, is_wanted, locked)
 
     explanations = []
-    for position, leaf in enumerate(routed.leaves.tolist()):
+    for position, leaf in enumerate(routed.answers.leaves.tolist()):
         context.progress("explaining", position / routed.table.rows)
         row = {index: float(column.values[position]) for index, column in routed.columns.items()}
         found = None
@@ -95,13 +97,13 @@ def explain(record: TreeRecord, submission: Submission, context: Context) -> byt
         routed.table.notices.add(
             "no_interval", "Intervals are null: they need a tree fitted with folds on 9 rows or more."
         )
-    return ExplainReply(tree_id=record.id, explanations=explanations, warnings=list(routed.table.notices)).to_json()
+    return Explanations(tree_id=record.id, explanations=explanations, warnings=list(routed.table.notices))
 
 
 def _reply_values(tree: Tree, routed: Routed) -> int:
     nodes = tree.nodes
     listed = np.diff(nodes.code_starts)
-    leaves, counts = np.unique(routed.leaves, return_counts=True)
+    leaves, counts = np.unique(routed.answers.leaves, return_counts=True)
     per_leaf = [20 + len(tree.classes) + int((7 + listed[nodes.path(leaf)]).sum()) for leaf in leaves.tolist()]
     return int(counts @ np.array(per_leaf, dtype=int))
 
@@ -110,7 +112,7 @@ def _wanted(tree: Tree, options: ExplainOptions) -> Bools | None:
     """For each node, whether it predicts what the caller desires."""
     unfit = ["desired_min", "desired_max"] if tree.classes else ["desired"]
     remedy = "desired" if tree.classes else "desired_min or desired_max"
-    refuse_options(options, unfit, f"to {tree.task}, which takes {remedy}")
+    options.refuse(unfit, f"to {tree.task}, which takes {remedy}")
     if options.desired is not None:
         wanted: Bools = tree.winners == _class_index(tree, options.desired)
         return wanted
@@ -144,7 +146,7 @@ def _explanation(tree: Tree, leaf: int, row: dict[int, float], found: list[Count
     baseline, moves = contributions(tree, leaf)
     return Explanation(
         prediction=tree.prediction(leaf),
-        probabilities=tree.probabilities(leaf),
+        probabilities=tree.by_class(tree.shares[leaf]),
         leaf_id=leaf,
         rows=int(tree.nodes.rows[leaf]),
         path=[condition_into(tree, node) for node in tree.nodes.path(leaf)[1:]],

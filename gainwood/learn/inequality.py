@@ -7,16 +7,17 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from app.requests.submission import Submission, refuse_options
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, quote_some
-from gainwood.learn.base import Context, TableReply
+from gainwood.learn.context import Context, TableResult
 from gainwood.learn.rows import complete_rows
+from gainwood.limits import Limits
 from gainwood.measures.inequality import Decomposition, Interval, Population, decompose, even_shares
 from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column
+from gainwood.table.source import Source
 from gainwood.table.table import Table
 from gainwood.table.text import Label, label_text
 
@@ -52,7 +53,7 @@ class Group:
     lorenz: Lorenz | None
 
 
-class GiniReply(TableReply):
+class Inequality(TableResult):
     gini_coefficient: float
     gini_coefficient_corrected: float | None
     standard_error: float | None
@@ -68,24 +69,13 @@ class GiniReply(TableReply):
     decomposition: Decomposition | None
 
 
-def gini(submission: Submission, context: Context) -> bytes:
-    options, sent = submission.open(GiniOptions, context.limits)
-    if options.values is None:
-        if not sent:
-            raise InvalidInput("missing_option", "The request has no amounts. Send values, or a table with value.")
-        refuse_options(options, ["weights"], "to a table, whose column of weights is named by weight")
-        table, value, weight = sent.read(options), options.value, options.weight
-    else:
-        if sent:
-            refuse_options(options, ["values"], "to a table, whose column of amounts is named by value")
-        refuse_options(options, ["value", "weight", "group", *ReadOptions.model_fields], "without a table")
-        context.limits.check_table(len(options.values), 1)
-        table, value, weight = _as_table(options.values, options.weights), "values", None
-        weight = None if options.weights is None else "weights"
-
+def inequality(source: Source, options: GiniOptions, context: Context) -> Inequality:
+    """Measure how unequal some amounts are, as a whole and by group."""
+    table, value, weight = _read(source, options, context.limits)
     amounts = _amounts(table, value, options.allow_negative)
     kept, weights = complete_rows(table, [amounts], weight)
-    values, notices = amounts.values[kept], table.notices
+    values = amounts.values[kept]
+    notices = table.notices
     whole = Population.of(values, weights)
     if whole.mean <= 0:
         detail = f"Column {quote(amounts.name)} totals zero or less, so it has no shares. Send amounts above zero."
@@ -95,11 +85,12 @@ def gini(submission: Submission, context: Context) -> bytes:
     context.limits.check_reply(2 * min(curves * options.lorenz_points, 2 * len(values)), "Lower lorenz_points")
     groups, decomposition = _groups(values, weights, group, options, context, notices) if group else (None, None)
 
-    count, has_negatives = len(values), whole.values[0] < 0
+    count = len(values)
+    has_negatives = whole.values[0] < 0
     bottom_40, bottom_90 = whole.held_by_poorest(np.array([0.4, 0.9])).tolist()
     _note_undefined(whole, bottom_40, weights is not None, notices)
     is_correctable = weights is None and count > 1
-    return GiniReply(
+    return Inequality(
         gini_coefficient=whole.gini_coefficient,
         gini_coefficient_corrected=whole.gini_coefficient * count / (count - 1) if is_correctable else None,
         standard_error=whole.standard_error,
@@ -115,7 +106,21 @@ def gini(submission: Submission, context: Context) -> bytes:
         decomposition=decomposition,
         table=table.summary() if options.values is None else None,
         warnings=list(notices),
-    ).to_json()
+    )
+
+
+def _read(source: Source, options: GiniOptions, limits: Limits) -> tuple[Table, str | None, str | None]:
+    """The table, and the names of its amounts and its weights. Lists of values become a table too."""
+    if options.values is None:
+        if not source:
+            raise InvalidInput("missing_option", "The request has no amounts. Send values, or a table with value.")
+        options.refuse(["weights"], "to a table, whose column of weights is named by weight")
+        return source.read(options, limits), options.value, options.weight
+    if source:
+        options.refuse(["values"], "to a table, whose column of amounts is named by value")
+    options.refuse(["value", "weight", "group", *ReadOptions.model_fields], "without a table")
+    limits.check_table(len(options.values), 1)
+    return _as_table(options.values, options.weights), "values", None if options.weights is None else "weights"
 
 
 def _as_table(values: list[float | None], weights: list[float | None] | None) -> Table:
@@ -139,6 +144,7 @@ def _amounts(table: Table, name: str | None, allow_negative: bool) -> Column:
 
 
 def _lorenz(population: Population, most: int) -> Lorenz:
+    """The whole curve, or `most` evenly spaced points of it if it has more."""
     shares = population.below if len(population.below) <= most else even_shares(most - 1)
     held = population.lorenz if shares is population.below else population.held_by_poorest(shares)
     return Lorenz(shares.tolist(), (held + 0.0).tolist())
@@ -147,7 +153,9 @@ def _lorenz(population: Population, most: int) -> Lorenz:
 def _groups(
     values: Floats, weights: Floats | None, column: Column, options: GiniOptions, context: Context, notices: Notices
 ) -> tuple[list[Group], Decomposition]:
-    name, labels = column.name, [*column.schema.categories, None]
+    """Each group's figures, and how the whole's coefficient divides within and between them."""
+    name = column.name
+    labels = [*column.schema.categories, None]
     context.limits.check_work("categories", len(labels) - 1, f"Column {quote(name)}", "Merge groups")
     if column.missing_count:
         notices.add("missing_group", f"Rows where {quote(name)} is missing form one group, labelled null.", name)
@@ -155,8 +163,9 @@ def _groups(
     groups = []
     for label, part in zip(labels, parts, strict=False):
         if part.mean > 0:
-            figures = part.gini_coefficient, part.interval(options.level), _lorenz(part, options.lorenz_points)
-            groups.append(Group(label, len(part.values), part.mean, *figures))
+            interval = part.interval(options.level)
+            curve = _lorenz(part, options.lorenz_points)
+            groups.append(Group(label, len(part.values), part.mean, part.gini_coefficient, interval, curve))
         else:
             groups.append(Group(label, len(part.values), part.mean, None, None, None))
     if unsure := ["null" if group.label is None else label_text(group.label) for group in groups if not group.interval]:
@@ -166,6 +175,7 @@ def _groups(
 
 
 def _note_undefined(whole: Population, bottom_40: float, is_weighted: bool, notices: Notices) -> None:
+    """Say why each figure that is null is so."""
     if whole.values[0] < 0:
         notices.add("negative_values", "theil and atkinson are null: negative amounts have no logarithm.")
     if bottom_40 <= 0:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.requests.submission import Submission
-from gainwood.learn.base import Context, Reply
+from gainwood.learn.context import Context, Result
 from gainwood.notices import Notice
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout
 from gainwood.table.schema import Column
+from gainwood.table.source import Source
 from gainwood.table.table import ColumnSummary, Table
 from gainwood.table.text import Label
 from gainwood.threads import parallel_map
@@ -32,21 +32,21 @@ class TableDetail:
     file: FileLayout | None
 
 
-class InspectReply(Reply):
+class Inspection(Result):
     table: TableDetail
     preview: list[dict[str, Label | None]]
 
 
-def inspect(submission: Submission, context: Context) -> bytes:
-    options, sent = submission.open(ReadOptions, context.limits)
-    table = sent.read(options)
+def inspect(source: Source, options: ReadOptions, context: Context) -> Inspection:
+    """Read a table, and describe its layout, its columns and its first rows."""
+    table = source.read(options, context.limits)
     columns = [_readable(table, name) for name in table.names]
     shown = [[_show(column, value) for value in column.values[:_PREVIEW_ROWS].tolist()] for column in columns]
-    return InspectReply(
+    return Inspection(
         table=TableDetail(table.rows, parallel_map(_detail, columns, table.rows * len(columns)), table.raw.file),
         preview=[dict(zip(table.names, row, strict=True)) for row in zip(*shown, strict=True)],
         warnings=list(table.notices),
-    ).to_json()
+    )
 
 
 def _readable(table: Table, name: str) -> Column:
@@ -60,7 +60,8 @@ def _readable(table: Table, name: str) -> Column:
 def _detail(column: Column) -> ColumnDetail:
     distinct = np.unique(column.values[~np.isnan(column.values)])
     has_range = column.schema.type != "categorical" and len(distinct)
-    low, high = map(column.schema.show, distinct[[0, -1]].tolist()) if has_range else (None, None)
+    low = column.schema.show(float(distinct[0])) if has_range else None
+    high = column.schema.show(float(distinct[-1])) if has_range else None
     return ColumnDetail(column.name, column.schema.type, column.missing_count, len(distinct), low, high)
 
 

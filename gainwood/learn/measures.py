@@ -8,15 +8,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from app.requests.submission import Submission, refuse_options
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote
-from gainwood.learn.base import Context, TableReply
+from gainwood.learn.context import Context, TableResult
 from gainwood.learn.rows import complete_rows
 from gainwood.limits import Limits
 from gainwood.measures import information
 from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
+from gainwood.table.source import Source
 from gainwood.table.table import Table, TableSummary
 from gainwood.table.text import Label
 from gainwood.tree.scores import sums_by, tally
@@ -25,7 +25,8 @@ _Probability = Annotated[float, Field(ge=0, le=1)]
 _Count = Annotated[float, Field(ge=0, le=1e100)]
 _INPUTS = ("probability", "probabilities", "counts", "joint")
 _SUM_TOLERANCE = 1e-6
-_NEARLY_ALL, _FEWEST_TO_JUDGE = 0.8, 10
+_NEARLY_ALL = 0.8
+_FEWEST_TO_JUDGE = 10
 _FEWER_OUTCOMES = "Group the values, or use /scan for a column of measurements"
 
 
@@ -53,7 +54,7 @@ class Contingency:
     counts: list[list[float]]
 
 
-class DistributionReply(TableReply):
+class Distribution(TableResult):
     kind: Literal["distribution"]
     entropy: float
     entropy_corrected: float | None
@@ -61,7 +62,7 @@ class DistributionReply(TableReply):
     outcomes: list[Outcome]
 
 
-class PairReply(TableReply):
+class Association(TableResult):
     kind: Literal["pair"]
     entropy_x: float
     entropy_y: float
@@ -86,22 +87,23 @@ class _Observed:
     table: TableSummary | None = None
 
 
-def measures(submission: Submission, context: Context) -> bytes:
-    options, sent = submission.open(MeasuresOptions, context.limits)
-    given = [name for name in _INPUTS if name in options.model_fields_set] + ["a table"] * bool(sent)
+def measure(source: Source, options: MeasuresOptions, context: Context) -> Distribution | Association:
+    """Measure the one input that was given: some numbers, or one or two columns of a table."""
+    given = options.given(_INPUTS) + (["a table"] if source else [])
     if len(given) != 1:
         found = " and ".join(given) or "none"
         detail = f"Send exactly one of {', '.join(_INPUTS)}, or a table with x. The request has {found}."
         raise InvalidInput("conflicting_options" if given else "missing_option", detail)
-    if sent:
-        observed = _from_table(sent.read(options), options, context.limits)
+    if source:
+        observed = _from_table(source.read(options, context.limits), options, context.limits)
     else:
-        refuse_options(options, MeasuresOptions.model_fields.keys() - _INPUTS, "without a table")
+        options.refuse([name for name in MeasuresOptions.model_fields if name not in _INPUTS], "without a table")
         observed = _from_numbers(options, given[0], context.limits)
-    return (_distribution if observed.counts.ndim == 1 else _pair)(observed).to_json()
+    return _distribution(observed) if observed.counts.ndim == 1 else _pair(observed)
 
 
 def _from_numbers(options: MeasuresOptions, name: str, limits: Limits) -> _Observed:
+    """The counts that the option `name` lists."""
     given = getattr(options, name)
     given = [given, 1 - given] if name == "probability" else given
     if name == "joint" and len(set(map(len, given))) > 1:
@@ -115,13 +117,16 @@ def _from_numbers(options: MeasuresOptions, name: str, limits: Limits) -> _Obser
     if total == 0:
         raise InvalidInput("invalid_option", f"The numbers in {name} sum to 0. Give at least one above zero.")
     labels: list[Sequence[Label]] = [list(given)] if isinstance(given, dict) else [range(n) for n in counts.shape]
-    notices, is_whole = Notices(), bool((counts % 1 == 0).all())
-    if name in ("counts", "joint") and not is_whole:
+    notices = Notices()
+    are_counts = name in ("counts", "joint")
+    are_whole = bool((counts % 1 == 0).all())
+    if are_counts and not are_whole:
         _note_no_sample(notices, f"{name} holds fractions")
-    return _Observed(counts, labels, name in ("counts", "joint") and is_whole, notices)
+    return _Observed(counts, labels, are_counts and are_whole, notices)
 
 
 def _from_table(table: Table, options: MeasuresOptions, limits: Limits) -> _Observed:
+    """The counts of a column's values, or of two columns' pairs of values."""
     if options.x is None:
         raise InvalidInput("missing_option", "The option x is required with a table. Name the column to measure.")
     names = [table.find(name, option) for option, name in (("x", options.x), ("y", options.y)) if name is not None]
@@ -150,10 +155,10 @@ def _note_no_sample(notices: Notices, reason: str) -> None:
     notices.add("no_sample_size", f"Bias corrections and p-values are null: they need whole counts, and {reason}.")
 
 
-def _distribution(observed: _Observed) -> DistributionReply:
+def _distribution(observed: _Observed) -> Distribution:
     counts = observed.counts
     shares = zip(observed.labels[0], information.shares(counts).tolist(), strict=True)
-    return DistributionReply(
+    return Distribution(
         kind="distribution",
         entropy=float(information.entropy(counts)),
         entropy_corrected=information.corrected_entropy(counts) if observed.is_sample else None,
@@ -164,13 +169,14 @@ def _distribution(observed: _Observed) -> DistributionReply:
     )
 
 
-def _pair(observed: _Observed) -> PairReply:
-    joint, (x, y) = observed.counts, observed.labels
+def _pair(observed: _Observed) -> Association:
+    joint = observed.counts
+    x, y = observed.labels
     test = information.GTest.of(joint) if observed.is_sample else None
     if test and test.is_sparse:
         message = "Over a fifth of the cells expect fewer than 5 rows, so the p-value is rough. Merge rare outcomes."
         observed.notices.add("sparse_table", message)
-    return PairReply(
+    return Association(
         kind="pair",
         **asdict(information.Pair.of(joint)),
         mutual_information_corrected=information.corrected_mutual_information(joint) if test else None,

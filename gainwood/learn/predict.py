@@ -1,59 +1,59 @@
-"""Predictions for a table, as JSON or CSV."""
+"""Predictions for a table."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
-from pydantic_core import to_json
 
-from app.requests.submission import Submission
-from gainwood.exports.scored_csv import to_csv
-from gainwood.learn.base import Context, Reply
+from gainwood.arrays import Floats, Ints
+from gainwood.learn.context import Context
 from gainwood.learn.routing import Routed
 from gainwood.notices import Notice
 from gainwood.table.options import ReadOptions
-from gainwood.table.text import Label
-from gainwood.tree.record import TreeRecord
+from gainwood.table.source import Source
+from gainwood.tree.answers import Answers
+from gainwood.tree.model import Tree
 
 
 class PredictOptions(ReadOptions):
     probabilities: bool = Field(True, description="Whether to return each class's probability.")
 
 
-class PredictReply(Reply):
-    tree_id: str
-    predictions: list[Label]
-    probabilities: list[dict[str, float]] | None
-    leaf_ids: list[int]
+@dataclass(frozen=True, repr=False)
+class Predictions:
+    """One answer for each row. Arrays are made when first asked for, since that of probabilities can be large."""
+
+    tree: Tree
+    answers: Answers
+    has_probabilities: bool
+    warnings: list[Notice]
+
+    @cached_property
+    def predictions(self) -> NDArray[Any]:
+        """Each row's class, or its value."""
+        classes = self.tree.classes
+        if not classes:
+            return self.answers.values
+        labels = np.array(classes, dtype=object if isinstance(classes[0], str) else None)
+        return labels[self.answers.winners]
+
+    @cached_property
+    def probabilities(self) -> Floats | None:
+        """A column for each class, in the order of the tree's classes. Regression has none."""
+        return self.answers.probabilities if self.has_probabilities else None
+
+    @property
+    def leaf_ids(self) -> Ints:
+        return self.answers.leaves
+
+    def __repr__(self) -> str:
+        return f"Predictions({self.predictions!r})"
 
 
-def predict(record: TreeRecord, submission: Submission, context: Context) -> bytes:
-    options, sent = submission.open(PredictOptions, context.limits)
-    routed = Routed.of(record.tree, sent, options)
-    values = routed.table.rows * (2 + options.probabilities * len(record.tree.classes))
-    context.limits.check_reply(values, "Send fewer rows, set probabilities to false, or ask with Accept: text/csv")
-    return to_reply(record, routed.leaves.tolist(), options.probabilities, routed.table.notices)
-
-
-def predict_to_csv(record: TreeRecord, submission: Submission, destination: Path, context: Context) -> list[Notice]:
-    options, sent = submission.open(PredictOptions, context.limits)
-    routed = Routed.of(record.tree, sent, options)
-    context.limits.expect_effort(routed.table.rows * len(record.tree.classes) + record.tree.nodes.values.size)
-    with destination.open("r+b") as file:
-        file.writelines(to_csv(routed.table.raw, record.tree, routed.leaves, options.probabilities))
-    return list(routed.table.notices)
-
-
-def to_reply(record: TreeRecord, leaves: list[int], with_probabilities: bool, warnings: Iterable[Notice]) -> bytes:
-    """A `PredictReply`, which is not built: validating what we have just computed would double the time."""
-    tree = record.tree
-    answers = {leaf: (tree.prediction(leaf), tree.probabilities(leaf)) for leaf in set(leaves)}
-    return to_json(
-        {
-            "tree_id": record.id,
-            "predictions": [answers[leaf][0] for leaf in leaves],
-            "probabilities": [answers[leaf][1] for leaf in leaves] if with_probabilities and tree.classes else None,
-            "leaf_ids": leaves,
-            "warnings": list(warnings),
-        }
-    )
+def predict(tree: Tree, source: Source, options: PredictOptions, context: Context) -> Predictions:
+    """Answer for each row of a table."""
+    routed = Routed.of(tree, source, options, context.limits)
+    return Predictions(tree, routed.answers, options.probabilities and bool(tree.classes), list(routed.table.notices))

@@ -27,3 +27,13 @@ def complete_rows(table: Table, columns: Sequence[Column], weight: str | None) -
         lack = "a value and a weight above zero" if weights else "a value"
         raise InvalidInput("no_usable_rows", f"No row has {lack} in {names}. Fill in the cells, or name other columns.")
     return kept, weights.values[kept] if weights else None
+
+
+def usable_rows(table: Table, target: Column, weight: str | None) -> tuple[Bools, Floats | None]:
+    """`complete_rows` for a target. A labelled row with no weight is a fault, and not ours to pass over."""
+    if weight is not None:
+        unweighed = np.isnan(table.use_as_weights(weight).values) & ~np.isnan(target.values)
+        if unweighed.any():
+            place = table.raw.place(weight, int(unweighed.argmax()))
+            raise InvalidInput("invalid_weight", f"{place}: the weight is missing. Fill it in; 0 drops the row.")
+    return complete_rows(table, [target], weight)

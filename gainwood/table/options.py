@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
+from gainwood.options import Options
 from gainwood.table.dates import DateOrder
 from gainwood.table.numbers import DecimalMark
 from gainwood.table.text import clean, label_text
@@ -11,12 +12,6 @@ from gainwood.table.text import clean, label_text
 
 def _number_as_text(value: Any) -> Any:
     return label_text(value) if isinstance(value, int | float) else value
-
-
-class Options(BaseModel):
-    """The base of all options: an unknown one is an error."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class ReadOptions(Options):

@@ -38,6 +38,7 @@ class RawTable:
     lines: Ints | None = None  # for each row, where it starts in the file
     lacking: dict[str, int] = field(default_factory=dict)  # the first row object without this key
     nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list or an object
+    categorical: set[str] = field(default_factory=set)  # the columns that a data frame holds as categories
     notices: Notices = field(default_factory=Notices)
 
     @property

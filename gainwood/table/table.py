@@ -91,7 +91,7 @@ class Table:
 
     def _infer(self, name: str) -> Column:
         """One column, with the type that the options give it or else the one that its cells suggest."""
-        if name in self.categorical:
+        if name in self.categorical or (name in self.raw.categorical and name not in self._numeric):
             return self.as_typed(name)
         return self._inference.column(name, must_be_numeric=name in self._numeric)
 

@@ -10,7 +10,8 @@ import numpy as np
 from gainwood.arrays import Bools, Floats
 from gainwood.table.dates import DAY
 from gainwood.tree.conditions import Region, leaf_regions
-from gainwood.tree.model import Feature, Tree
+from gainwood.tree.features import Feature
+from gainwood.tree.model import Tree
 
 _MOST_OPTIONS = 3
 _FINEST_DECIMALS = 330

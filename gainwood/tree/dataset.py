@@ -7,14 +7,15 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.table.schema import ColumnSchema
+from gainwood.limits import LIBRARY_LIMITS
+from gainwood.table.schema import Column, ColumnSchema
 
 Task: TypeAlias = Literal["classification", "regression"]
 Criterion: TypeAlias = Literal["gini", "entropy", "squared_error"]
 
 
 def tie_order(name: str) -> tuple[str, str]:
-    """Between features that gain the same, the one that sorts first by this wins."""
+    """A feature's sort key. Between features that gain the same, the one that sorts first by this wins."""
     return name.casefold(), name
 
 
@@ -28,6 +29,16 @@ class Dataset:
     target: Floats  # values, or class codes
     weight: Floats | None = None
     order: Ints | None = None  # each row's place in `columns`, which are too large to copy in another order
+
+    def __post_init__(self) -> None:
+        # The kernels check nothing, and would take one row or class for another.
+        LIBRARY_LIMITS.check_table(self.rows, len(self.columns))
+        LIBRARY_LIMITS.check_work("classes", self.classes, "The target", "Merge classes")
+
+    @classmethod
+    def of(cls, features: list[Column], target: Column, weight: Floats | None) -> "Dataset":
+        schemas = [feature.schema for feature in features]
+        return cls(schemas, [feature.values for feature in features], target.schema, target.values, weight)
 
     @property
     def rows(self) -> int:
@@ -44,6 +55,7 @@ class Dataset:
 
     @cached_property
     def labels(self) -> Ints:
+        """Each row's class; all zero for regression."""
         return self.target.astype(np.int16) if self.classes else np.zeros(self.rows, dtype=np.int16)
 
     @cached_property

@@ -5,8 +5,8 @@ from itertools import pairwise
 from statistics import NormalDist
 
 from gainwood.measures.inequality import Interval
+from gainwood.tree.answers import INTERVAL_LEVEL
 from gainwood.tree.model import Tree
-from gainwood.tree.outcomes import INTERVAL_LEVEL
 
 _Z = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 

@@ -1,167 +1,117 @@
 """From a dataset to the tree of the right size, with an honest measure of it."""
 
-import itertools
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal
+import math
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from gainwood.arrays import Floats, Ints
-from gainwood.table.schema import ColumnSchema
-from gainwood.threads import parallel_map
+from gainwood.arrays import Floats
+from gainwood.errors import InvalidInput
+from gainwood.limits import Limits
+from gainwood.progress import Progress, ignore_progress, portion
 from gainwood.tree.dataset import Criterion, Dataset
-from gainwood.tree.growth.grow import Growth, grow
+from gainwood.tree.growth.grow import grow
 from gainwood.tree.growth.prune import KEEP_ALL, PruningPath
 from gainwood.tree.growth.search import Search
-from gainwood.tree.model import Feature
+from gainwood.tree.growth.trials import Trial, errors_at, lowest_error
+from gainwood.tree.model import LARGEST_CLASS_WEIGHT
 from gainwood.tree.nodes import Nodes
-from gainwood.tree.scores import ClassScores, ValueScores
-from gainwood.tree.validate import CrossValidation, Fold, deal_folds
-
-Progress = Callable[[str, float], None]
+from gainwood.tree.options import Plan
+from gainwood.tree.validation.folds import cross_validate, deal_folds
+from gainwood.tree.validation.held_out import HeldOut
+from gainwood.tree.validation.sizes import ErrorCurve
 
 _LEAF_SIZES = (1, 5, 20)
 _LEAF_SIZE_OF_LARGE_TABLES = 5  # there the choice matters little, and each candidate costs a round of folds
 _LARGE_TABLE_ROWS = 50_000
-_DEALS_OF_SMALL_TABLES = 4  # there one deal of folds is too noisy to choose by, and more cost little
-_SMALL_TABLE_ROWS, _SMALL_TABLE_CELLS = 5_000, 200_000
 _CATEGORY_DISCOUNT = 1.0
-_MOST_CELLS_FOR_PARALLEL_FOLDS = 5_000_000  # each fold at work holds its own sorted copy of the table
-_MOST_SIZES = 50
-_MOST_DECIMALS = 6
-
-
-@dataclass(frozen=True)
-class Plan:
-    criterion: Criterion
-    growth: Growth
-    balanced: bool = False
-    ccp_alpha: float = 0.0
-    prune: Literal["none", "cv", "cv_1se", "auto"] = "none"
-    folds: int = 0
-    seed: int = 0
-
-
-@dataclass(frozen=True)
-class Size:
-    leaves: int
-    error: float
-    standard_error: float
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    scores: ClassScores | ValueScores
-    baseline: ClassScores | ValueScores
-    sizes: list[Size]
-    interval_scale: float | None
 
 
 @dataclass(frozen=True)
 class Fitted:
     nodes: Nodes
-    growth: Growth
-    ccp_alpha: float
+    plan: Plan  # with what cross-validation chose
     class_weights: Floats | None
     held_out: HeldOut | None = None
 
 
-def fit(data: Dataset, plan: Plan, progress: Progress = lambda stage, done: None) -> Fitted:
+def fit(
+    data: Dataset, criterion: Criterion, plan: Plan, limits: Limits, progress: Progress = ignore_progress
+) -> Fitted:
+    """Grow a tree by the plan. With folds, also measure it, and choose its size if the plan says to prune."""
     progress("sorting", 0.0)
     # Whole counts add up the same in any order; nothing else does.
-    if plan.folds or plan.balanced or data.weight is not None or not data.classes:
+    if plan.folds or plan.class_weight or data.weight is not None or not data.classes:
         data = data.in_canonical_order()
-    class_weights = balanced_weights(data) if plan.balanced else None
-    search = Search.of(data, plan.criterion, class_weights)
-    alpha = plan.ccp_alpha or KEEP_ALL
-    if not plan.folds:
-        grown = grow(search, plan.growth, lambda done: progress("growing", done))
-        nodes = PruningPath.of(grown).at(alpha) if plan.ccp_alpha else grown.nodes
-        return Fitted(nodes, plan.growth, plan.ccp_alpha, class_weights)
-
-    share = 1 / count_trees(data, plan)
-    trials = _cross_validate(search, plan, lambda trees: progress("validating", trees * share))
-    trial = min(trials, key=CrossValidation.lowest_error)
-    path = PruningPath.of(grow(search, trial.growth, lambda done: progress("growing", 1 - share + done * share)))
-
-    leaves, alphas = path.sizes(alpha)
-    errors, standard_errors = trial.errors(alphas)
-    chosen = len(alphas) - 1
-    if plan.prune != "none":
-        best = int(errors.argmin())
-        slack = standard_errors[best] if plan.prune == "cv_1se" else errors[0] * 1e-12
-        chosen = int(np.argmax(errors <= errors[best] + slack))
-        alpha = float(alphas[chosen])
-    sizes = [Size(int(leaves[i]), float(errors[i]), float(standard_errors[i])) for i in _shown(len(alphas), chosen)]
-    held_out = HeldOut(trial.scores(alpha), trial.scores(np.inf), sizes, trial.interval_scale(alpha))
-    ccp_alpha = float(np.clip(alpha, 0, max(2 * path.strength[0], plan.ccp_alpha)))
-    return Fitted(path.at(alpha), trial.growth, ccp_alpha, class_weights, held_out)
+    class_weights = _class_weights(data, plan)
+    search = Search.of(data, criterion, class_weights)
+    if plan.folds:
+        return _fit_with_folds(search, plan, plan.folds, limits, progress)
+    grown = grow(search, plan, limits, partial(progress, "growing"))
+    nodes = PruningPath.of(grown).at(plan.ccp_alpha) if plan.ccp_alpha else grown.nodes
+    return Fitted(nodes, plan, class_weights)
 
 
-def balanced_weights(data: Dataset) -> Floats:
+def _class_weights(data: Dataset, plan: Plan) -> Floats | None:
+    """How much a miss of each class costs. A class that the plan doesn't list costs 1."""
+    if not plan.class_weight:
+        return None
+    if plan.class_weight == "balanced":
+        return _balanced_weights(data)
+    return np.array([plan.class_weight.get(name, 1.0) for name in data.target_schema.codes])
+
+
+def _balanced_weights(data: Dataset) -> Floats:
+    """For each class, the factor that gives it as much weight in all as any other."""
     totals = np.bincount(data.labels, data.weights, data.classes)
+    if (totals[totals > 0] * LARGEST_CLASS_WEIGHT < totals.mean()).any():
+        detail = "One class weighs next to nothing, so no factor can balance it. Raise its rows' weights, or drop them."
+        raise InvalidInput("invalid_weight", detail)
     weights: Floats = np.divide(totals.mean(), totals, out=np.ones(data.classes), where=totals > 0)
     return weights
 
 
-def count_trees(data: Dataset, plan: Plan) -> int:
-    """How many trees the fit grows, the final one included."""
-    return len(_candidates(data, plan)) * _deals(data) * plan.folds + 1
+def _fit_with_folds(search: Search, plan: Plan, fold_count: int, limits: Limits, progress: Progress) -> Fitted:
+    """Cross-validate each candidate plan, grow the best on all rows, and prune it where the folds say."""
+    data = search.data
+    candidates = _candidates(data, plan, limits)
+    folds = deal_folds(data, fold_count, plan.seed)
+    validating = 1 - 1 / (len(candidates) * len(folds) + 1)  # its share of all the trees to grow
+
+    learners = [partial(Trial.run, search, candidate, limits) for candidate in candidates]
+    trials_by_candidate = cross_validate(learners, folds, data.cells, portion(progress, 0, validating))
+    best = int(np.argmin([lowest_error(trials, search) for trials in trials_by_candidate]))
+    plan = candidates[best]
+    trials = trials_by_candidate[best]
+    path = PruningPath.of(grow(search, plan, limits, partial(portion(progress, validating, 1), "growing")))
+
+    lowest_alpha = plan.ccp_alpha or KEEP_ALL
+    leaves, alphas = path.sizes(lowest_alpha)
+    curve = ErrorCurve(leaves, *errors_at(alphas, trials, search))
+    chosen = curve.choose(plan.prune)
+    alpha = lowest_alpha if plan.prune == "none" else float(alphas[chosen])
+
+    held_out = HeldOut.of(
+        data,
+        chosen=[trial.tested_at(alpha, search) for trial in trials],
+        one_leaf=[trial.tested_at(math.inf, search) for trial in trials],
+        sizes=curve.thinned(chosen),
+    )
+    # One leaf has an infinite alpha, and a full tree a negative one. Neither could be sent back as an option.
+    highest_alpha = max(2 * path.strength[0], plan.ccp_alpha)
+    plan = plan.model_copy(update={"ccp_alpha": float(np.clip(alpha, 0, highest_alpha))})
+    return Fitted(path.at(alpha), plan, search.class_weights, held_out)
 
 
-def _deals(data: Dataset) -> int:
-    is_small = data.rows <= _SMALL_TABLE_ROWS and data.cells <= _SMALL_TABLE_CELLS
-    return _DEALS_OF_SMALL_TABLES if is_small else 1
-
-
-def _candidates(data: Dataset, plan: Plan) -> list[Growth]:
-    """Largest leaves first, which wins a tie. None is so small that the tree could pass the limit on nodes."""
-    growth = plan.growth
+def _candidates(data: Dataset, plan: Plan, limits: Limits) -> list[Plan]:
+    """The plans to choose among. For `auto`, one for each smallest leaf: the largest first, since it wins a tie."""
     if plan.prune != "auto":
-        return [growth]
-    smallest = -(-2 * data.rows // (growth.max_nodes + 1))
+        return [plan]
     sizes = _LEAF_SIZES if data.rows <= _LARGE_TABLE_ROWS else (_LEAF_SIZE_OF_LARGE_TABLES,)
-    allowed = sorted({max(size, smallest) for size in sizes}, reverse=True)
-    return [replace(growth, min_samples_leaf=size, category_discount=_CATEGORY_DISCOUNT) for size in allowed]
-
-
-def _cross_validate(search: Search, plan: Plan, progress: Callable[[float], None]) -> list[CrossValidation]:
-    data, random = search.data, np.random.default_rng(plan.seed)
-    candidates = _candidates(data, plan)
-    deals = [deal_folds(data, plan.folds, random) for _ in range(_deals(data))]
-    tasks = list(itertools.product(candidates, deals, range(plan.folds)))
-    done = np.zeros(len(tasks))
-
-    def grow_fold(task: int) -> Fold:
-        def report(share: float) -> None:
-            done[task] = share
-            progress(float(done.sum()))
-
-        growth, fold_of_row, fold = tasks[task]
-        return Fold.grow(search, fold_of_row == fold, growth, report)
-
-    cells = data.cells if data.cells <= _MOST_CELLS_FOR_PARALLEL_FOLDS else 0
-    folds, each = parallel_map(grow_fold, range(len(tasks)), cells), len(deals) * plan.folds
-    return [CrossValidation(search, growth, folds[i * each : (i + 1) * each]) for i, growth in enumerate(candidates)]
-
-
-def _shown(count: int, chosen: int) -> Ints:
-    """At most 50 sizes, denser among the small ones, with the chosen size among them."""
-    if count <= _MOST_SIZES:
-        return np.arange(count)
-    return np.union1d(np.rint(np.geomspace(1, count, _MOST_SIZES - 1)).astype(int) - 1, [chosen])
-
-
-def describe_feature(schema: ColumnSchema, column: Floats) -> Feature:
-    low, high = float(np.fmin.reduce(column)), float(np.fmax.reduce(column))
-    if schema.type == "categorical" or np.isnan(low):
-        return Feature(schema)
-    if schema.type == "date":
-        return Feature(schema, low, high)
-    with np.errstate(over="ignore"):
-        for decimals in range(_MOST_DECIMALS + 1):
-            if not any((np.abs(np.round(part, decimals) - part) > 0).any() for part in (column[:100], column)):
-                return Feature(schema, low, high, decimals)
-    # Measured values that run on: about a thousand steps across the range.
-    return Feature(schema, low, high, max(1, 3 - int(np.log10(high / 2 - low / 2 or 1))))
+    most_leaves = (limits.nodes_allowed(data.classes) + 1) / 2
+    smallest_allowed = math.ceil(data.rows / most_leaves)
+    allowed = sorted({max(size, smallest_allowed) for size in sizes}, reverse=True)
+    return [
+        plan.model_copy(update={"min_samples_leaf": size, "category_discount": _CATEGORY_DISCOUNT}) for size in allowed
+    ]

@@ -1,32 +1,27 @@
 """A fitted tree: its nodes, and all that is needed to read new rows and to answer for them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
+from gainwood.errors import InvalidInput
+from gainwood.limits import MOST_COLUMNS
 from gainwood.measures.information import shares
 from gainwood.table.dates import EARLIEST, LATEST
 from gainwood.table.numbers import UNITS
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, label_text
+from gainwood.tree.answers import Answers, Outcomes, spreads, weighted_votes
 from gainwood.tree.dataset import Task
+from gainwood.tree.features import Feature
 from gainwood.tree.kernels.state import BY_CATEGORY, BY_THRESHOLD
 from gainwood.tree.nodes import Nodes, require
-from gainwood.tree.outcomes import class_shares, spreads, weighted_votes, winning_classes
 
-
-@dataclass(frozen=True)
-class Feature:
-    schema: ColumnSchema
-    low: float | None = None  # the training range of a number or a date
-    high: float | None = None
-    decimals: int = 0  # how finely a person would type a value
-
-    @property
-    def name(self) -> str:
-        return self.schema.name
+LARGEST_CLASS_WEIGHT = 1e300
+_LARGEST_VOTE = 1e300
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,36 +37,46 @@ class Tree:
     interval_scale: float | None = None
 
     def __post_init__(self) -> None:
-        nodes, schemas = self.nodes, [feature.schema for feature in self.features]
-        require(len({schema.name for schema in schemas}) == len(schemas) < 2**15, "features with distinct names")
-        require(nodes.feature < len(schemas), "splits on listed features")
+        schemas = [feature.schema for feature in self.features]
+        names = {schema.name for schema in schemas}
+        require(len(names) == len(schemas) <= MOST_COLUMNS, "features with distinct names")
         for schema in (*schemas, self.target):
             require(len(schema.codes) == len(schema.categories), "distinct categories")
             require(schema.unit is None or schema.unit in list(UNITS), "known units")
             require(schema.type == "categorical" or not schema.categories, "categories only in categorical columns")
-        for feature in self.features:
-            require(0 <= feature.decimals < 330, "a number of decimals that a float can have")
-            if feature.schema.type != "categorical" and (feature.low, feature.high) != (None, None):
-                require(feature.low is not None and feature.high is not None and feature.low <= feature.high, "ranges")
-            if feature.schema.type == "date":
-                require(all(EARLIEST <= (end or 0) <= LATEST + 1 for end in (feature.low, feature.high)), "real dates")
-        types = np.array([schema.type for schema in schemas] + ["leaf"])[nodes.feature]
-        require(types[nodes.kind == BY_CATEGORY] == "categorical", "sets of categories only on categorical features")
-        require(types[nodes.kind == BY_THRESHOLD] != "categorical", "thresholds only on numbers and dates")
-        dates = nodes.threshold[types == "date"]
+        self._check_splits(schemas)
+        self._check_values()
+
+    def _check_splits(self, schemas: list[ColumnSchema]) -> None:
+        """Each split must suit the type of the feature that it tests."""
+        nodes = self.nodes
+        require(nodes.feature < len(schemas), "splits on listed features")
+        # The last entry serves the leaves, whose feature is -1.
+        is_categorical = np.array([schema.type == "categorical" for schema in schemas] + [False])[nodes.feature]
+        is_date = np.array([schema.type == "date" for schema in schemas] + [False])[nodes.feature]
+        require(is_categorical[nodes.kind == BY_CATEGORY], "sets of categories only on categorical features")
+        require(~is_categorical[nodes.kind == BY_THRESHOLD], "thresholds only on numbers and dates")
+        dates = nodes.threshold[is_date]
         require((dates >= EARLIEST) & (dates <= LATEST), "real dates")
         levels = np.array([len(schema.categories) for schema in schemas])
         require((nodes.codes >= 0) & (nodes.codes < levels[nodes.feature[nodes.code_owners]]), "known categories")
-        require(nodes.values.ndim == 2 and nodes.values.shape[1] == max(len(self.classes), 1), "a value for each class")
+
+    def _check_values(self) -> None:
+        """What the nodes hold must suit the target."""
+        values = self.nodes.values
+        require(values.ndim == 2 and values.shape[1] == max(len(self.classes), 1), "a value for each class")
         require(bool(self.classes) or self.target.type == "numeric", "a target of classes or numbers")
         if self.classes:
-            require((nodes.values >= 0).all() and nodes.values.sum(axis=1).min() > 0, "counts of zero or more")
+            require((values >= 0).all() and values.sum(axis=1).min() > 0, "counts of zero or more")
         if self.class_weights is not None:
             require(len(self.class_weights) == len(self.classes) > 0, "a weight for each class")
             require(self.class_weights > 0, "class weights above zero")
+            is_finite = values.max(axis=0) <= _LARGEST_VOTE / np.maximum(self.class_weights, 1)
+            require(is_finite, "class weights in proportion to its counts")
 
     @property
     def classes(self) -> tuple[Label, ...]:
+        """Empty for regression."""
         return self.target.categories if self.positive is None else (False, True)
 
     @property
@@ -82,32 +87,57 @@ class Tree:
     def class_names(self) -> list[str]:
         return [label_text(label) for label in self.classes]
 
-    @cached_property
-    def winners(self) -> Ints:
-        return winning_classes(self.nodes, self.class_weights)
+    @property
+    def used(self) -> list[int]:
+        """The features that some row's answer depends on, in rising order."""
+        return self.nodes.tested
+
+    def answer(self, columns: Mapping[int, Floats], rows: int) -> Answers:
+        """Answer for rows, given at least the `used` features' columns."""
+        return Answers.of_leaves(self.nodes.find_leaves(columns, rows), self.outcomes)
+
+    def answer_few(self, block: Floats) -> Answers:
+        """`answer` with less to set up, given one line of values for each `used` feature."""
+        return Answers.of_leaves(self.nodes.walk(block), self.outcomes)
 
     @cached_property
+    def outcomes(self) -> Outcomes:
+        """What each node answers for its training rows as a whole."""
+        return Outcomes.of_nodes(self.nodes, bool(self.classes), self.class_weights)
+
+    @property
+    def winners(self) -> Ints:
+        return self.outcomes.winners
+
+    @property
     def shares(self) -> Floats:
-        return class_shares(self.nodes.values)
+        return self.outcomes.values
 
     @cached_property
     def spreads(self) -> Floats:
         return spreads(self.nodes)
 
-    def prediction(self, node: int) -> Label:
-        return self.classes[self.winners[node]] if self.classes else float(self.nodes.values[node, 0])
+    def prediction(self, line: int, outcomes: Outcomes | None = None) -> Label:
+        """The class or value on a line of some outcomes: by default, a node's."""
+        outcomes = outcomes or self.outcomes
+        return self.classes[outcomes.winners[line]] if self.classes else float(outcomes.values[line, 0])
 
-    def probabilities(self, node: int) -> dict[str, float] | None:
-        return dict(zip(self.class_names, self.shares[node].tolist(), strict=True)) if self.classes else None
+    def by_class(self, figures: Floats) -> dict[str, float] | None:
+        """One figure for each class, under the class's name. Regression has none."""
+        return dict(zip(self.class_names, figures.tolist(), strict=True)) if self.classes else None
 
-    def counts(self, node: int) -> dict[str, float] | None:
-        return dict(zip(self.class_names, self.nodes.values[node].tolist(), strict=True)) if self.classes else None
+    def check_node(self, node: int | None, option: str) -> None:
+        """Refuse an option that names a node which the tree doesn't have."""
+        if node is not None and node >= len(self.nodes):
+            detail = f"The tree has no node {node}. Set {option} to an id from 0 to {len(self.nodes) - 1}."
+            raise InvalidInput("unknown_node", detail)
 
     def importances(self) -> Floats:
         """Each feature's share of the impurity that the splits remove."""
-        nodes, splits = self.nodes, self.nodes.splits
-        weight = weighted_votes(nodes, self.class_weights).sum(axis=1) if self.classes else nodes.weight
-        mass = weight / weight[0] * nodes.impurity
-        gains = np.maximum(mass[splits] - mass[splits + 1] - mass[nodes.right[splits]], 0)
-        totals = np.bincount(nodes.feature[splits], gains, len(self.features)).astype(float)
-        return shares(totals)
+        nodes = self.nodes
+        splits = nodes.splits
+        weight = weighted_votes(nodes.values, self.class_weights).sum(axis=1) if self.classes else nodes.weight
+        weighted_impurity = weight / weight[0] * nodes.impurity
+        in_children = weighted_impurity[splits + 1] + weighted_impurity[nodes.right[splits]]
+        gains = np.maximum(weighted_impurity[splits] - in_children, 0)
+        return shares(np.bincount(nodes.feature[splits], gains, len(self.features)).astype(float))

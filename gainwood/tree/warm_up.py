@@ -1,28 +1,50 @@
-"""Compile the kernels, or load them from their cache, so that no request waits for it."""
+"""Compile the kernels, or load them from their cache, so that no later call waits for it."""
 
 import numpy as np
 
+from gainwood.limits import Limits
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.cuts.resample import Resampler
 from gainwood.tree.cuts.scan import Scanner
 from gainwood.tree.dataset import Dataset
-from gainwood.tree.fit import Plan, fit
-from gainwood.tree.growth.grow import Growth
+from gainwood.tree.fit import fit
 from gainwood.tree.growth.search import Search
+from gainwood.tree.nodes import Nodes
+from gainwood.tree.options import Plan
 
 
 def warm_up() -> None:
-    """Every criterion has the same argument types, so one small table reaches all the machine code."""
+    """Run every kernel once. Every criterion has the same argument types, so one small table reaches them all."""
     numbers = np.arange(24.0)
     schemas = [ColumnSchema("a", "categorical", ("x", "y", "z")), ColumnSchema("b", "numeric")]
     data = Dataset(schemas, [numbers % 3, numbers], ColumnSchema("y", "numeric"), numbers % 3 * 9 + numbers)
     for most_leaves in (None, 4):
-        fit(data, Plan("squared_error", Growth(5, 100, max_leaf_nodes=most_leaves), prune="cv", folds=2))
+        fit(data, "squared_error", Plan(max_leaf_nodes=most_leaves, prune="cv", folds=2), Limits())
     search = Search.of(data, "squared_error")
-    Scanner(search, search.root(), "squared_error", 1).scan(5)
+    for feature in range(len(schemas)):
+        Scanner(search, search.root(), "squared_error", feature).scan(5)
     resampler = Resampler(search, 1, 1, 0, lambda: None)
     resampler.p_value()
     resampler.threshold_range(0.5, None)
+
+
+def warm_up_predictions() -> None:
+    """Run only the kernels that walk a tree, for a process that fits none."""
+    none = np.array([-1])
+    leaf = Nodes(
+        kind=np.zeros(1, dtype=np.int8),
+        feature=none,
+        right=none,
+        threshold=np.zeros(1),
+        missing_left=np.zeros(1, dtype=bool),
+        code_starts=np.zeros(2, dtype=np.int64),
+        codes=none[:0],
+        rows=np.ones(1, dtype=np.int64),
+        weight=np.ones(1),
+        impurity=np.zeros(1),
+        values=np.zeros((1, 1)),
+    )
+    leaf.walk(np.zeros((1, 1)))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gainwood.learn import inspect
+from app.handlers import measures
 from tests.support.api import ROOMS, assert_problem
 
 JSON = {"content-type": "application/json"}
@@ -59,11 +59,12 @@ def test_unknown_places(api):
     assert reply.headers["allow"] == "GET, POST"
 
 
-def test_our_own_fault_is_a_problem_too_and_logs_no_cell(api, monkeypatch, caplog):
-    def fail(column):
-        raise ValueError(column.schema.categories)
+def _fail_on_a_cell(call):
+    raise ValueError(call.submission.content())
 
-    monkeypatch.setattr(inspect, "_detail", fail)
+
+def test_our_own_fault_is_a_problem_too_and_logs_no_cell(api, monkeypatch, caplog):
+    monkeypatch.setattr(measures, "inspect_table", _fail_on_a_cell)
     reply = api.send("/tables/inspect", "name\nconfidential\n")
     assert_problem(reply, 500, "internal_error")
     assert "ValueError" in caplog.text and "confidential" not in caplog.text + reply.text

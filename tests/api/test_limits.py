@@ -5,7 +5,7 @@ import io
 import pandas as pd
 import pytest
 
-from gainwood.limits import Limits
+from app.limits import RequestLimits
 from tests.support.api import ROOMS, assert_problem, warnings_of
 
 LETTERS = "letter,y\n" + "a,1\nb,2\nc,3\n" * 2
@@ -34,7 +34,7 @@ TESTED_APART = {
 
 
 def test_no_limit_is_forgotten():
-    assert AT_THE_LIMIT.keys() | TESTED_APART == Limits.model_fields.keys()
+    assert AT_THE_LIMIT.keys() | TESTED_APART == RequestLimits.model_fields.keys()
 
 
 @pytest.mark.parametrize("setting", AT_THE_LIMIT)

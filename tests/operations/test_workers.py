@@ -10,9 +10,9 @@ from tests.support.tables import ENDLESS_FIT, noisy_csv
 HEAVY_FIT = {"file": noisy_csv(5000), "target": "y", "max_depth": 4}
 
 
-def test_a_worker_gives_the_tree_that_the_server_would(api):
+def test_a_large_body_gives_the_tree_that_a_small_one_would(api):
     small = noisy_csv(500)
-    padded = small.replace("\n", " " * 1000 + "\n")  # too large for the server's own process
+    padded = small.replace("\n", " " * 1000 + "\n")  # large enough to go by way of a file
     trees = [api.fit(file, target="y", max_depth=4) for file in (small, padded)]
     assert api.nodes(trees[0]) == api.nodes(trees[1])
 
@@ -26,7 +26,7 @@ def test_the_time_limit_holds(serve):
 def test_a_client_that_hangs_up_frees_its_worker_and_its_file(serve, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     server = serve(workers=1, max_queue=0, **ENDLESS_FIT.settings)
-    (worker,), options = server.workers, dict(ENDLESS_FIT.request)
+    (worker,), options = server.heavy_workers, dict(ENDLESS_FIT.request)
     request = server.http.build_request("POST", "/trees", files={"file": options.pop("file").encode()}, data=options)
     head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
@@ -49,7 +49,7 @@ def test_a_full_queue_and_a_dead_worker_fail_only_their_own_requests(serve):
         assert refused.headers["retry-after"]
         assert server.fit(ROOMS, target="rented")["leaves"] == 4
 
-        server.workers[0].kill()
+        server.heavy_workers[0].kill()
         assert_problem(doomed.result(), 503, "worker_lost")
         assert waiting.result()["depth"] == 4
 
@@ -60,3 +60,28 @@ def test_workers_end_with_their_server(serve):
     workers = server.workers
     server.kill()
     assert workers and eventually(lambda: not any(map(is_alive, workers)))
+
+
+def test_the_server_goes_on_when_all_its_other_processes_die(serve):
+    server = serve()
+    workers = server.workers
+    for worker in workers:
+        worker.kill()
+    eventually(lambda: not any(map(is_alive, workers)))
+    assert server.fit(ROOMS, target="rented")["leaves"] == 4 and server.fit(**HEAVY_FIT)["depth"] == 4
+
+
+def test_a_file_is_predicted_while_fits_hold_every_other_worker(serve):
+    server = serve(workers=1, max_queue=0, **ENDLESS_FIT.settings)
+    tree = server.fit(ROOMS, target="rented")
+    location = server.start_job(**ENDLESS_FIT.request)
+    server.job_when(location, "running")
+    assert len(server.ask(tree, "predict", ROOMS)["predictions"]) == 13
+    assert server.get(location)["state"] == "running"
+
+
+def test_workers_answer_from_the_right_tree_when_they_can_hold_only_some(api_with):
+    api = api_with(registry_bytes=300_000)
+    trees = [api.fit(f"x,y\n1,low {n}\n2,high {n}\n", target="y") for n in range(5)]
+    for n in (0, 1, 0, 2, 3, 4, 0, 4, 1, 1):
+        assert api.ask(trees[n], "predict", "x\n2\n")["predictions"] == [f"high {n}"]

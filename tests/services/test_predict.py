@@ -6,13 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.requests.plain_rows import predict_plain
-from app.requests.submission import Submission
+from app.api.replies import PredictReply
+from app.handlers.call import Call
+from app.handlers.plain_rows import predict_plain
+from app.handlers.predictions import predict_rows
+from app.handlers.submission import Submission
+from app.limits import RequestLimits
+from app.registry.stored import StoredTree
 from gainwood.errors import GainwoodError
 from gainwood.exports.document import from_document
-from gainwood.learn.base import Context
-from gainwood.learn.predict import PredictReply, predict
-from gainwood.limits import Limits
+from gainwood.learn.predict import PredictReply
 from tests.support.api import assert_problem, warnings_of
 from tests.support.tables import TOWNS, as_rows, mixed
 
@@ -55,17 +58,19 @@ def bodies(draw):
 @given(bodies())
 def test_the_short_way_agrees_with_the_general_reader(record, body):
     try:
-        general = predict(record, Submission(body), Context(Limits()))
+        general = predict_rows(Call(Submission(body), StoredTree(record, "", 0), RequestLimits()))
         PredictReply.model_validate_json(general)
     except GainwoodError:
         general = None
-    assert predict_plain(record, body, Limits()) in (None, general)
+    assert predict_plain(record, body, RequestLimits()) in (None, general)
 
 
 def test_plain_rows_do_take_the_short_way(api, rooms):
     record = from_document(api.text(f"/trees/{rooms['id']}/export").encode())
     for data in ([{"size": 30, "autolock": None, "note": "hi"}], {"size": [30.5], "autolock": [1], "floor": [2]}):
-        assert json.loads(predict_plain(record, json.dumps({"data": data}).encode(), Limits()))["predictions"] == [True]
+        assert json.loads(predict_plain(record, json.dumps({"data": data}).encode(), RequestLimits()))[
+            "predictions"
+        ] == [True]
 
 
 def test_a_rows_answer_never_depends_on_the_others(api):

@@ -78,7 +78,13 @@ class Server(Api):
 
     @property
     def workers(self):
-        return [child for child in psutil.Process(self.process.pid).children() if is_alive(child)]
+        """With the process that forks them."""
+        return [child for child in psutil.Process(self.process.pid).children(recursive=True) if is_alive(child)]
+
+    @property
+    def heavy_workers(self):
+        lowest_priority = max(worker.nice() for worker in self.workers)
+        return [worker for worker in self.workers if worker.nice() == lowest_priority]
 
     def start_job(self, file, **options):
         reply = self.send("/trees", file, headers={"prefer": "respond-async"}, **options)

@@ -1,17 +1,12 @@
 """Thresholds, extreme numbers, and the same tree every time."""
 
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.requests.submission import Submission
+import gainwood
 from gainwood import threads
-from gainwood.learn.base import Context
-from gainwood.learn.fit import fit
-from gainwood.limits import Limits
 from tests.support.api import warnings_of
 from tests.support.tables import as_rows, mixed
 
@@ -59,14 +54,15 @@ def test_the_order_of_rows_and_columns_changes_nothing(api, classes, options):
 
 @pytest.mark.parametrize("classes", [0, 2])
 def test_the_number_of_threads_changes_nothing(classes):
-    submission, documents = Submission(json.dumps({"data": mixed(2, 30_000, classes), "target": "y"}).encode()), []
+    table, results = mixed(2, 30_000, classes), []
     try:
         for count in (1, 2, 5):
             threads.use_threads(count)
-            documents.append(json.loads(fit(submission, Context(Limits())).document) | {"id": 0, "created_at": 0})
+            tree = gainwood.fit(table, target="y")
+            results.append((tree.nodes(), tree.summary.validation))
     finally:
         threads.use_threads(None)
-    assert documents[0] == documents[1] == documents[2]
+    assert results[0] == results[1] == results[2]
 
 
 def test_whole_weights_are_repeated_rows(api):

@@ -4,46 +4,38 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.requests.submission import Submission
 from gainwood.arrays import Floats
-from gainwood.learn.base import Context
+from gainwood.exports.record import TreeRecord
+from gainwood.learn.context import Context
 from gainwood.learn.scan.options import ScanOptions, given_thresholds
-from gainwood.learn.scan.reply import FeatureReply, ScanReply, ThresholdInterval, feature_reply, root_side
+from gainwood.learn.scan.reply import FeatureReply, Scan, ThresholdInterval, feature_reply, root_side
 from gainwood.learn.scan.subject import Subject, of_node, of_table
 from gainwood.limits import Limits
 from gainwood.notices import Notices
+from gainwood.table.source import Source
 from gainwood.threads import parallel_map
 from gainwood.tree.cuts.resample import THRESHOLD_LEVEL, Resampler, limited_to
 from gainwood.tree.cuts.scan import FeatureScan, Scanner, best_first
 from gainwood.tree.growth.search import Search
-from gainwood.tree.record import TreeRecord
 
 
-@dataclass(frozen=True)
-class TreeWanted:
-    """The request names a tree. Only reading it could tell, so the caller fetches the tree and asks again."""
-
-    tree_id: str
-
-
-def scan(record: TreeRecord | None, submission: Submission, context: Context) -> bytes | TreeWanted:
-    options, sent = submission.open(ScanOptions, context.limits)
-    context.limits.check_work("resamples", options.resamples, "The request")
-    if options.tree_id is not None and record is None:
-        return TreeWanted(options.tree_id)
-    subject = of_node(record, sent, options, context.limits) if record else of_table(sent, options, context.limits)
-    data, notices = subject.data, subject.notices
-    thresholds = given_thresholds(options, data.schemas, context.limits)
-    context.limits.expect_effort(data.cells * (1 + options.resamples // 4) * max(data.classes // 2, 1))
+def scan(record: TreeRecord | None, source: Source, options: ScanOptions, context: Context) -> Scan:
+    """Scan a table, or its rows that reach a node of `record`, the tree that `tree_id` names."""
+    limits = context.limits
+    limits.check_work("resamples", options.resamples, "The request")
+    subject = of_node(record, source, options, limits) if record else of_table(source, options, limits)
+    data = subject.data
+    notices = subject.notices
+    thresholds = given_thresholds(options, data.schemas, limits)
     search = subject.search(is_resampled=options.resamples > 0)
-    _check_reply(search, options.max_candidates if thresholds is None else len(thresholds), context.limits)
+    _check_reply(search, options.max_candidates if thresholds is None else len(thresholds), limits)
 
     scans = scan_features(search, subject, thresholds, options.max_candidates)
     features = [feature_reply(data, scan) for scan in scans]
     if options.resamples and _can_resample(search, notices):
         resampled = _Resampling(search, subject, thresholds, options, context)
         features = parallel_map(resampled.add_to, zip(features, scans, strict=True), data.cells * options.resamples)
-    return ScanReply(
+    return Scan(
         task="classification" if data.classes else "regression",
         criterion=subject.criterion,
         operator="<",
@@ -52,10 +44,11 @@ def scan(record: TreeRecord | None, submission: Submission, context: Context) ->
         excluded=subject.excluded,
         table=subject.table,
         warnings=list(notices),
-    ).to_json()
+    )
 
 
 def scan_features(search: Search, subject: Subject, thresholds: Floats | None, most: int) -> list[FeatureScan]:
+    """Each feature's cuts, with the best feature first."""
     root = search.root()
 
     def scan_one(feature: int) -> FeatureScan:
@@ -66,6 +59,7 @@ def scan_features(search: Search, subject: Subject, thresholds: Floats | None, m
 
 
 def _check_reply(search: Search, most: int, limits: Limits) -> None:
+    """Refuse a scan whose candidates, at most `most` for each feature, would be too many to return."""
     values = 0
     for feature, schema in enumerate(search.data.schemas):
         candidates = most if len(search.data.schemas) == 1 and not schema.categories else search.count_values(feature)
@@ -91,6 +85,7 @@ class _Resampling:
     context: Context
 
     def add_to(self, pair: tuple[FeatureReply, FeatureScan]) -> FeatureReply:
+        """A feature's findings, with the p-value and the interval of its best cut."""
         reply, scan = pair
         if reply.best is None or scan.candidates is None or scan.best is None:
             return reply

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from app.requests.submission import refuse_options
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote
 from gainwood.learn.target import TargetOptions
@@ -34,7 +33,8 @@ class ScanOptions(TargetOptions):
 
 
 def given_thresholds(options: ScanOptions, schemas: list[ColumnSchema], limits: Limits) -> Floats | None:
-    if options.model_fields_set.isdisjoint(["thresholds", *_RANGE]):
+    """The thresholds that the options list or span; `None` if the scan is to find its own."""
+    if not options.given(["thresholds", *_RANGE]):
         return None
     if len(schemas) > 1 or schemas[0].type == "categorical":
         found = f"there are {len(schemas):,}" if len(schemas) > 1 else f"{quote(schemas[0].name)} is categorical"
@@ -42,7 +42,7 @@ def given_thresholds(options: ScanOptions, schemas: list[ColumnSchema], limits: 
         raise InvalidInput("conflicting_options", detail)
     if options.thresholds is None:
         return _range(options, schemas[0], limits)
-    refuse_options(options, _RANGE, "beside thresholds")
+    options.refuse(_RANGE, "beside thresholds")
     limits.check_work("thresholds", len(options.thresholds), "The request")
     return _read(options.thresholds, "thresholds", schemas[0])
 
@@ -51,9 +51,9 @@ def _range(options: ScanOptions, schema: ColumnSchema, limits: Limits) -> Floats
     if options.stop is None or (options.start is None and schema.type == "date"):
         raise InvalidInput("missing_option", "A range of thresholds needs stop, and for dates start too. Add it.")
     first: float = 0.0 if options.start is None else _read([options.start], "start", schema)[0]
-    ends = first, _read([options.stop], "stop", schema)[0], options.step
+    last: float = _read([options.stop], "stop", schema)[0]
     # In decimal, so that steps of 0.1 reach 0.3 and not 0.30000000000000004.
-    start, stop, step = (Decimal(repr(float(number))) for number in ends)
+    start, stop, step = (Decimal(repr(float(number))) for number in (first, last, options.step))
     step *= DAY if schema.type == "date" else 1
     count = math.ceil((stop - start) / step) if step else 0
     if count <= 0:
@@ -65,6 +65,7 @@ def _range(options: ScanOptions, schema: ColumnSchema, limits: Limits) -> Floats
 
 
 def _read(given: list[float | str], option: str, schema: ColumnSchema) -> Floats:
+    """An option's numbers or dates, as values of the feature."""
     texts = pa.array([str(item).strip().lower() for item in given])
     if schema.type == "date":
         dates = DateReadings.of(texts)
@@ -72,7 +73,8 @@ def _read(given: list[float | str], option: str, schema: ColumnSchema) -> Floats
     else:
         values = np.where(["," in str(item) for item in given], np.nan, NumberReadings.of(texts).with_point)
     if not np.isfinite(values).all():
-        wrong, wanted = given[int(np.isfinite(values).argmin())], "2024-01-31" if schema.type == "date" else "27.5"
+        wrong = given[int(np.isfinite(values).argmin())]
+        wanted = "2024-01-31" if schema.type == "date" else "27.5"
         detail = f"{quote(wrong)} in {option} is no value of {quote(schema.name)}. Write each like {wanted}."
         raise InvalidInput("invalid_option", detail)
     return values

@@ -1,4 +1,4 @@
-"""A scan's findings, in the terms of the API. Figures of the other task are null."""
+"""A scan's findings, as a caller sees them. Figures of the other task are null."""
 
 import math
 from dataclasses import dataclass
@@ -7,14 +7,14 @@ from typing import Any, Literal
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.learn.base import TableReply
+from gainwood.exports.stored import Excluded
+from gainwood.learn.context import TableResult
 from gainwood.measures.information import entropy, gini_impurity
 from gainwood.table.schema import ColumnType
 from gainwood.table.text import Label
 from gainwood.tree.cuts.scan import Candidates, FeatureScan
 from gainwood.tree.cuts.tallies import Tallies, gain_ratios, gains, weighted
 from gainwood.tree.dataset import Criterion, Dataset, Task
-from gainwood.tree.record import Excluded
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class FeatureReply:
     candidates: list[Candidate]
 
 
-class ScanReply(TableReply):
+class Scan(TableResult):
     task: Task
     criterion: Criterion
     operator: Literal["<"]
@@ -86,7 +86,10 @@ def feature_reply(data: Dataset, scan: FeatureScan) -> FeatureReply:
 
 
 def _candidates(data: Dataset, feature: int, found: Candidates) -> list[Candidate]:
-    schema, left, right = data.schemas[feature], found.left, found.right
+    """Each cut, with its two sides and every measure of what it gains."""
+    schema = data.schemas[feature]
+    left = found.left
+    right = found.right
     if data.classes:
         information = gains(left, right, "entropy")
         figures = _by_line(
@@ -118,5 +121,6 @@ def _sides(data: Dataset, sets: Tallies) -> list[Side]:
 
 
 def _by_line(**figures: Floats) -> list[dict[str, Any]]:
+    """Columns of figures as one dict for each line, with `None` for NaN."""
     lines = (np.column_stack(list(figures.values())) + 0.0).tolist()
     return [{name: None if math.isnan(x) else x for name, x in zip(figures, line, strict=True)} for line in lines]

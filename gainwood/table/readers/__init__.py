@@ -30,6 +30,7 @@ _OPTIONS_BY_FORMAT = {
 
 
 def read_file(content: bytes, filename: str, options: ReadOptions, limits: Limits) -> RawTable:
+    """Read a file, whose format is told from its content."""
     for signature, description in _OTHER_FORMATS.items():
         if content.startswith(signature):
             detail = f"The file is {description}. Send CSV, TSV, xlsx, Parquet, JSON or JSON Lines."
@@ -44,7 +45,8 @@ def read_file(content: bytes, filename: str, options: ReadOptions, limits: Limit
 
 
 def check_options_apply(raw: RawTable, options: ReadOptions) -> None:
-    sent_as = raw.file.format if raw.file else "a JSON body"
+    """Refuse an option that is for files of another format."""
+    sent_as = raw.file.format if raw.file else "columns or rows"
     for option, formats in _OPTIONS_BY_FORMAT.items():
         if getattr(options, option) is not None and sent_as not in formats:
             detail = (

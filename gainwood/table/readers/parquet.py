@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.table.raw import FileLayout, RawTable, check_unique
+from gainwood.table.readers.arrow import is_flat, simplify
 from gainwood.table.text import clean
 
 _UNNAMED_PANDAS_INDEX = "__index_level_"
@@ -33,7 +34,7 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
     # As a dictionary, a long text repeated a million times costs its length once. Delta encodings can't be read so.
     delta = {c.path_in_schema for c in chunks if {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"} & set(c.encodings)}
     texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"} - delta
-    flat = [field.name for field in fields if _is_flat(field.type)]
+    flat = [field.name for field in fields if is_flat(field.type)]
     file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=[name for name in flat if name in texts])
     batches, size = [], 0
     for batch in file.iter_batches(_BATCH_ROWS_OF_SHARED_TEXT if delta else _BATCH_ROWS, columns=flat):
@@ -46,29 +47,8 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
     for field in fields:
         name = clean(field.name)
         if field.name in flat and batches:
-            raw.columns[name] = _simplify(pa.chunked_array([batch.column(field.name) for batch in batches]))
+            raw.columns[name] = simplify(pa.chunked_array([batch.column(field.name) for batch in batches]))
         else:
             raw.columns[name] = pa.chunked_array([pa.nulls(rows, pa.string())])
             raw.nested[name] = 0
     return raw
-
-
-def _is_flat(kind: pa.DataType) -> bool:
-    return not (
-        pa.types.is_nested(kind) or pa.types.is_fixed_size_binary(kind) or isinstance(kind, pa.BaseExtensionType)
-    )
-
-
-def _simplify(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Into the few types that the other readers give."""
-    kind = cells.type
-    if pa.types.is_dictionary(kind):
-        is_binary = pa.types.is_binary(kind.value_type) or pa.types.is_large_binary(kind.value_type)
-        return cells.cast(pa.dictionary(pa.int32(), pa.string())) if is_binary else cells
-    if pa.types.is_date(kind):
-        return cells.cast(pa.timestamp("s"))
-    if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_timestamp(kind) or kind == pa.float64():
-        return cells
-    # By way of text, a float32 0.1 is 0.1 and not 0.10000000149.
-    texts = cells.cast(pa.string())
-    return texts.cast(pa.float64()) if pa.types.is_floating(kind) or pa.types.is_decimal(kind) else texts

@@ -10,6 +10,7 @@ import numpy as np
 
 from gainwood.arrays import Floats, Ints, Records
 from gainwood.errors import InvalidInput
+from gainwood.limits import Limits
 from gainwood.threads import parallel_map, thread_count
 from gainwood.tree.growth.midpoints import midpoints
 from gainwood.tree.growth.search import Search, shares_of
@@ -26,19 +27,9 @@ from gainwood.tree.kernels.state import (
     Workspace,
 )
 from gainwood.tree.nodes import Nodes
+from gainwood.tree.options import Growth
 
 _SUBTREE_CELLS = (100_000, 2_000_000)  # smaller isn't worth sharing; larger would leave a cancel waiting
-
-
-@dataclass(frozen=True)
-class Growth:
-    max_depth: int
-    max_nodes: int
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    max_leaf_nodes: int | None = None
-    min_impurity_decrease: float = 0.0
-    category_discount: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -49,9 +40,9 @@ class Grown:
     gains: Floats  # each split's fall in impurity, times its share of the root's weight
 
 
-def grow(search: Search, limits: Growth, progress: Callable[[float], None]) -> Grown:
-    """Grow a tree as far as the limits allow. Uses up `search`: its entries are left in the order of the leaves."""
-    grower = _Grower(search, limits, progress)
+def grow(search: Search, options: Growth, limits: Limits, progress: Callable[[float], None]) -> Grown:
+    """Grow a tree as far as the options allow. Uses up `search`: its entries are left in the order of the leaves."""
+    grower = _Grower(search, options, limits, progress)
     grown = grower.grow()
     return Grown(_freeze(search, grown), grown["gain"] / grower.root.weight * search.target_scale**2)
 
@@ -70,22 +61,23 @@ class _PendingSplit(NamedTuple):
 class _Grower:
     """The growth of one tree. Large nodes are split best first, and small ones set aside as subtrees for one thread."""
 
-    def __init__(self, search: Search, limits: Growth, progress: Callable[[float], None]) -> None:
+    def __init__(self, search: Search, options: Growth, limits: Limits, progress: Callable[[float], None]) -> None:
         self._search = search
-        self._limits = limits
+        self._options = options
+        self._max_nodes = limits.nodes_allowed(search.data.classes)
         self._progress = progress
         self._features, self._rows = search.problem.entries.shape
         self._feature_shares = shares_of(self._features)
         self._workspaces = [search.workspace(self._rows) for _ in self._feature_shares]
         self.root = search.root()
-        min_gain = limits.min_impurity_decrease * self.root.weight / search.target_scale / search.target_scale
+        min_gain = options.min_impurity_decrease * self.root.weight / search.target_scale / search.target_scale
         self._problem = search.problem._replace(
-            max_depth=limits.max_depth,
-            min_split=limits.min_samples_split,
-            min_leaf=limits.min_samples_leaf,
+            max_depth=min(options.max_depth or limits.max_tree_depth, limits.max_tree_depth),
+            min_split=options.min_samples_split,
+            min_leaf=options.min_samples_leaf,
             # A discounted gain can be negative, and then the split is worse than none.
-            min_gain=min_gain if min_gain or limits.category_discount else -np.inf,
-            category_discount=limits.category_discount,
+            min_gain=min_gain if min_gain or options.category_discount else -np.inf,
+            category_discount=options.category_discount,
         )
         self._parts: list[Records] = []
         self._node_count = 0
@@ -95,13 +87,13 @@ class _Grower:
         self._arrival = itertools.count()
         cells = int(np.clip(search.problem.entries.size // (4 * thread_count()), *_SUBTREE_CELLS))
         # A limit on leaves needs every split in the one heap, so no subtree is grown on its own.
-        self._subtree_rows = 0 if limits.max_leaf_nodes else cells // self._features
+        self._subtree_rows = 0 if options.max_leaf_nodes else cells // self._features
 
     def grow(self) -> Records:
         """Split the large nodes, then grow the subtrees under them. Returns every node's record, in pre-order."""
         self._open(self.root)
         leaves = 1
-        while self._best_first and leaves != self._limits.max_leaf_nodes:
+        while self._best_first and leaves != self._options.max_leaf_nodes:
             self._split(heapq.heappop(self._best_first))
             leaves += 1
         largest_first = sorted(self._subtrees, key=lambda node: node.start - node.end)
@@ -150,7 +142,7 @@ class _Grower:
         rows = node.end - node.start
         grown = np.empty(2 * rows, dtype=GROWN_NODE)
         cuts = np.empty(self._features, dtype=growth.CUT)
-        pending = np.empty((min(rows, self._limits.max_depth) + 2, 3), dtype=np.int64)
+        pending = np.empty((min(rows, self._problem.max_depth) + 2, 3), dtype=np.int64)
         pending[0] = node.start, node.end, node.depth
         # Sides of its own: other threads' rows are bits of the same words.
         problem = self._problem._replace(goes_left=np.empty_like(self._problem.goes_left))
@@ -169,10 +161,10 @@ class _Grower:
 
     def _check_size(self, nodes: int) -> None:
         """Refuse a tree of too many nodes."""
-        if nodes > self._limits.max_nodes:
+        if nodes > self._max_nodes:
             raise InvalidInput(
                 "tree_too_large",
-                f"The tree would have more than {self._limits.max_nodes:,} nodes. "
+                f"The tree would have more than {self._max_nodes:,} nodes. "
                 "Set max_depth, min_samples_leaf or max_leaf_nodes, or leave the size to prune=auto.",
             )
 

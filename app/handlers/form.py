@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 from python_multipart.multipart import Field, File, FormParser
 
+from app.limits import RequestLimits
 from gainwood.errors import InvalidInput, TooLarge, quote
-from gainwood.limits import Limits
 
 _CHUNK_BYTES = 2**20
 _MOST_FIELDS = 50_000  # a list repeats its field, once for each threshold or column
@@ -26,7 +26,7 @@ class Form:
     is_whole: bool = False
 
     @classmethod
-    def read(cls, body: BinaryIO, boundary: bytes, limits: Limits) -> "Form":
+    def read(cls, body: BinaryIO, boundary: bytes, limits: RequestLimits) -> "Form":
         form = cls()
         try:
             parser = FormParser(
@@ -62,10 +62,11 @@ class Form:
             detail = f"The form has an extra file in {quote(name)}. Send one table, in the field named file."
             raise InvalidInput("invalid_form", detail)
         assert isinstance(part.file_object, io.BytesIO)
-        self.file, self.filename = part.file_object.getvalue(), (part.file_name or b"").decode(errors="replace")
+        self.file = part.file_object.getvalue()
+        self.filename = (part.file_name or b"").decode(errors="replace")
 
 
-def file_too_large(limits: Limits) -> TooLarge:
+def file_too_large(limits: RequestLimits) -> TooLarge:
     return TooLarge(
         "file_too_large",
         f"The file is larger than {limits.max_file_bytes:,} bytes. "

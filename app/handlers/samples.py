@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from gainwood.errors import NotFound, quote, suggest
-from gainwood.learn.base import Context
+from app.errors import NotFound
+from app.handlers.call import Call
+from gainwood.errors import quote, suggest
 
 # The same rooms as examples/rooms.csv, which an installed package doesn't have.
 ROOMS: dict[str, list[object]] = {
@@ -41,21 +42,18 @@ SAMPLES = [
 ]
 
 
-def sample_csv(name: str, context: Context) -> bytes:
+def sample_csv(name: str, call: Call) -> bytes:
     samples = {sample.name: sample for sample in SAMPLES}
     if name not in samples:
         raise NotFound("sample_not_found", f"There is no sample {quote(name)}. {suggest(name, samples)}")
-    if name == "rooms":
-        columns = ROOMS
-    else:
-        context.limits.expect_effort(10**9)  # scikit-learn takes over a second to import
-        columns = _bundled(samples[name])
+    columns = ROOMS if name == "rooms" else _bundled(samples[name])
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
     return text.getvalue().encode()
 
 
 def _bundled(sample: Sample) -> dict[str, list[object]]:
+    """One of the tables that scikit-learn ships. It is imported late, since that takes over a second."""
     from sklearn import datasets
 
     load = getattr(datasets, f"load_{sample.name}")

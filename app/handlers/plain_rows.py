@@ -10,38 +10,39 @@ from weakref import WeakKeyDictionary
 import jiter
 import numpy as np
 
-from gainwood.learn.predict import to_reply
+from app.handlers.predictions import encode_predictions
+from app.limits import RequestLimits
+from gainwood.exports.record import TreeRecord
 from gainwood.learn.routing import absent_feature
-from gainwood.limits import Limits
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import clean, fold_name
 from gainwood.tree.model import Tree
-from gainwood.tree.record import TreeRecord
 
 _LARGEST = 2.0**53  # up to here, an integer is the same float whoever converts it
 _MOST_VALUES = 10_000
 
-Row = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-def predict_plain(record: TreeRecord, content: bytes, limits: Limits) -> bytes | None:
+def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> bytes | None:
     """The reply, or `None` if the request is not plain."""
     tree = record.tree
     reader = _readers.get(tree) or _readers.setdefault(tree, _RowReader(tree))
     try:
         body = jiter.from_json(content, allow_inf_nan=False, catch_duplicate_keys=True)
-        rows, with_probabilities = _as_rows(body.pop("data")), body.pop("probabilities", True)
+        rows = _as_rows(body.pop("data"))
+        with_probabilities = body.pop("probabilities", True)
         if body or type(with_probabilities) is not bool or not _is_few(rows, len(tree.classes), limits):
             return None
         absent = reader.absent(rows[0])
         values = [reader.values(row) for row in rows]
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    leaves = tree.nodes.walk(np.array(values, order="F").T).tolist()
-    return to_reply(record, leaves, with_probabilities, map(absent_feature, absent))
+    answers = tree.answer_few(np.array(values, order="F").T)
+    return encode_predictions(record, answers, with_probabilities, map(absent_feature, absent))
 
 
-def _as_rows(data: Any) -> list[Row]:
+def _as_rows(data: Any) -> list[JsonObject]:
     if type(data) is dict and all(type(cells) is list for cells in data.values()):
         return [dict(zip(data, cells, strict=True)) for cells in zip(*data.values(), strict=True)]
     if type(data) is not list or (len(data) > 1 and any(row.keys() != data[0].keys() for row in data)):
@@ -49,46 +50,50 @@ def _as_rows(data: Any) -> list[Row]:
     return data
 
 
-def _is_few(rows: list[Row], classes: int, limits: Limits) -> bool:
-    count, columns = len(rows), len(rows[0])
+def _is_few(rows: list[JsonObject], classes: int, limits: RequestLimits) -> bool:
+    count = len(rows)
+    columns = len(rows[0])
     most = min(_MOST_VALUES, limits.max_reply_values, limits.max_cells)
     return count * (2 + columns + classes) <= most and count <= limits.max_rows and columns <= limits.max_columns
 
 
 class _RowReader:
+    """Reads rows for one tree. It raises on any cell that is not plainly a number, a known category or null."""
+
     def __init__(self, tree: Tree) -> None:
         self._order = [feature.name for feature in tree.features]
-        self._names, self._folded = set(self._order), set(map(fold_name, self._order))
-        self._tested = tree.nodes.tested
+        self._names = set(self._order)
+        self._folded = set(map(fold_name, self._order))
+        self._used = tree.used
         some_numbers_are_missing = any(text[-1:].isdigit() for text in tree.missing_values)
         self._columns = [
             (schema.name, schema.type == "numeric" and not some_numbers_are_missing, _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)
         ]
 
-    def absent(self, row: Row) -> list[str]:
-        """The features that the row lacks, provided that the tree tests none and no other key could be one."""
+    def absent(self, row: JsonObject) -> list[str]:
+        """The features that the row lacks, provided that the tree uses none and no other key could be one."""
         if row.keys() == self._names:
             return []
         if any(key != clean(key) or fold_name(key) in self._folded for key in row.keys() - self._names):
             raise ValueError("a key may be a feature, spelled another way")
-        if len(self._folded) < len(self._names) or any(self._order[index] not in row for index in self._tested):
+        if len(self._folded) < len(self._names) or any(self._order[index] not in row for index in self._used):
             raise ValueError("a feature is lacking")
         return [name for name in self._order if name not in row]
 
-    def values(self, row: Row) -> list[float]:
-        """Of the tested features. Every feature's cell is looked at, since any could deserve a warning."""
+    def values(self, row: JsonObject) -> list[float]:
+        """The used features' values. Every feature's cell is looked at, since any could deserve a warning."""
         values = []
         for name, takes_numbers, known in self._columns:
             cell: Any = row.get(name)
             kind = type(cell)
             is_number = takes_numbers and (kind is float or kind is int) and -_LARGEST <= cell <= _LARGEST
             values.append(float(cell) if is_number else known[kind, cell])
-        return [values[index] for index in self._tested]
+        return [values[index] for index in self._used]
 
 
 def _known_cells(schema: ColumnSchema) -> dict[tuple[type, Any], float]:
-    """Keyed with the type, since Python takes true for 1."""
+    """The code of each known category, and of null. They are keyed with the type, since Python takes true for 1."""
     codes = {(type(label), label): float(code) for code, label in enumerate(schema.categories)}
     return {**codes, (type(None), None): math.nan}
 

@@ -1,0 +1,57 @@
+"""The replies' names in OpenAPI. Generated clients take their class names from these, so they are for good."""
+
+from pydantic import BaseModel
+
+from gainwood.exports.nodes import TreeNode
+from gainwood.exports.rules import Rule
+from gainwood.learn.context import Result
+from gainwood.learn.explain import Explanations
+from gainwood.learn.fit import FitSummary
+from gainwood.learn.inequality import Inequality
+from gainwood.learn.inspect import Inspection
+from gainwood.learn.measures import Association, Distribution
+from gainwood.learn.scan.reply import Scan
+from gainwood.table.text import Label
+
+
+class DistributionReply(Distribution):
+    """The information in one distribution."""
+
+
+class PairReply(Association):
+    """The information that two variables share."""
+
+
+class ScanReply(Scan):
+    """Each feature's cuts, with the best feature first."""
+
+
+class GiniReply(Inequality):
+    """How unequally a total is shared."""
+
+
+class InspectReply(Inspection):
+    """How a table is read."""
+
+
+class FitReply(FitSummary):
+    """A new tree's summary."""
+
+
+class ExplainReply(Explanations):
+    """One explanation for each row."""
+
+
+class PredictReply(Result):
+    tree_id: str
+    predictions: list[Label]
+    probabilities: list[dict[str, float]] | None
+    leaf_ids: list[int]
+
+
+class NodesReply(BaseModel):
+    nodes: list[TreeNode]
+
+
+class RulesReply(BaseModel):
+    rules: list[Rule]

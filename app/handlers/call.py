@@ -1,0 +1,37 @@
+"""What a handler is given."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from app.handlers.submission import Model, Submission
+from app.limits import RequestLimits
+from app.registry.stored import StoredTree
+from gainwood.exports.record import TreeRecord
+from gainwood.learn.context import Context
+from gainwood.progress import Progress, ignore_progress
+from gainwood.table.source import Source
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request, in the place where its work is done."""
+
+    submission: Submission
+    tree: StoredTree | None  # the one that its path names
+    limits: RequestLimits
+    progress: Progress = ignore_progress
+
+    def open(self, model: type[Model]) -> tuple[Source, Model, Context]:
+        """Decode the body into the last three arguments of a use case."""
+        options, source = self.submission.open(model, self.limits)
+        return source, options, Context(self.limits, self.progress)
+
+    @property
+    def record(self) -> TreeRecord:
+        assert self.tree is not None
+        return self.tree.record
+
+
+def encode(result: BaseModel) -> bytes:
+    return result.model_dump_json().encode()

@@ -1,0 +1,37 @@
+"""Requests that measure a table and store nothing."""
+
+from dataclasses import dataclass
+
+from app.handlers.call import Call, encode
+from gainwood.learn.inequality import GiniOptions, inequality
+from gainwood.learn.inspect import inspect
+from gainwood.learn.measures import MeasuresOptions, measure
+from gainwood.learn.scan import scan
+from gainwood.learn.scan.options import ScanOptions
+from gainwood.table.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class TreeWanted:
+    """The body names a tree. Only reading it could tell, so the server fetches the tree and asks again."""
+
+    tree_id: str
+
+
+def measure_information(call: Call) -> bytes:
+    return encode(measure(*call.open(MeasuresOptions)))
+
+
+def measure_inequality(call: Call) -> bytes:
+    return encode(inequality(*call.open(GiniOptions)))
+
+
+def inspect_table(call: Call) -> bytes:
+    return encode(inspect(*call.open(ReadOptions)))
+
+
+def scan_cuts(call: Call) -> bytes | TreeWanted:
+    source, options, context = call.open(ScanOptions)
+    if options.tree_id is not None and call.tree is None:
+        return TreeWanted(options.tree_id)
+    return encode(scan(call.record if call.tree else None, source, options, context))

@@ -1,0 +1,39 @@
+"""Requests for a stored tree in another form."""
+
+from pydantic_core import to_json
+
+from app.handlers.call import Call
+from gainwood.exports.document import to_document
+from gainwood.exports.dot import Framing, to_dot
+from gainwood.exports.image import ImageFormat, render
+from gainwood.exports.nodes import to_nodes
+from gainwood.exports.rules import sentences, to_rules
+from gainwood.exports.sql import to_sql
+
+
+def nodes(call: Call) -> bytes:
+    return to_json({"nodes": to_nodes(call.record.tree, call.limits)})
+
+
+def rules(call: Call) -> bytes:
+    return to_json({"rules": to_rules(call.record.tree, call.limits)})
+
+
+def rules_as_text(call: Call) -> bytes:
+    return "".join(f"{sentence}\n" for sentence in sentences(call.record.tree)).encode()
+
+
+def sql(call: Call) -> bytes:
+    return to_sql(call.record.tree).encode()
+
+
+def export(call: Call) -> bytes:
+    return to_document(call.record)
+
+
+def dot(framing: Framing, call: Call) -> bytes:
+    return to_dot(call.record, framing, call.limits).encode()
+
+
+def image(image_format: ImageFormat, framing: Framing, call: Call) -> bytes:
+    return render(to_dot(call.record, framing, call.limits), image_format)

@@ -1,0 +1,47 @@
+"""Every node of a tree, each with the condition that leads into it."""
+
+from dataclasses import dataclass
+
+from gainwood.limits import Limits
+from gainwood.table.text import Label
+from gainwood.tree.conditions import Condition, condition_into
+from gainwood.tree.model import Tree
+
+_VALUES_IN_A_NODE = 13
+
+
+@dataclass(frozen=True)
+class TreeNode:
+    id: int
+    parent: int | None
+    children: list[int]
+    depth: int
+    rows: int
+    weight: float
+    impurity: float
+    prediction: Label
+    counts: dict[str, float] | None
+    condition: Condition | None
+
+
+def to_nodes(tree: Tree, limits: Limits) -> list[TreeNode]:
+    """The nodes in pre-order."""
+    values = len(tree.nodes) * (_VALUES_IN_A_NODE + len(tree.classes)) + 2 * len(tree.nodes.codes)
+    limits.check_reply(values, "Use /export or /sql for a tree this large")
+    return [_node(tree, node) for node in range(len(tree.nodes))]
+
+
+def _node(tree: Tree, node: int) -> TreeNode:
+    nodes = tree.nodes
+    return TreeNode(
+        id=node,
+        parent=int(nodes.parent[node]) if node else None,
+        children=nodes.children(node),
+        depth=int(nodes.depth[node]),
+        rows=int(nodes.rows[node]),
+        weight=float(nodes.weight[node]),
+        impurity=float(nodes.impurity[node]),
+        prediction=tree.prediction(node),
+        counts=tree.by_class(nodes.values[node]),
+        condition=condition_into(tree, node) if node else None,
+    )

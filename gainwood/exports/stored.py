@@ -1,0 +1,140 @@
+"""The stored format of a tree, field by field. A tree's summary shows some of the same parts.
+
+Every format is for good: a new field needs a default, and none may be renamed or narrowed. These models share no
+class with the core, whose own are free to change. The fixtures in `tests/fixtures` hold every release to this.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_Label = bool | int | float | str
+_Index = Annotated[int, Field(ge=-1, lt=2**31)]
+_Amount = Annotated[float, Field(ge=-1e250, le=1e250)]
+
+
+class Part(BaseModel):
+    """A reader passes over fields that it doesn't know. A part can be made from any object that has its fields."""
+
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False, from_attributes=True, frozen=True)
+
+
+class ColumnSchema(Part):
+    """How a column's cells map to float64: numbers as they are, dates as seconds since 1970, categories as codes."""
+
+    name: str
+    type: Literal["numeric", "categorical", "date"]
+    categories: tuple[_Label, ...] = ()
+    has_time: bool = False
+    has_strays: bool = False
+    decimal: Literal[".", ","] | None = None
+    unit: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
+class Feature(Part):
+    """A column, with its training range and how finely a person would type a value."""
+
+    column: ColumnSchema = Field(alias="schema")
+    low: float | None = None
+    high: float | None = None
+    decimals: int = 0
+
+
+class Parameters(Part):
+    """The options as resolved, with what `auto` chose."""
+
+    criterion: Literal["gini", "entropy", "squared_error"]
+    weight: str | None
+    positive: list[_Label] | None
+    class_weight: Literal["balanced"] | dict[str, float] | None
+    missing_values: list[str]
+    max_depth: int | None
+    min_samples_split: int
+    min_samples_leaf: int
+    max_leaf_nodes: int | None
+    min_impurity_decrease: float
+    ccp_alpha: float
+    category_discount: float
+    prune: Literal["none", "cv", "cv_1se"]
+    folds: int
+    seed: int
+
+
+class Excluded(Part):
+    """A column that was left out unasked."""
+
+    column: str
+    reason: Literal["empty", "identifier"]
+
+
+class ClassTraining(Part):
+    accuracy: float
+
+
+class ClassScores(Part):
+    accuracy: float
+    roc_auc: float | None
+    brier: float
+
+
+class ValueScores(Part):
+    rmse: float
+    r2: float | None
+
+
+class Size(Part):
+    """The held-out error of the tree with so many leaves."""
+
+    leaves: int
+    error: float
+    standard_error: float
+
+
+class ClassValidation(ClassScores):
+    folds: int
+    baseline: ClassScores
+    metric: Literal["brier_plus_error", "balanced_brier_plus_error", "weighted_brier_plus_error"]
+    sizes: list[Size]
+
+
+class ValueValidation(ValueScores):
+    folds: int
+    baseline: ValueScores
+    metric: Literal["mse"]
+    sizes: list[Size]
+
+
+class NodeArrays(Part):
+    """One entry for each node, in pre-order. A left child follows its parent."""
+
+    kind: list[Annotated[int, Field(ge=0, le=3)]] = Field(
+        description="0: a leaf. 1: left if value <= threshold. 2: left if among the node's codes. 3: left if present."
+    )
+    feature: list[_Index] = Field(description="A position in `features`; -1 at a leaf.")
+    right: list[_Index] = Field(description="The right child; -1 at a leaf.")
+    threshold: list[float] = Field(description="For a date, seconds since 1970 in UTC.")
+    missing_left: list[bool]
+    code_starts: list[_Index] = Field(description="Node i has codes[code_starts[i]:code_starts[i + 1]].")
+    codes: list[_Index] = Field(description="Positions in the feature's categories.")
+    rows: list[_Index]
+    weight: list[_Amount]
+    impurity: list[_Amount]
+    values: list[_Amount] = Field(description="Node after node: its weight in each class, or its mean.")
+
+
+class TreeDocument(Part):
+    format_version: Literal[1]
+    id: str
+    created_at: datetime
+    name: str | None = Field(max_length=200)
+    target: ColumnSchema
+    features: list[Feature] = Field(min_length=1)
+    class_weights: list[Annotated[float, Field(gt=0)]] | None
+    interval_scale: float | None = Field(ge=0, le=1e250)
+    parameters: Parameters
+    excluded: list[Excluded]
+    training: ClassTraining | ValueScores
+    validation: ClassValidation | ValueValidation | None
+    nodes: NodeArrays

@@ -1,0 +1,65 @@
+"""Which of a table's columns are learned from."""
+
+from typing import Literal
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats
+from gainwood.errors import InvalidInput, quote
+from gainwood.exports.stored import Excluded
+from gainwood.table.table import Table
+
+_FEWEST_IDENTIFIERS = 20
+_YEARS = range(1800, 2101)
+_PROBE_ROWS = 100
+
+
+def choose_features(
+    table: Table, named: list[str] | None, ignore: list[str], roles: dict[str, str], kept: Bools
+) -> tuple[list[str], list[Excluded]]:
+    """The features, and the columns left out unasked. `roles` has the option that has already taken each column."""
+    roles = {table.find(name, "ignore"): "ignore" for name in ignore} | roles
+    if named is not None:
+        names = list(dict.fromkeys(table.find(name, "features") for name in named))
+        if clash := next((name for name in names if name in roles), None):
+            detail = f"Column {quote(clash)} is named by both features and {roles[clash]}. Keep one."
+            raise InvalidInput("conflicting_options", detail)
+        return names, []
+
+    reasons = {name: _reason_to_exclude(table, name, kept) for name in table.names if name not in roles}
+    excluded = [Excluded(column=name, reason=reason) for name, reason in reasons.items() if reason]
+    for entry in excluded:
+        why = "is empty" if entry.reason == "empty" else "identifies rows"
+        message = f"Column {quote(entry.column)} {why}, so it was left out. To use it, name it in features."
+        table.notices.add("column_excluded", message, entry.column)
+    if len(excluded) == len(reasons):
+        why = f"{quote(excluded[0].column)} is empty or identifies rows" if excluded else "there is no other column"
+        detail = f"Nothing is left to predict from: {why}. Add a column, or name the ones to use in features."
+        raise InvalidInput("no_features", detail)
+    return [name for name, reason in reasons.items() if not reason], excluded
+
+
+def _reason_to_exclude(table: Table, name: str, kept: Bools) -> Literal["empty", "identifier"] | None:
+    """Why nothing can be learned from a column, if so. One that can't be read stays, so that its error is raised."""
+    column = table.columns[name]
+    filled = table.rows - column.missing_count
+    if table.error_in(name):
+        return None
+    if column.missing_count and np.isnan(column.values[kept]).all():
+        return "empty"
+    if filled < _FEWEST_IDENTIFIERS or column.schema.type == "date":
+        return None
+    if column.schema.type == "categorical":
+        return "identifier" if 2 * len(column.schema.categories) > filled else None
+    return "identifier" if _counts_rows(column.values, filled) else None
+
+
+def _counts_rows(values: Floats, filled: int) -> bool:
+    """Whether the values are consecutive whole numbers in any order, and not years."""
+    if (values[:_PROBE_ROWS] % 1 > 0).any():
+        return False
+    low = float(np.fmin.reduce(values))
+    high = float(np.fmax.reduce(values))
+    if high - low + 1 != filled or (_YEARS[0] <= low and high <= _YEARS[-1]):
+        return False
+    return np.array_equal(np.sort(values)[:filled], np.floor(low) + np.arange(filled))

@@ -1,0 +1,107 @@
+"""Tables that a Python program holds: data frames, Arrow tables, dicts of columns and lists of rows."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from gainwood.errors import InvalidInput, quote
+from gainwood.limits import Limits
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import RawTable, check_unique
+from gainwood.table.readers.arrow import is_flat, simplify
+from gainwood.table.readers.records import read_records, to_arrow
+from gainwood.table.text import clean
+from gainwood.threads import parallel_map
+
+_KINDS = "Give a data frame, an Arrow table, a dict of equally long columns, a list of rows, or a file's path."
+_PLAIN_CELLS = {str, int, float, bool, type(None)}
+
+
+def read_frame(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
+    """Read any table in memory. Typed columns go in as they are, with no trip through text."""
+    if isinstance(table, list | tuple):
+        return read_records([_plain_row(row) for row in table], options, limits)
+    names, columns = _named_columns(table)
+    rows = len(columns[0]) if columns else 0
+    limits.check_table(rows, len(names))
+    check_unique(names)
+    raw = RawTable({}, rows)
+    converted = parallel_map(lambda cells: _convert(cells, options), columns, rows * len(names))
+    for name, cells in zip(names, converted, strict=True):
+        if len(cells) != rows:
+            detail = f"Column {quote(name)} has {len(cells)} cells, but the first column has {rows}. {_KINDS}"
+            raise InvalidInput("invalid_table", detail)
+        if pa.types.is_dictionary(cells.type):
+            raw.categorical.add(name)
+        if not is_flat(cells.type):
+            raw.nested[name] = 0
+            cells = pa.chunked_array([pa.nulls(rows, pa.string())])
+        raw.columns[name] = cells
+    simplified = parallel_map(simplify, raw.columns.values(), rows * len(names))
+    raw.columns = dict(zip(names, simplified, strict=True))
+    return raw
+
+
+def _named_columns(table: Any) -> tuple[list[str], list[Any]]:
+    """A table's names and columns. Neither pandas nor polars is imported, since a user may have only one."""
+    if hasattr(table, "items") and (isinstance(table, Mapping) or getattr(table, "ndim", 0) == 2):
+        pairs = list(table.items())
+    elif hasattr(table, "__arrow_c_stream__") and hasattr(table, "schema"):
+        table = pa.table(table)
+        pairs = list(zip(table.column_names, table.columns, strict=True))
+    else:
+        raise InvalidInput("invalid_table", f"An object of type {type(table).__name__} is not a table. {_KINDS}")
+    for name, cells in pairs:
+        if isinstance(cells, str | bytes | Mapping) or not hasattr(cells, "__len__") or getattr(cells, "ndim", 1) != 1:
+            raise InvalidInput("invalid_table", f"Column {quote(name)} is not a list of cells. {_KINDS}")
+    return [clean(str(name)) for name, _ in pairs], [cells for _, cells in pairs]
+
+
+def _convert(cells: Any, options: ReadOptions) -> pa.ChunkedArray:
+    """One column as Arrow."""
+    if isinstance(cells, pa.ChunkedArray):
+        return cells
+    dtype = getattr(cells, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf" and not np.ma.is_masked(cells):
+        # NaN stays as it is, which spares a pass over the column.
+        return pa.chunked_array([np.ascontiguousarray(cells, dtype.newbyteorder("="))])
+    if isinstance(cells, Sequence) or (isinstance(dtype, np.dtype) and dtype.kind == "O"):
+        return _from_objects(cells, options)
+    try:
+        if hasattr(cells, "__arrow_c_stream__"):
+            return pa.chunked_array(cells)
+        return pa.chunked_array([pa.array(cells)])
+    except (pa.ArrowException, TypeError):
+        return _from_objects(cells, options)
+
+
+def _from_objects(cells: Collection[Any], options: ReadOptions) -> pa.ChunkedArray:
+    """A column of Python objects, read as the same cells in JSON would be."""
+    values = [_plain_cell(cell) for cell in cells]
+    if any(isinstance(value, list) for value in values):
+        return pa.chunked_array([pa.nulls(len(values), pa.list_(pa.null()))])
+    return to_arrow(values, options.decimal)
+
+
+def _plain_row(row: Any) -> Any:
+    return {str(name): _plain_cell(cell) for name, cell in row.items()} if isinstance(row, Mapping) else row
+
+
+def _plain_cell(cell: Any) -> Any:
+    """A cell as one of JSON's types, or a date. NaN, NaT and NA are missing, and any collection is a list."""
+    if isinstance(cell, np.datetime64):
+        cell = cell.astype("datetime64[us]").item()
+    elif isinstance(cell, np.floating | Decimal):
+        cell = float(str(cell))
+    elif isinstance(cell, np.generic):
+        cell = cell.item()
+    if isinstance(cell, Collection) and not isinstance(cell, str):
+        return []
+    # Only a missing value differs from itself. pandas' NA answers with NA.
+    if (cell == cell) is not True:
+        return None
+    return cell if type(cell) in _PLAIN_CELLS or isinstance(cell, date) else str(cell)

@@ -1,0 +1,96 @@
+"""Trees grown without some rows, and how they do on those rows at each price of a leaf."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gainwood.arrays import Floats, Ints
+from gainwood.limits import Limits
+from gainwood.measures.information import shares
+from gainwood.tree.answers import Answers, Outcomes, spreads, weighted_votes, winning_classes
+from gainwood.tree.growth.grow import grow
+from gainwood.tree.growth.prune import PruningPath
+from gainwood.tree.growth.search import Search
+from gainwood.tree.kernels.walks import sum_losses
+from gainwood.tree.nodes import Nodes
+from gainwood.tree.options import Growth
+from gainwood.tree.scores import brier_losses
+from gainwood.tree.validation.folds import Fold
+from gainwood.tree.validation.held_out import Tested
+from gainwood.tree.validation.sizes import effective_rows, mean_loss
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One fold's full tree, with its losses on the test rows as its splits are added, strongest first."""
+
+    path: PruningPath
+    test_rows: Ints
+    leaves: Ints  # of the test rows, in the full tree
+    weight: float  # of the test rows
+    strengths: Floats  # of the splits, falling
+    losses: Floats  # the summed loss and squared loss with the first 0, 1, 2, ... of those splits
+
+    @classmethod
+    def run(
+        cls, search: Search, growth: Growth, limits: Limits, fold: Fold, progress: Callable[[float], None]
+    ) -> "Trial":
+        """Grow a tree on the fold's training rows, and put its test rows to it."""
+        data = search.data
+        path = PruningPath.of(grow(search.of_rows(fold.is_training), growth, limits, progress))
+        nodes = path.nodes
+        rows = fold.test_rows
+        leaves = nodes.find_leaves({feature: data.values(feature, rows) for feature in nodes.tested}, len(rows))
+
+        weights = search.problem.weight[rows] if len(search.problem.weight) else np.ones(len(rows))
+        answers = _class_losses(nodes, search.class_weights) if data.classes else nodes.values / search.target_scale
+        target = data.target[rows] / search.target_scale
+        as_leaf = np.zeros((len(nodes), 2))
+        sum_losses(nodes.parent, answers, data.classes > 0, leaves, target, weights, as_leaf)
+
+        splits = nodes.splits[np.argsort(-path.strength[nodes.splits], kind="stable")]
+        changes = as_leaf[splits + 1] + as_leaf[nodes.right[splits]] - as_leaf[splits]
+        losses = np.cumsum(np.concatenate([as_leaf[:1], changes]), axis=0)
+        return cls(path, rows, leaves, float(weights.sum()), path.strength[splits], losses)
+
+    def losses_at(self, alphas: Floats) -> Floats:
+        return self.losses[np.searchsorted(-self.strengths, -alphas)]
+
+    def tested_at(self, alpha: float, search: Search) -> Tested:
+        """What the tree answers for the test rows, once pruned at this alpha."""
+        kept = self.path.nodes.kept_by(self.path.strength > alpha)
+        # In pre-order, the last kept node up to a removed one is the leaf that took its place.
+        leaves = (np.cumsum(kept) - 1)[self.leaves]
+        nodes = self.path.at(alpha)
+        outcomes = Outcomes.of_nodes(nodes, search.data.classes > 0, search.class_weights)
+        return Tested(self.test_rows, Answers.of_leaves(leaves, outcomes), spreads(nodes)[leaves])
+
+
+def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:
+    """What each node loses on a row of each class: its Brier score, plus 1 if it predicts another class.
+
+    The error rate alone would prune a rare outcome away. The Brier score alone cuts splits that turn a prediction.
+    """
+    classes = nodes.values.shape[1]
+    losses = brier_losses(shares(weighted_votes(nodes.values, class_weights)), classes) + 1
+    losses[np.arange(len(nodes)), winning_classes(nodes.values, class_weights)] -= 1
+    return losses
+
+
+def errors_at(alphas: Floats, trials: list[Trial], search: Search) -> tuple[Floats, Floats]:
+    """The mean held-out loss at each alpha, and its standard error."""
+    weights = search.problem.weight
+    sums = np.sum([trial.losses_at(alphas) for trial in trials], axis=0)
+    tested_weight = sum(trial.weight for trial in trials)
+    rows = effective_rows(weights) if len(weights) else search.data.rows
+    errors, standard_errors = mean_loss(sums, tested_weight, rows)
+    unit = search.target_scale**2
+    return errors * unit, standard_errors * unit
+
+
+def lowest_error(trials: list[Trial], search: Search) -> float:
+    """The mean held-out loss at the best alpha."""
+    alphas = np.unique(np.concatenate([[0.0, np.inf], *(trial.strengths for trial in trials)]))
+    errors, _ = errors_at(alphas, trials, search)
+    return float(errors.min())

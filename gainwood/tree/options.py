@@ -1,0 +1,38 @@
+"""What a fit can be told about the tree itself."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from gainwood.options import Options
+
+_Whole = Annotated[int, Field(lt=2**31)]
+_Cost = Annotated[float, Field(gt=0, le=1e100)]
+
+
+class Growth(Options):
+    """The size options. Giving any of them switches `prune=auto` off."""
+
+    max_depth: _Whole | None = Field(None, ge=1)
+    min_samples_split: _Whole = Field(2, ge=2, description="In rows, not weight.")
+    min_samples_leaf: _Whole = Field(1, ge=1, description="In rows, not weight.")
+    max_leaf_nodes: _Whole | None = Field(None, ge=2, description="The tree then grows best split first.")
+    min_impurity_decrease: float = Field(0.0, ge=0, le=1e250)
+    ccp_alpha: float = Field(0.0, ge=0, le=1e250, description="The price of a leaf in cost-complexity pruning.")
+    category_discount: float = Field(
+        0.0, ge=0, le=1e6, description="How many times a categorical split is charged what its levels gain by chance."
+    )
+
+
+class Plan(Growth):
+    """How a tree is grown, and its size chosen."""
+
+    class_weight: Literal["balanced"] | dict[str, _Cost] | None = Field(
+        None,
+        description="`balanced`, or what a miss of each class costs. It steers splits and predictions, not shares.",
+    )
+    prune: Literal["auto", "none", "cv", "cv_1se"] = Field(
+        "auto", description="`auto` picks the size by cross-validation, unless a size option is set."
+    )
+    folds: _Whole | None = Field(None, ge=0, description="Default: 5, or 0 under 50 rows. 0 skips validation.")
+    seed: int = Field(0, ge=0, lt=2**63, description="Decides which rows share a fold.")

@@ -1,0 +1,1 @@
+"""Cross-validation, for any learner: dealing folds, scoring held-out rows and choosing a size."""

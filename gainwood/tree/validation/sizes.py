@@ -1,0 +1,56 @@
+"""Choosing a tree's size by its held-out error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gainwood.arrays import Floats, Ints
+
+_MOST_SIZES_SHOWN = 50
+_ROUNDING = 1e-12  # of the one-leaf error
+
+
+@dataclass(frozen=True)
+class Size:
+    leaves: int
+    error: float
+    standard_error: float
+
+
+@dataclass(frozen=True)
+class ErrorCurve:
+    """The held-out error of ever larger trees, from one leaf upwards."""
+
+    leaves: Ints
+    errors: Floats
+    standard_errors: Floats
+
+    def choose(self, prune: str) -> int:
+        """The place of the smallest tree that is as good as the best, by the standard that `prune` names."""
+        if prune == "none":
+            return len(self.leaves) - 1
+        best = int(self.errors.argmin())
+        slack = self.standard_errors[best] if prune == "cv_1se" else _ROUNDING * self.errors[0]
+        is_good_enough = self.errors <= self.errors[best] + slack
+        return int(is_good_enough.argmax())
+
+    def thinned(self, chosen: int) -> list[Size]:
+        """At most 50 sizes, denser among the small ones, with the chosen size among them."""
+        count = len(self.leaves)
+        shown = np.arange(count)
+        if count > _MOST_SIZES_SHOWN:
+            spaced = np.rint(np.geomspace(1, count, _MOST_SIZES_SHOWN - 1)).astype(int) - 1
+            shown = np.union1d(spaced, [chosen])
+        return [Size(int(self.leaves[at]), float(self.errors[at]), float(self.standard_errors[at])) for at in shown]
+
+
+def mean_loss(sums: Floats, weight: float, effective_rows: float) -> tuple[Floats, Floats]:
+    """The mean loss and its standard error, from lines that each hold a summed loss and a summed squared loss."""
+    mean, mean_square = np.maximum(sums / weight, 0).T
+    variance = np.maximum(mean_square - mean**2, 0)
+    return mean, np.sqrt(variance / effective_rows)
+
+
+def effective_rows(weights: Floats) -> float:
+    """How many rows of equal weight would tell as much as these (Kish)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
