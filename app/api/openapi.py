@@ -21,7 +21,7 @@ _ERRORS = {
 _FILE = {"type": "string", "format": "binary", "description": "CSV, TSV, xlsx, Parquet, JSON or JSON Lines."}
 _TableData = list[dict[str, Label | None]] | dict[str, list[Label | None]]
 _models: list[type[BaseModel]] = [Problem]
-_forms: dict[str, type[BaseModel]] = {}
+_forms: dict[str, type[Options]] = {}
 
 
 def json_body(model: type[BaseModel], example: Schema) -> Schema:

@@ -29,7 +29,7 @@ class Plan(Growth):
 
     class_weight: Literal["balanced"] | dict[str, _Cost] | None = Field(
         None,
-        description="`balanced`, or what a miss of each class costs. It steers splits and predictions, not shares.",
+        description="`balanced`, or what a miss of each class costs. Steers splits and predictions, not shares.",
     )
     prune: Literal["auto", "none", "cv", "cv_1se"] = Field(
         "auto", description="`auto` picks the size by cross-validation, unless a size option is set."
