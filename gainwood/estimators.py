@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
@@ -111,8 +112,10 @@ class _TreeEstimator(_Parameters, BaseEstimator):  # type: ignore[misc]
 
 
 def _unused_name(name: object, columns: dict[str, Any]) -> str:
-    text = str(name)
-    while text in columns:
+    """A name for one more column. Names are compared as a table's reader cleans them."""
+    taken = {clean(column) for column in columns}
+    text = clean(str(name))
+    while text in taken:
         text += "_"
     return text
 
@@ -145,6 +148,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return probabilities
 
     def _target(self, y: NDArray[Any]) -> NDArray[Any]:
+        assert_all_finite(y, input_name="y")
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         labels = self._labels()

@@ -1,6 +1,5 @@
 """What every call from Python shares: keyword arguments become options, and notices become warnings."""
 
-import math
 import warnings
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -8,8 +7,12 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from gainwood.errors import InvalidInput
 from gainwood.notices import GainwoodWarning, Notice
 from gainwood.options import Options
+from gainwood.table.readers.frames import plain_cell
+
+_NAMING_COLUMNS = {"target", "weight", "features", "ignore", "numeric", "categorical", "x", "y", "value", "group"}
 
 
 class _HasWarnings(Protocol):
@@ -24,6 +27,11 @@ Warned = TypeVar("Warned", bound=_HasWarnings)
 def parse_options(model: type[Model], arguments: Mapping[str, Any]) -> Model:
     """Check keyword arguments as strictly as JSON. One item may stand for a list of one."""
     values = {name: _as_json(value) for name, value in arguments.items()}
+    for name, value in arguments.items():
+        if value is not None and values[name] is None:
+            raise InvalidInput("invalid_option", f"The option {name} can't be {value}. Give a value, or leave it out.")
+    for name in _NAMING_COLUMNS & values.keys():
+        values[name] = _as_column_names(values[name])
     for name in model.taking(list) & values.keys():
         if not isinstance(values[name], list | dict | None):
             values[name] = [values[name]]
@@ -31,20 +39,22 @@ def parse_options(model: type[Model], arguments: Mapping[str, Any]) -> Model:
 
 
 def _as_json(value: Any) -> Any:
-    """A value in JSON's types, where it has such a form: an array is a list, a date is text, and NaN is missing."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float) and math.isnan(value):
-        return None
-    if isinstance(value, date):
-        return value.isoformat()
+    """A value in JSON's types: an array is a list, a date is text, and NaN is missing."""
     if isinstance(value, Mapping):
         return {str(key): _as_json(item) for key, item in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+    if isinstance(value, Iterable) and not isinstance(value, str):
         # Iterating a data frame would give its names, not its rows.
-        items = np.asarray(value).tolist() if hasattr(value, "__array__") else value
+        items = np.asarray(value) if hasattr(value, "__array__") else value
         return [_as_json(item) for item in items]
-    return value
+    cell = plain_cell(value)
+    return cell.isoformat() if isinstance(cell, date) else cell
+
+
+def _as_column_names(value: Any) -> Any:
+    """A frame's columns may be numbered, and are then named by those numbers."""
+    if isinstance(value, list):
+        return [_as_column_names(item) for item in value]
+    return str(value) if type(value) is int else value
 
 
 def with_warnings(result: Warned) -> Warned:

@@ -11,6 +11,8 @@ _EXACT_SIZES = (1e-13, 1e6)  # in between, the powers of ten that round a float3
 
 def is_flat(kind: pa.DataType) -> bool:
     """Whether each cell of this type is one number, text or date."""
+    if pa.types.is_dictionary(kind):
+        return is_flat(kind.value_type)
     return not (
         pa.types.is_nested(kind) or pa.types.is_fixed_size_binary(kind) or isinstance(kind, pa.BaseExtensionType)
     )

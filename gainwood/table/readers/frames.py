@@ -1,7 +1,7 @@
 """Tables that a Python program holds: data frames, Arrow tables, dicts of columns and lists of rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from datetime import date
+from collections.abc import Collection, Mapping, Sequence, Set
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -19,12 +19,21 @@ from gainwood.threads import parallel_map
 
 _KINDS = "Give a data frame, an Arrow table, a dict of equally long columns, a list of rows, or a file's path."
 _PLAIN_CELLS = {str, int, float, bool, type(None)}
+_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def read_frame(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
     """Read any table in memory. Typed columns go in as they are, with no trip through text."""
-    if isinstance(table, list | tuple):
-        return read_records([_plain_row(row) for row in table], options, limits)
+    try:
+        if isinstance(table, list | tuple):
+            return read_records([_plain_row(row) for row in table], options, limits)
+        return _read_columns(table, options, limits)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeError) as error:
+        detail = f"A column can't be read: {quote(error, 200)}. Convert it to numbers, text or dates, or drop it."
+        raise InvalidInput("invalid_table", detail) from error
+
+
+def _read_columns(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
     names, columns = _named_columns(table)
     rows = len(columns[0]) if columns else 0
     limits.check_table(rows, len(names))
@@ -37,6 +46,8 @@ def read_frame(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
             raise InvalidInput("invalid_table", detail)
         if pa.types.is_dictionary(cells.type):
             raw.categorical.add(name)
+        if pa.types.is_duration(cells.type):
+            cells = _in_seconds(cells)
         if not is_flat(cells.type):
             raw.nested[name] = 0
             cells = pa.chunked_array([pa.nulls(rows, pa.string())])
@@ -56,7 +67,8 @@ def _named_columns(table: Any) -> tuple[list[str], list[Any]]:
     else:
         raise InvalidInput("invalid_table", f"An object of type {type(table).__name__} is not a table. {_KINDS}")
     for name, cells in pairs:
-        if isinstance(cells, str | bytes | Mapping) or not hasattr(cells, "__len__") or getattr(cells, "ndim", 1) != 1:
+        is_ordered = hasattr(cells, "__len__") and not isinstance(cells, str | bytes | Mapping | Set)
+        if not is_ordered or getattr(cells, "ndim", 1) != 1:
             raise InvalidInput("invalid_table", f"Column {quote(name)} is not a list of cells. {_KINDS}")
     return [clean(str(name)) for name, _ in pairs], [cells for _, cells in pairs]
 
@@ -68,33 +80,46 @@ def _convert(cells: Any, options: ReadOptions) -> pa.ChunkedArray:
     dtype = getattr(cells, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf" and not np.ma.is_masked(cells):
         # NaN stays as it is, which spares a pass over the column.
-        return pa.chunked_array([np.ascontiguousarray(cells, dtype.newbyteorder("="))])
+        native = float if dtype == np.longdouble else dtype.newbyteorder("=")
+        return pa.chunked_array([np.ascontiguousarray(cells, native)])
     if isinstance(cells, Sequence) or (isinstance(dtype, np.dtype) and dtype.kind == "O"):
         return _from_objects(cells, options)
     try:
-        if hasattr(cells, "__arrow_c_stream__"):
-            return pa.chunked_array(cells)
-        return pa.chunked_array([pa.array(cells)])
+        typed = pa.chunked_array(cells if hasattr(cells, "__arrow_c_stream__") else [pa.array(cells)])
     except (pa.ArrowException, TypeError):
         return _from_objects(cells, options)
+    # pandas' intervals and periods have types of its own making, and are read as they print.
+    if hasattr(dtype, "categories") and isinstance(typed.type.value_type, pa.ExtensionType):
+        # The levels are printed, not the cells: one missing cell would turn (0, 5] into (0.0, 5.0].
+        levels = pa.array([str(level) for level in cells.dtype.categories], pa.string())
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(typed.combine_chunks().indices, levels)])
+    return _from_objects(cells, options) if isinstance(typed.type, pa.ExtensionType) else typed
+
+
+def _in_seconds(durations: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Frames count durations in ticks of several lengths, so a tree fitted on one would misread another."""
+    ticks = durations.cast(pa.int64()).to_numpy()
+    return pa.chunked_array([ticks / _TICKS_IN_A_SECOND[durations.type.unit]])
 
 
 def _from_objects(cells: Collection[Any], options: ReadOptions) -> pa.ChunkedArray:
     """A column of Python objects, read as the same cells in JSON would be."""
-    values = [_plain_cell(cell) for cell in cells]
+    values = [plain_cell(cell) for cell in cells]
     if any(isinstance(value, list) for value in values):
         return pa.chunked_array([pa.nulls(len(values), pa.list_(pa.null()))])
     return to_arrow(values, options.decimal)
 
 
 def _plain_row(row: Any) -> Any:
-    return {str(name): _plain_cell(cell) for name, cell in row.items()} if isinstance(row, Mapping) else row
+    return {str(name): plain_cell(cell) for name, cell in row.items()} if isinstance(row, Mapping) else row
 
 
-def _plain_cell(cell: Any) -> Any:
+def plain_cell(cell: Any) -> Any:
     """A cell as one of JSON's types, or a date. NaN, NaT and NA are missing, and any collection is a list."""
     if isinstance(cell, np.datetime64):
         cell = cell.astype("datetime64[us]").item()
+    elif isinstance(cell, timedelta | np.timedelta64):
+        cell = cell.total_seconds() if isinstance(cell, timedelta) else float(cell / np.timedelta64(1, "s"))
     elif isinstance(cell, np.floating | Decimal):
         cell = float(str(cell))
     elif isinstance(cell, np.generic):
