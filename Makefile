@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench openapi constraints
+.PHONY: run test test-quick lint bench openapi constraints
 
 # Flags go in ARGS: make run ARGS="--port 9000"
 run: $(VENV)/installed
@@ -10,6 +10,10 @@ run: $(VENV)/installed
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest $(ARGS)
+
+# Under a minute, once the kernels are compiled. It starts no server, browser or database.
+test-quick: $(VENV)/installed-dev
+	$(BIN)/pytest -m "not slow" tests/library tests/measures tests/table tests/tree tests/exports $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,55 @@
+"""What the library does to the process that imports it. Each test starts a Python of its own."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.api import ROOT
+
+pytestmark = pytest.mark.slow
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *arguments]
+    done = subprocess.run(command, env=os.environ | environment, cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_importing_loads_no_web_or_database_code():
+    loaded = set(python("-c", "import sys, gainwood; print(*sys.modules)").stdout.split())
+    assert "gainwood.library" in loaded
+    assert not loaded & {"app", "fastapi", "starlette", "uvicorn", "sqlalchemy", "alembic", "sklearn", "polars"}
+
+
+def test_only_the_first_compile_says_what_it_does(tmp_path):
+    script = "import numpy, gainwood.tree.kernels.categories as k; k.parts_levels(numpy.ones(2, bool), 2)"
+    first, second = (python("-c", script, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert first.stderr.count("compiling") == 1 and str(tmp_path) in first.stderr
+    assert first.stdout == second.stdout == second.stderr == ""
+
+
+FORK = """
+import multiprocessing, numpy, gainwood, gainwood.threads
+
+def fit():
+    x = numpy.random.default_rng(0).normal(size=(3, 40_000))
+    return str(gainwood.fit({"a": x[0], "b": x[1], "y": x[0] + x[2]}, "y", max_depth=3))
+
+gainwood.threads.use_threads(2)
+in_parent = fit()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(fit).get(timeout=60) == in_parent)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="This system can't fork.")
+def test_a_forked_child_can_fit():
+    assert python("-c", FORK).stdout == "True\n"
+
+
+def test_no_kernel_reads_or_writes_out_of_bounds():
+    fits = int(python("-m", "tests.library.workout", NUMBA_BOUNDSCHECK="1").stdout)
+    assert fits > 100
