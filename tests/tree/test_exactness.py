@@ -10,6 +10,8 @@ from gainwood import threads
 from tests.support.api import warnings_of
 from tests.support.tables import as_rows, mixed
 
+pytestmark = pytest.mark.slow
+
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)
 
 

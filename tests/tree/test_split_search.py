@@ -7,6 +7,8 @@ from pytest import approx
 
 from tests.support.reference import every_cut, gain, impurity, rows_by_node
 
+pytestmark = pytest.mark.slow
+
 NUMBERS = st.none() | st.integers(-2, 3)
 CELLS = {
     "a": NUMBERS,
