@@ -65,7 +65,7 @@ def _class_weights(data: Dataset, plan: Plan) -> Floats | None:
 def _balanced_weights(data: Dataset) -> Floats:
     """For each class, the factor that gives it as much weight in all as any other."""
     totals = np.bincount(data.labels, data.weights, data.classes)
-    if (totals[totals > 0] * LARGEST_CLASS_WEIGHT < totals.mean()).any():
+    if (totals[totals > 0] < totals.mean() / LARGEST_CLASS_WEIGHT).any():
         detail = "One class weighs next to nothing, so no factor can balance it. Raise its rows' weights, or drop them."
         raise InvalidInput("invalid_weight", detail)
     weights: Floats = np.divide(totals.mean(), totals, out=np.ones(data.classes), where=totals > 0)
