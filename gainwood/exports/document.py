@@ -10,6 +10,7 @@ from gainwood.exports import stored
 from gainwood.exports.record import TreeRecord
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.features import Feature
+from gainwood.tree.formulas.model import Formulas, Term
 from gainwood.tree.model import Tree
 from gainwood.tree.nodes import MalformedTree, Nodes, require
 
@@ -28,12 +29,13 @@ def to_document(record: TreeRecord) -> bytes:
     """Write a tree, checked as it will be when it is read, so that none is stored that can't be opened."""
     tree = record.tree
     parts = vars(record) | {
-        "format_version": 1,
+        "format_version": _format_version(tree),
         "target": tree.target,
         "features": tree.features,
         "class_weights": None if tree.class_weights is None else tree.class_weights.tolist(),
         "interval_scale": tree.interval_scale,
-        "nodes": {name: getattr(tree.nodes, name).ravel().tolist() for name in stored.NodeArrays.model_fields},
+        "nodes": _as_lists(tree.nodes, stored.NodeArrays),
+        "formulas": tree.formulas and _as_lists(tree.formulas, stored.FormulaArrays),
     }
     try:
         return stored.TreeDocument.model_validate(parts).model_dump_json(by_alias=True).encode()
@@ -42,13 +44,24 @@ def to_document(record: TreeRecord) -> bytes:
         raise InvalidInput("value_too_large", detail) from None
 
 
+def _format_version(tree: Tree) -> int:
+    """The lowest format whose readers give this tree's answers."""
+    return 2 if tree.formulas else 1
+
+
+def _as_lists(arrays: object, model: type[stored.Part]) -> dict[str, Any]:
+    """The fields that a stored part takes, with each array as one flat list."""
+    fields = {name: getattr(arrays, name) for name in model.model_fields}
+    return {name: value.ravel().tolist() if isinstance(value, np.ndarray) else value for name, value in fields.items()}
+
+
 def from_document(content: bytes) -> TreeRecord:
     """Read a tree of any format that has been released."""
     try:
         return _record(stored.TreeDocument.model_validate_json(content))
     except ValidationError as error:
         if any(fault["loc"] == ("format_version",) for fault in error.errors(include_input=False)):
-            detail = "This release reads format_version 1. Send a document from /export, or upgrade Gainwood."
+            detail = "This release reads format_version 1 and 2. Send a document from /export, or upgrade Gainwood."
             raise InvalidInput("unsupported_format_version", detail) from None
         cause = _first_fault(error)
     except MalformedTree as error:
@@ -72,7 +85,10 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         missing_values=tuple(parameters.missing_values),
         class_weights=None if document.class_weights is None else np.array(document.class_weights),
         interval_scale=document.interval_scale,
+        formulas=_formulas(document.formulas) if document.formulas else None,
     )
+    require(document.format_version >= _format_version(tree), "a format_version that has all of its parts")
+    require((parameters.leaf_model == "linear") == bool(tree.formulas), "formulas exactly if its leaves are linear")
     require((parameters.criterion == "squared_error") == (not tree.classes), "a criterion that suits its target")
     require(1 <= parameters.min_samples_leaf < 2**31, "a min_samples_leaf of 1 or more")
     return TreeRecord(
@@ -98,3 +114,12 @@ def _nodes(lists: stored.NodeArrays) -> Nodes:
     require(count and len(lists.values) % count == 0, "a value for each class")
     arrays["values"] = arrays["values"].reshape(count, -1)
     return Nodes(**arrays)
+
+
+def _formulas(lists: stored.FormulaArrays) -> Formulas:
+    arrays = {name: np.array(values, dtype=float) for name, values in lists if name != "terms"}
+    shape = (len(lists.intercepts), len(lists.terms))
+    for name in ("coefficients", "term_means"):
+        require(len(arrays[name]) == shape[0] * shape[1], "a coefficient for each term")
+        arrays[name] = arrays[name].reshape(shape)
+    return Formulas(tuple(Term(**dict(term)) for term in lists.terms), **arrays)

@@ -40,6 +40,8 @@ class Feature(Part):
     low: float | None = None
     high: float | None = None
     decimals: int = 0
+    has_missing: bool = True
+    has_two_values: bool = False
 
 
 class Parameters(Part):
@@ -57,9 +59,12 @@ class Parameters(Part):
     min_impurity_decrease: float
     ccp_alpha: float
     category_discount: float
-    prune: Literal["none", "cv", "cv_1se"]
+    prune: Literal["none", "cv", "cv_1se", "compact"]
     folds: int
     seed: int
+    leaf_model: Literal["constant", "linear"] = "constant"
+    max_terms: int | None = None
+    round_thresholds: bool = False
 
 
 class Excluded(Part):
@@ -95,7 +100,7 @@ class Size(Part):
 class ClassValidation(ClassScores):
     folds: int
     baseline: ClassScores
-    metric: Literal["brier_plus_error", "balanced_brier_plus_error", "weighted_brier_plus_error"]
+    metric: Literal["brier_plus_error", "balanced_brier_plus_error", "weighted_brier_plus_error", "brier"]
     sizes: list[Size]
 
 
@@ -124,8 +129,32 @@ class NodeArrays(Part):
     values: list[_Amount] = Field(description="Node after node: its weight in each class, or its mean.")
 
 
+class StoredTerm(Part):
+    """A number made from one cell. `value`: the cell, or `fill`, held within `low` and `high`. Else 1 or 0."""
+
+    feature: _Index = Field(description="A position in `features`.")
+    kind: Literal["value", "in", "is_missing"]
+    codes: tuple[_Index, ...] = Field(description="For `in`: positions in the feature's categories.")
+    low: float
+    high: float
+    fill: float
+
+
+class FormulaArrays(Part):
+    """The terms, and one entry for each node. Only `errors` is filled in at splits."""
+
+    terms: list[StoredTerm]
+    intercepts: list[float]
+    coefficients: list[float] = Field(description="Node after node: one for each term.")
+    low: list[_Amount] = Field(description="For regression, a leaf's prediction is held within `low` and `high`.")
+    high: list[_Amount]
+    term_means: list[float] = Field(description="Node after node: each term's mean over the leaf's training rows.")
+    errors: list[_Amount] = Field(description="The mean squared error on the node's training rows.")
+    term_gains: list[_Amount] = Field(description="For each term, the impurity that it removes.")
+
+
 class TreeDocument(Part):
-    format_version: Literal[1]
+    format_version: Literal[1, 2] = Field(description="The lowest whose readers give this tree's answers.")
     id: str
     created_at: datetime
     name: str | None = Field(max_length=200)
@@ -138,3 +167,4 @@ class TreeDocument(Part):
     training: ClassTraining | ValueScores
     validation: ClassValidation | ValueValidation | None
     nodes: NodeArrays
+    formulas: FormulaArrays | None = Field(None, description="Format 2. Without them, each leaf is a constant.")

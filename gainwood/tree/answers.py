@@ -75,11 +75,11 @@ def winning_classes(counts: Floats, class_weights: Floats | None) -> Ints:
     return winners
 
 
-def spreads(nodes: Nodes) -> Floats:
-    """Each node's standard deviation, drawn towards its parent's, since a few rows understate it.
+def spreads(nodes: Nodes, errors: Floats) -> Floats:
+    """The root of each node's mean squared error, drawn towards its parent's, since a few rows understate it.
 
     Stored trees hold a multiple of this as their prediction interval, so the formula is part of their format.
     """
-    variances = nodes.impurity.copy()
+    variances = errors.copy()
     inherit(nodes.parent, variances, nodes.rows / (nodes.rows + _ROWS_OF_PARENT_VARIANCE))
     return np.sqrt(variances)

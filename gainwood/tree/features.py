@@ -20,6 +20,8 @@ class Feature:
     low: float | None = None  # the training range of a number or a date
     high: float | None = None
     decimals: int = 0  # how finely a person would type a value
+    has_missing: bool = True  # in training; a tree that was stored without this may have had some
+    has_two_values: bool = False  # a number that in training was only ever `low` or `high`
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals < _FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
@@ -32,11 +34,16 @@ class Feature:
     @classmethod
     def of(cls, schema: ColumnSchema, column: Floats) -> "Feature":
         """Describe a training column."""
-        low = float(np.fmin.reduce(column))
-        high = float(np.fmax.reduce(column))
-        if schema.type == "categorical" or np.isnan(low):
-            return cls(schema)
-        return cls(schema, low, high, 0 if schema.type == "date" else _decimals(column, low, high))
+        has_missing = bool(np.isnan(column.min()))
+        present = column[~np.isnan(column)] if has_missing else column
+        if schema.type == "categorical" or not len(present):
+            return cls(schema, has_missing=has_missing)
+        low = float(present.min())
+        high = float(present.max())
+        if schema.type == "date":
+            return cls(schema, low, high, has_missing=has_missing)
+        has_two_values = low < high and all(_are_ends(part, low, high) for part in (present[:_PROBE_ROWS], present))
+        return cls(schema, low, high, _decimals(present, low, high), has_missing, has_two_values)
 
     @property
     def name(self) -> str:
@@ -55,3 +62,7 @@ def _decimals(column: Floats, low: float, high: float) -> int:
 
 def _has_at_most(decimals: int, values: Floats) -> bool:
     return not (np.abs(np.round(values, decimals) - values) > 0).any()
+
+
+def _are_ends(values: Floats, low: float, high: float) -> bool:
+    return bool(((values == low) | (values == high)).all())

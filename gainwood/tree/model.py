@@ -17,6 +17,7 @@ from gainwood.table.text import Label, label_text
 from gainwood.tree.answers import Answers, Outcomes, spreads, weighted_votes
 from gainwood.tree.dataset import Task
 from gainwood.tree.features import Feature
+from gainwood.tree.formulas.model import Calculator, Formulas
 from gainwood.tree.kernels.state import BY_CATEGORY, BY_THRESHOLD
 from gainwood.tree.nodes import Nodes, require
 
@@ -35,6 +36,7 @@ class Tree:
     missing_values: tuple[str, ...] = ()
     class_weights: Floats | None = None
     interval_scale: float | None = None
+    formulas: Formulas | None = None  # without them, each leaf is a constant
 
     def __post_init__(self) -> None:
         schemas = [feature.schema for feature in self.features]
@@ -46,6 +48,9 @@ class Tree:
             require(schema.type == "categorical" or not schema.categories, "categories only in categorical columns")
         self._check_splits(schemas)
         self._check_values()
+        if self.formulas:
+            require(len(self.classes) in (0, 2), "formulas only for a number or two classes")
+            self.formulas.check(self.nodes, schemas)
 
     def _check_splits(self, schemas: list[ColumnSchema]) -> None:
         """Each split must suit the type of the feature that it tests."""
@@ -87,18 +92,30 @@ class Tree:
     def class_names(self) -> list[str]:
         return [label_text(label) for label in self.classes]
 
-    @property
+    @cached_property
     def used(self) -> list[int]:
-        """The features that some row's answer depends on, in rising order."""
-        return self.nodes.tested
+        """The features that some row's answer depends on: those that splits test, and then those only in terms."""
+        in_terms = {term.feature for term in self.formulas.terms} if self.formulas else set()
+        return self.nodes.tested + sorted(in_terms.difference(self.nodes.tested))
 
     def answer(self, columns: Mapping[int, Floats], rows: int) -> Answers:
         """Answer for rows, given at least the `used` features' columns."""
-        return Answers.of_leaves(self.nodes.find_leaves(columns, rows), self.outcomes)
+        leaves = self.nodes.find_leaves(columns, rows)
+        if self._calculator is None or not rows:
+            return Answers.of_leaves(leaves, self.outcomes)
+        block = np.array([columns[feature] for feature in self.used], dtype=float).reshape(len(self.used), rows)
+        return self._calculator.answer(block, leaves)
 
     def answer_few(self, block: Floats) -> Answers:
-        """`answer` with less to set up, given one line of values for each `used` feature."""
-        return Answers.of_leaves(self.nodes.walk(block), self.outcomes)
+        """`answer` with less to set up, given a C-ordered block with one line of values for each `used` feature."""
+        leaves = self.nodes.walk(block)
+        if self._calculator is None:
+            return Answers.of_leaves(leaves, self.outcomes)
+        return self._calculator.answer(block, leaves)
+
+    @cached_property
+    def _calculator(self) -> Calculator | None:
+        return Calculator(self.formulas, self.used, len(self.classes), self.class_weights) if self.formulas else None
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -115,7 +132,8 @@ class Tree:
 
     @cached_property
     def spreads(self) -> Floats:
-        return spreads(self.nodes)
+        """Each node's typical error."""
+        return spreads(self.nodes, self.formulas.errors if self.formulas else self.nodes.impurity)
 
     def prediction(self, line: int, outcomes: Outcomes | None = None) -> Label:
         """The class or value on a line of some outcomes: by default, a node's."""
@@ -133,11 +151,16 @@ class Tree:
             raise InvalidInput("unknown_node", detail)
 
     def importances(self) -> Floats:
-        """Each feature's share of the impurity that the splits remove."""
+        """Each feature's share of the impurity that the splits and the terms remove."""
         nodes = self.nodes
         splits = nodes.splits
-        weight = weighted_votes(nodes.values, self.class_weights).sum(axis=1) if self.classes else nodes.weight
+        weight = nodes.weight
+        if self.classes and not self.formulas:  # only those are grown with the class weights in
+            weight = weighted_votes(nodes.values, self.class_weights).sum(axis=1)
         weighted_impurity = weight / weight[0] * nodes.impurity
         in_children = weighted_impurity[splits + 1] + weighted_impurity[nodes.right[splits]]
         gains = np.maximum(weighted_impurity[splits] - in_children, 0)
-        return shares(np.bincount(nodes.feature[splits], gains, len(self.features)).astype(float))
+        totals = np.bincount(nodes.feature[splits], gains, len(self.features)).astype(float)
+        if self.formulas:
+            np.add.at(totals, [term.feature for term in self.formulas.terms], self.formulas.term_gains)
+        return shares(totals)

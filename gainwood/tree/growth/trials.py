@@ -64,7 +64,7 @@ class Trial:
         leaves = (np.cumsum(kept) - 1)[self.leaves]
         nodes = self.path.at(alpha)
         outcomes = Outcomes.of_nodes(nodes, search.data.classes > 0, search.class_weights)
-        return Tested(self.test_rows, Answers.of_leaves(leaves, outcomes), spreads(nodes)[leaves])
+        return Tested(self.test_rows, Answers.of_leaves(leaves, outcomes), spreads(nodes, nodes.impurity)[leaves])
 
 
 def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:

@@ -5,6 +5,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,9 +15,10 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _cache_folder() -> str:
-    """Where machine code is kept. It is named for all kernel sources, since numba watches only a kernel's own file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+@cache
+def _cache_folder(source_folder: Path) -> str:
+    """Where a folder's kernels are kept. It is named for all their sources, since numba watches only a kernel's own."""
+    sources = b"".join(path.read_bytes() for path in sorted({Path(__file__), *source_folder.glob("*.py")}))
     # Numba's cache would not tell code with bounds checks from code without.
     settings = os.environ.get("NUMBA_BOUNDSCHECK", "").encode()
     name = "kernels-" + hashlib.sha256(sources + settings).hexdigest()[:16]
@@ -28,11 +30,12 @@ def _cache_folder() -> str:
     except OSError:
         # Worker processes inherit the variable, and so share what this process compiles.
         os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="gainwood-")
-        return _cache_folder()
+        return _cache_folder(source_folder)
     return str(folder)
 
 
-_CACHE_FOLDER = _cache_folder()
+def _cache_folder_of(function: Callable[..., Any]) -> str:
+    return _cache_folder(Path(function.__code__.co_filename).parent)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -41,11 +44,11 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     _has_spoken = False
 
     def on_start(self, started: Any) -> None:
-        is_ours = started.data["dispatcher"].py_func.__module__.startswith("gainwood.")
-        if is_ours and not self._has_spoken:
+        function = started.data["dispatcher"].py_func
+        if function.__module__.startswith("gainwood.") and not self._has_spoken:
             self._has_spoken = True
             message = "Gainwood is compiling its kernels, which can take a minute. They are then kept in %s."
-            logging.getLogger("gainwood").warning(message, _CACHE_FOLDER)
+            logging.getLogger("gainwood").warning(message, Path(_cache_folder_of(function)).parent)
 
     def on_end(self, ended: Any) -> None:
         """There is nothing more to say."""
@@ -56,7 +59,8 @@ event.register("numba:compile", _Announcer())
 
 def _compile(function: Function, **options: Any) -> Function:
     config: Any = numba.config
-    previous, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER
+    previous = config.CACHE_DIR
+    config.CACHE_DIR = _cache_folder_of(function)
     try:
         # Serial kernels on our own pool: parallel=True aborts the process when two threads enter it.
         return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function))
@@ -74,5 +78,11 @@ def inlined(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
+def summing_kernel(function: Function) -> Function:
+    """A kernel that may allocate, and may add in any fixed order, which lets the processor add several at once."""
+    return _compile(function, _nrt=True, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
 def allocating_kernel(function: Function) -> Function:
+    """A kernel that may allocate."""
     return _compile(function, _nrt=True)
