@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import fitting, measuring, report, scaling, serving
+from benchmarks import fitting, formulas, measuring, report, scaling, serving
 from benchmarks.results import Comparison, Figure
 from gainwood.tree.warm_up import warm_up
 
@@ -13,6 +13,7 @@ def main() -> None:
     suites: dict[str, Callable[[], Iterator[Comparison | Figure]]] = {
         "million": fitting.million_rows,
         "library": fitting.library,
+        "formulas": formulas.against_boosting,
         "few-values": fitting.few_values,
         "hundred-thousand": fitting.hundred_thousand_rows,
         "measuring": measuring.measuring,

@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.fitting import default_tree, our_tree
+from benchmarks.formulas import formula_tree
 from benchmarks.measuring import read_csv
 from benchmarks.results import ROUNDS, Comparison
 from benchmarks.tables import Sample
@@ -48,6 +49,10 @@ def _default_fit(rows: int, columns: int) -> Work:
     return partial(default_tree, Sample.draw(rows, columns))
 
 
+def _formula_fit(rows: int, columns: int) -> Work:
+    return partial(formula_tree, Sample.draw(rows, columns))
+
+
 def _read(path: Path) -> Work:
     return partial(read_csv, path.read_bytes())
 
@@ -63,10 +68,12 @@ def scaling() -> Iterator[Comparison]:
         "depth 8": partial(_fit, 1_000_000, 20, 8),
         "fully grown": partial(_fit, 1_000_000, 20, None),
         "default options": partial(_default_fit, 1_000_000, 20),
+        "formulas": partial(_formula_fit, 1_000_000, 20),
     }
     for name, (_, peak) in zip(fits, _in_turn(*fits.values()), strict=True):
         work = f"Peak memory of a 1,000,000 × 20 fit, {name}"
-        yield Comparison(work, "The table as float64", peak, 1_000_000 * 20 * 8 / 1e6, "MB", at_most=4)
+        most = 5 if name == "formulas" else 4
+        yield Comparison(work, "The table as float64", peak, 1_000_000 * 20 * 8 / 1e6, "MB", at_most=most)
 
     small, large = (partial(_fit, rows, 10, 8) for rows in (1_000_000, 10_000_000))
     yield from _growth("Fit 10,000,000 × 10, depth 8", "A tenth of the rows", small, large)

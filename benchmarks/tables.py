@@ -35,6 +35,9 @@ class Sample:
     def names(self) -> list[str]:
         return [f"x{index:02}" for index in range(self.x.shape[1])]
 
+    def columns(self) -> dict[str, Floats]:
+        return dict(zip(self.names, self.x.T, strict=True))
+
     def dataset(self) -> Dataset:
         target = ColumnSchema("y", "numeric") if self.is_regression else ColumnSchema("y", "categorical", (0, 1))
         return Dataset([ColumnSchema(name, "numeric") for name in self.names], list(self.x.T), target, self.y)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gainwood.errors import counted
 from gainwood.exports import stored
 from gainwood.exports.document import from_document
 from gainwood.exports.record import TreeRecord
 from gainwood.exports.summary import TreeSummary, summarise
 from gainwood.learn.context import Context, TableResult
 from gainwood.learn.plan import FitOptions, settle_plan
+from gainwood.learn.shape import note_shape
 from gainwood.learn.target import Prepared, prepare
 from gainwood.limits import Limits
 from gainwood.notices import Notice, Notices
@@ -19,7 +19,7 @@ from gainwood.table.source import Source
 from gainwood.table.table import TableSummary
 from gainwood.threads import parallel_map
 from gainwood.tree import fit as engine
-from gainwood.tree.dataset import Criterion
+from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.features import Feature
 from gainwood.tree.model import Tree
 
@@ -61,10 +61,11 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
         interval_scale=fitted.held_out.interval_scale if fitted.held_out else None,
+        formulas=fitted.formulas,
     )
-    _note_shape(tree, options, limits, notices)
+    note_shape(tree, data, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
-    record = TreeRecord(tree, options.name, parameters, prepared.excluded, _training(tree), _validation(fitted))
+    record = TreeRecord(tree, options.name, parameters, prepared.excluded, _training(tree, data), _validation(fitted))
     return Fit.of(record, table, list(notices))
 
 
@@ -88,39 +89,34 @@ def _read(source: Source, options: FitOptions, limits: Limits) -> tuple[Prepared
     return prepare(table, options, limits), table.summary(), table.notices
 
 
-def _note_shape(tree: Tree, options: FitOptions, limits: Limits, notices: Notices) -> None:
-    """Warn of a tree that is unlikely to be the one that was meant."""
-    nodes = tree.nodes
-    deepest = limits.max_tree_depth
-    if (options.max_depth or np.inf) > deepest and nodes.impurity[nodes.depth == deepest].any():
-        notices.add("depth_limit", f"Growth stopped at depth {deepest}, the limit. Set a size option, or prune.")
-    if len(nodes) == 1:
-        why = "every row has the same target" if nodes.impurity[0] == 0 else "no split was allowed, or held up"
-        rows = counted(nodes.rows[0], "row")
-        notices.add("single_leaf", f"The tree gives every row the same answer: {why} ({rows}).")
-
-
 def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared) -> stored.Parameters:
     """The options that would give this tree again."""
     # Adding zero turns -0.0 into 0.0.
     plan = {name: value + 0.0 if isinstance(value, float) else value for name, value in fitted.plan}
+    # The alpha that `compact` chose gives the same tree by `cv`, where `compact` would shrink it again.
+    is_settled = fitted.plan.prune == "auto" or (fitted.plan.prune == "compact" and not fitted.formulas)
     resolved = {
         "criterion": criterion,
         "weight": prepared.weight,
         "positive": prepared.positive,
-        "prune": "cv" if fitted.plan.prune == "auto" else fitted.plan.prune,
+        "max_terms": fitted.plan.max_terms if fitted.formulas else None,
+        "prune": "cv" if is_settled else fitted.plan.prune,
     }
     return stored.Parameters.model_validate(plan | resolved)
 
 
-def _training(tree: Tree) -> stored.ClassTraining | stored.ValueScores:
+def _training(tree: Tree, data: Dataset) -> stored.ClassTraining | stored.ValueScores:
     """How the tree does on the rows that it learned from."""
     nodes = tree.nodes
     leaves = nodes.leaves
+    if tree.classes and tree.formulas:
+        answers = tree.answer(dict(enumerate(data.columns)), data.rows)
+        return stored.ClassTraining(accuracy=np.average(answers.winners == data.labels, weights=data.weight))
     if tree.classes:
         right = nodes.values[leaves, tree.winners[leaves]].sum()
         return stored.ClassTraining(accuracy=right / nodes.values[leaves].sum())
-    error = float(np.average(nodes.impurity[leaves], weights=nodes.weight[leaves]))
+    errors = tree.formulas.errors if tree.formulas else nodes.impurity
+    error = float(np.average(errors[leaves], weights=nodes.weight[leaves]))
     variance = float(nodes.impurity[0])
     return stored.ValueScores(rmse=error**0.5, r2=1 - error / variance if variance else None)
 
@@ -132,6 +128,8 @@ def _validation(fitted: engine.Fitted) -> stored.ClassValidation | stored.ValueV
     if "rmse" in figures:
         return stored.ValueValidation.model_validate(figures | {"metric": "mse"})
     metric = "brier_plus_error"
-    if class_weight := fitted.plan.class_weight:
+    if fitted.formulas:
+        metric = "brier"
+    elif class_weight := fitted.plan.class_weight:
         metric = f"{'balanced' if class_weight == 'balanced' else 'weighted'}_{metric}"
     return stored.ClassValidation.model_validate(figures | {"metric": metric})

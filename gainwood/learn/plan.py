@@ -1,17 +1,21 @@
 """What a fit can be asked, and what its defaults come to for one dataset."""
 
+from typing import Any
+
 from pydantic import Field
 
-from gainwood.errors import InvalidInput
+from gainwood.errors import InvalidInput, counted, quote
 from gainwood.learn.target import TargetOptions, find_label
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.dataset import Dataset
-from gainwood.tree.options import Growth, Plan
+from gainwood.tree.fit import CATEGORY_DISCOUNT
+from gainwood.tree.options import Plan, SizeOptions
 
 _FEWEST_ROWS_TO_VALIDATE = 50
 _FOLDS = 5
+_FORMULA_DEFAULTS = {"max_leaf_nodes": 16, "min_samples_leaf": 15, "category_discount": CATEGORY_DISCOUNT}
 
 
 class FitOptions(Plan, TargetOptions):
@@ -20,20 +24,38 @@ class FitOptions(Plan, TargetOptions):
 
 
 def settle_plan(options: FitOptions, data: Dataset, limits: Limits, notices: Notices) -> Plan:
-    """The options, with the number of folds settled, and `prune` left at `auto` only where that will choose."""
+    """The options with their defaults settled, and `prune` left at `auto` only where that will choose."""
     if not data.classes:
         options.refuse(["class_weight"], "to regression")
-    folds = _count_folds(options, data, limits)
-    prune = options.prune
-    if prune == "auto" and (data.rows < _FEWEST_ROWS_TO_VALIDATE or options.given(Growth.model_fields)):
-        prune = "none"
-    elif prune == "auto" and not folds:
-        prune = "none"
+    has_formulas = options.leaf_model == "linear"
+    settled = _formula_defaults(options, data) if has_formulas else {}
+    if not has_formulas:
+        options.refuse(["max_terms"], "without leaf_model=linear")
+    settled["folds"] = folds = _count_folds(options, data, limits)
+
+    is_sized_by_hand = data.rows < _FEWEST_ROWS_TO_VALIDATE or options.given(SizeOptions.model_fields)
+    if options.prune == "auto" and is_sized_by_hand and not has_formulas:
+        settled["prune"] = "none"
+    elif options.prune == "auto" and not folds:
+        settled["prune"] = "none"
         notices.add("not_pruned", "With folds=0 no size can be chosen, so the tree is fully grown.")
-    class_weight = options.class_weight
-    if isinstance(class_weight, dict):
-        class_weight = _by_class_name(class_weight, data.target_schema)
-    return options.model_copy(update={"folds": folds, "prune": prune, "class_weight": class_weight})
+    if options.round_thresholds is None:
+        settled["round_thresholds"] = has_formulas or options.prune == "compact"
+    if isinstance(options.class_weight, dict):
+        settled["class_weight"] = _by_class_name(options.class_weight, data.target_schema)
+    return options.model_copy(update=settled)
+
+
+def _formula_defaults(options: FitOptions, data: Dataset) -> dict[str, Any]:
+    """A formula tree's own defaults, for the options that weren't given. It needs a number or two classes."""
+    if data.classes not in (0, 2):
+        cause = f"{quote(data.target_schema.name)} has {counted(data.classes, 'class', 'classes')}"
+        raise InvalidInput(
+            "conflicting_options",
+            f"leaf_model=linear needs a number or two classes, but {cause}. "
+            "Name the classes that count as true in positive, set task to regression, or leave leaf_model out.",
+        )
+    return {name: value for name, value in _FORMULA_DEFAULTS.items() if not options.given([name])}
 
 
 def _by_class_name(costs: dict[str, float], target: ColumnSchema) -> dict[str, float]:
@@ -49,7 +71,8 @@ def _count_folds(options: FitOptions, data: Dataset, limits: Limits) -> int:
     needs_folds = options.prune not in ("auto", "none")
     folds = options.folds
     if folds is None:
-        is_worthwhile = needs_folds or data.rows >= _FEWEST_ROWS_TO_VALIDATE
+        chooses_formulas = options.leaf_model == "linear" and options.prune == "auto" and data.rows > 1
+        is_worthwhile = needs_folds or chooses_formulas or data.rows >= _FEWEST_ROWS_TO_VALIDATE
         folds = min(_FOLDS, data.rows, limits.max_folds) if is_worthwhile else 0
     if folds == 1 or folds > data.rows or (needs_folds and not folds):
         subject = f"prune={options.prune}" if needs_folds else "Cross-validation"

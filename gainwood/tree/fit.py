@@ -11,6 +11,8 @@ from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.progress import Progress, ignore_progress, portion
 from gainwood.tree.dataset import Criterion, Dataset
+from gainwood.tree.formulas.fit import fit_formulas
+from gainwood.tree.formulas.model import Formulas
 from gainwood.tree.growth.grow import grow
 from gainwood.tree.growth.prune import KEEP_ALL, PruningPath
 from gainwood.tree.growth.search import Search
@@ -25,7 +27,7 @@ from gainwood.tree.validation.sizes import ErrorCurve
 _LEAF_SIZES = (1, 5, 20)
 _LEAF_SIZE_OF_LARGE_TABLES = 5  # there the choice matters little, and each candidate costs a round of folds
 _LARGE_TABLE_ROWS = 50_000
-_CATEGORY_DISCOUNT = 1.0
+CATEGORY_DISCOUNT = 1.0
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Fitted:
     plan: Plan  # with what cross-validation chose
     class_weights: Floats | None
     held_out: HeldOut | None = None
+    formulas: Formulas | None = None
 
 
 def fit(
@@ -42,15 +45,27 @@ def fit(
     """Grow a tree by the plan. With folds, also measure it, and choose its size if the plan says to prune."""
     progress("sorting", 0.0)
     # Whole counts add up the same in any order; nothing else does.
-    if plan.folds or plan.class_weight or data.weight is not None or not data.classes:
+    has_formulas = plan.leaf_model == "linear"
+    if plan.folds or plan.class_weight or has_formulas or data.weight is not None or not data.classes:
         data = data.in_canonical_order()
     class_weights = _class_weights(data, plan)
+    if has_formulas:
+        nodes, formulas, held_out = fit_formulas(data, criterion, _within(limits, plan), class_weights, progress)
+        return Fitted(nodes, plan, class_weights, held_out, formulas)
     search = Search.of(data, criterion, class_weights)
     if plan.folds:
         return _fit_with_folds(search, plan, plan.folds, limits, progress)
     grown = grow(search, plan, limits, partial(progress, "growing"))
     nodes = PruningPath.of(grown).at(plan.ccp_alpha) if plan.ccp_alpha else grown.nodes
     return Fitted(nodes, plan, class_weights)
+
+
+def _within(limits: Limits, plan: Plan) -> Plan:
+    """A formula tree's plan, with its depth and its leaves held to the limits."""
+    most_leaves = (limits.nodes_allowed(2) + 1) // 2
+    depth = min(plan.max_depth or limits.max_tree_depth, limits.max_tree_depth)
+    leaves = min(plan.max_leaf_nodes or most_leaves, most_leaves)
+    return plan.model_copy(update={"max_depth": depth, "max_leaf_nodes": leaves})
 
 
 def _class_weights(data: Dataset, plan: Plan) -> Floats | None:
@@ -105,13 +120,15 @@ def _fit_with_folds(search: Search, plan: Plan, fold_count: int, limits: Limits,
 
 
 def _candidates(data: Dataset, plan: Plan, limits: Limits) -> list[Plan]:
-    """The plans to choose among. For `auto`, one for each smallest leaf: the largest first, since it wins a tie."""
-    if plan.prune != "auto":
+    """The plans to choose among: for `auto` and `compact`, one for each smallest leaf that the options allow.
+
+    The largest comes first, since it wins a tie.
+    """
+    if plan.prune not in ("auto", "compact"):
         return [plan]
     sizes = _LEAF_SIZES if data.rows <= _LARGE_TABLE_ROWS else (_LEAF_SIZE_OF_LARGE_TABLES,)
     most_leaves = (limits.nodes_allowed(data.classes) + 1) / 2
-    smallest_allowed = math.ceil(data.rows / most_leaves)
+    smallest_allowed = max(math.ceil(data.rows / most_leaves), plan.min_samples_leaf)
     allowed = sorted({max(size, smallest_allowed) for size in sizes}, reverse=True)
-    return [
-        plan.model_copy(update={"min_samples_leaf": size, "category_discount": _CATEGORY_DISCOUNT}) for size in allowed
-    ]
+    discount = plan.category_discount if plan.given(["category_discount"]) else CATEGORY_DISCOUNT
+    return [plan.model_copy(update={"min_samples_leaf": size, "category_discount": discount}) for size in allowed]

@@ -10,8 +10,8 @@ _Whole = Annotated[int, Field(lt=2**31)]
 _Cost = Annotated[float, Field(gt=0, le=1e100)]
 
 
-class Growth(Options):
-    """The size options. Giving any of them switches `prune=auto` off."""
+class SizeOptions(Options):
+    """The size options. With constant leaves, giving any of them switches `prune=auto` off."""
 
     max_depth: _Whole | None = Field(None, ge=1)
     min_samples_split: _Whole = Field(2, ge=2, description="In rows, not weight.")
@@ -24,15 +24,24 @@ class Growth(Options):
     )
 
 
-class Plan(Growth):
+class Plan(SizeOptions):
     """How a tree is grown, and its size chosen."""
 
     class_weight: Literal["balanced"] | dict[str, _Cost] | None = Field(
         None,
         description="`balanced`, or what a miss of each class costs. Steers splits and predictions, not shares.",
     )
-    prune: Literal["auto", "none", "cv", "cv_1se"] = Field(
-        "auto", description="`auto` picks the size by cross-validation, unless a size option is set."
+    leaf_model: Literal["constant", "linear"] = Field(
+        "constant", description="`linear` puts a short formula in each leaf. For regression, or two classes."
+    )
+    max_terms: int = Field(10, ge=0, le=30, description="All leaves' formulas draw on one list of at most so many.")
+    prune: Literal["auto", "none", "cv", "cv_1se", "compact"] = Field(
+        "auto",
+        description="`auto` picks the size by cross-validation, unless a size option is set. `compact` always does, "
+        "and takes the smallest tree that keeps 99% of the best one's gain.",
+    )
+    round_thresholds: bool | None = Field(
+        None, description="Cut at short decimals, not exact midpoints. Default: only with compact or linear."
     )
     folds: _Whole | None = Field(None, ge=0, description="Default: 5, or 0 under 50 rows. 0 skips validation.")
     seed: int = Field(0, ge=0, lt=2**63, description="Decides which rows share a fold.")

@@ -1,5 +1,7 @@
 """Compile the kernels, or load them from their cache, so that no later call waits for it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gainwood.limits import Limits
@@ -8,6 +10,7 @@ from gainwood.tree.cuts.resample import Resampler
 from gainwood.tree.cuts.scan import Scanner
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.fit import fit
+from gainwood.tree.formulas.model import Calculator, Formulas
 from gainwood.tree.growth.search import Search
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.options import Plan
@@ -20,6 +23,10 @@ def warm_up() -> None:
     data = Dataset(schemas, [numbers % 3, numbers], ColumnSchema("y", "numeric"), numbers % 3 * 9 + numbers)
     for most_leaves in (None, 4):
         fit(data, "squared_error", Plan(max_leaf_nodes=most_leaves, prune="cv", folds=2), Limits())
+    formulas = Plan(leaf_model="linear", min_samples_leaf=3, max_leaf_nodes=2, folds=2)
+    with_gaps = replace(data, columns=[numbers % 3, np.where(numbers % 5, numbers, np.nan)])
+    fit(with_gaps, "squared_error", formulas, Limits())
+    warm_up_predictions()
     search = Search.of(data, "squared_error")
     for feature in range(len(schemas)):
         Scanner(search, search.root(), "squared_error", feature).scan(5)
@@ -29,7 +36,7 @@ def warm_up() -> None:
 
 
 def warm_up_predictions() -> None:
-    """Run only the kernels that walk a tree, for a process that fits none."""
+    """Run only the kernels that answer for rows, for a process that fits none."""
     none = np.array([-1])
     leaf = Nodes(
         kind=np.zeros(1, dtype=np.int8),
@@ -44,7 +51,10 @@ def warm_up_predictions() -> None:
         impurity=np.zeros(1),
         values=np.zeros((1, 1)),
     )
-    leaf.walk(np.zeros((1, 1)))
+    zero = np.zeros(1)
+    formulas = Formulas((), zero, np.zeros((1, 0)), zero, zero, np.zeros((1, 0)), zero, zero[:0])
+    block = np.zeros((1, 1))
+    Calculator(formulas, [], 0, None).answer(block, leaf.walk(block))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from gainwood.learn.context import Context
 from gainwood.learn.scan.options import ScanOptions, given_thresholds
 from gainwood.learn.scan.reply import FeatureReply, Scan, ThresholdInterval, feature_reply, root_side
 from gainwood.learn.scan.subject import Subject, of_node, of_table
+from gainwood.learn.shape import note_many_categories
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.source import Source
@@ -31,6 +32,9 @@ def scan(record: TreeRecord | None, source: Source, options: ScanOptions, contex
     _check_reply(search, options.max_candidates if thresholds is None else len(thresholds), limits)
 
     scans = scan_features(search, subject, thresholds, options.max_candidates)
+    if not subject.category_discount:
+        ranked = [scan.feature for scan in scans if scan.best is not None]
+        note_many_categories(data, ranked, "Its rank may be chance. Set resamples to test it, or ignore it.", notices)
     features = [feature_reply(data, scan) for scan in scans]
     if options.resamples and _can_resample(search, notices):
         resampled = _Resampling(search, subject, thresholds, options, context)

@@ -27,7 +27,7 @@ from gainwood.tree.kernels.state import (
     Workspace,
 )
 from gainwood.tree.nodes import Nodes
-from gainwood.tree.options import Growth
+from gainwood.tree.options import Plan
 
 _SUBTREE_CELLS = (100_000, 2_000_000)  # smaller isn't worth sharing; larger would leave a cancel waiting
 
@@ -40,11 +40,14 @@ class Grown:
     gains: Floats  # each split's fall in impurity, times its share of the root's weight
 
 
-def grow(search: Search, options: Growth, limits: Limits, progress: Callable[[float], None]) -> Grown:
+def grow(search: Search, options: Plan, limits: Limits, progress: Callable[[float], None]) -> Grown:
     """Grow a tree as far as the options allow. Uses up `search`: its entries are left in the order of the leaves."""
     grower = _Grower(search, options, limits, progress)
     grown = grower.grow()
-    return Grown(_freeze(search, grown), grown["gain"] / grower.root.weight * search.target_scale**2)
+    return Grown(
+        _freeze(search, grown, bool(options.round_thresholds)),
+        grown["gain"] / grower.root.weight * search.target_scale**2,
+    )
 
 
 class _PendingSplit(NamedTuple):
@@ -61,7 +64,7 @@ class _PendingSplit(NamedTuple):
 class _Grower:
     """The growth of one tree. Large nodes are split best first, and small ones set aside as subtrees for one thread."""
 
-    def __init__(self, search: Search, options: Growth, limits: Limits, progress: Callable[[float], None]) -> None:
+    def __init__(self, search: Search, options: Plan, limits: Limits, progress: Callable[[float], None]) -> None:
         self._search = search
         self._options = options
         self._max_nodes = limits.nodes_allowed(search.data.classes)
@@ -169,7 +172,7 @@ class _Grower:
             )
 
 
-def _freeze(search: Search, grown: Records) -> Nodes:
+def _freeze(search: Search, grown: Records, rounds_thresholds: bool) -> Nodes:
     """Turn the kernels' records into `Nodes`, in the data's own units."""
     data = search.data
     kind = grown["kind"].copy()
@@ -188,7 +191,7 @@ def _freeze(search: Search, grown: Records) -> Nodes:
         kind=kind,
         feature=feature,
         right=right,
-        threshold=_thresholds(search, grown),
+        threshold=_thresholds(search, grown, rounds_thresholds),
         missing_left=np.where(grown["missing"] == NONE_MISSING, left_is_heavier, grown["missing"] == MISSING_LEFT),
         code_starts=code_starts,
         codes=codes,
@@ -207,13 +210,13 @@ def _splits_by_feature(grown: Records, kind: int) -> Iterator[tuple[int, Ints]]:
         yield feature, splits[features == feature]
 
 
-def _thresholds(search: Search, grown: Records) -> Floats:
+def _thresholds(search: Search, grown: Records, are_round: bool) -> Floats:
     """Each node's threshold, from the values on either side of its cut, or 0 if it has none."""
     thresholds = np.zeros(len(grown))
     for feature, splits in _splits_by_feature(grown, BY_THRESHOLD):
         below = search.data.values(feature, grown["row_below"][splits])
         above = search.data.values(feature, grown["row_above"][splits])
-        thresholds[splits] = midpoints(search.data.schemas[feature], below, above)
+        thresholds[splits] = midpoints(search.data.schemas[feature], below, above, are_round)
     return thresholds
 
 

@@ -5,17 +5,23 @@ import numpy as np
 from gainwood.arrays import Floats
 from gainwood.table.dates import DAY, to_milliseconds
 from gainwood.table.schema import ColumnSchema
+from gainwood.tree.decimals import shortest_decimal
 
 _DIGITS = 15  # every decimal of this many digits survives a trip through float64
 _LARGEST_EXACT_POWER = 22
 
 
-def midpoints(schema: ColumnSchema, below: Floats, above: Floats) -> Floats:
-    """For each pair of neighbouring values, a threshold that is at least the lower and under the upper."""
+def midpoints(schema: ColumnSchema, below: Floats, above: Floats, are_round: bool = False) -> Floats:
+    """For each pair of neighbouring values, a threshold that is at least the lower and under the upper.
+
+    A round one is the shortest decimal in the middle half of the gap.
+    """
     middle = below / 2 + above / 2
     if schema.type == "date":
         middle = to_milliseconds(middle)
         tidy = np.floor(middle) if schema.has_time else middle // DAY * DAY
+    elif are_round:
+        tidy = np.array([shortest_decimal(*pair) for pair in zip(middle, above / 4 - below / 4, strict=True)])
     else:
         tidy = _without_noise(middle, np.maximum(np.abs(below), np.abs(above)))
     # The tidy value if it lies between the two, else the exact middle, else the lower value.

@@ -14,7 +14,7 @@ from gainwood.tree.growth.prune import PruningPath
 from gainwood.tree.growth.search import Search
 from gainwood.tree.kernels.walks import sum_losses
 from gainwood.tree.nodes import Nodes
-from gainwood.tree.options import Growth
+from gainwood.tree.options import Plan
 from gainwood.tree.scores import brier_losses
 from gainwood.tree.validation.folds import Fold
 from gainwood.tree.validation.held_out import Tested
@@ -33,12 +33,10 @@ class Trial:
     losses: Floats  # the summed loss and squared loss with the first 0, 1, 2, ... of those splits
 
     @classmethod
-    def run(
-        cls, search: Search, growth: Growth, limits: Limits, fold: Fold, progress: Callable[[float], None]
-    ) -> "Trial":
+    def run(cls, search: Search, plan: Plan, limits: Limits, fold: Fold, progress: Callable[[float], None]) -> "Trial":
         """Grow a tree on the fold's training rows, and put its test rows to it."""
         data = search.data
-        path = PruningPath.of(grow(search.of_rows(fold.is_training), growth, limits, progress))
+        path = PruningPath.of(grow(search.of_rows(fold.is_training), plan, limits, progress))
         nodes = path.nodes
         rows = fold.test_rows
         leaves = nodes.find_leaves({feature: data.values(feature, rows) for feature in nodes.tested}, len(rows))

@@ -40,11 +40,11 @@ class Fold:
         return np.flatnonzero(self.part_of_row == self.tested_part)
 
 
-def deal_folds(data: Dataset, count: int, seed: int) -> list[Fold]:
+def deal_folds(data: Dataset, count: int, seed: int, most_deals: int = _DEALS_OF_SMALL_TABLES) -> list[Fold]:
     """`count` folds, or for a small table several deals of so many. Each deal tests every row once."""
     random = np.random.default_rng(seed)
     is_small = data.rows <= _SMALL_TABLE_ROWS and data.cells <= _SMALL_TABLE_CELLS
-    deals = [_deal(data, count, random) for _ in range(_DEALS_OF_SMALL_TABLES if is_small else 1)]
+    deals = [_deal(data, count, random) for _ in range(min(most_deals, _DEALS_OF_SMALL_TABLES) if is_small else 1)]
     return [Fold(part_of_row, part) for part_of_row in deals for part in range(count)]
 
 

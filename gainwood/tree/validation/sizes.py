@@ -7,6 +7,7 @@ import numpy as np
 from gainwood.arrays import Floats, Ints
 
 _MOST_SIZES_SHOWN = 50
+_SHARE_OF_GAIN_KEPT = 0.99
 _ROUNDING = 1e-12  # of the one-leaf error
 
 
@@ -25,22 +26,32 @@ class ErrorCurve:
     errors: Floats
     standard_errors: Floats
 
-    def choose(self, prune: str) -> int:
+    def priced(self, leaf_price: float) -> Floats:
+        """The errors, each raised by this share of itself for every leaf."""
+        return self.errors * (1 + leaf_price * self.leaves)
+
+    def choose(self, prune: str, leaf_price: float = 0.0) -> int:
         """The place of the smallest tree that is as good as the best, by the standard that `prune` names."""
         if prune == "none":
             return len(self.leaves) - 1
-        best = int(self.errors.argmin())
-        slack = self.standard_errors[best] if prune == "cv_1se" else _ROUNDING * self.errors[0]
+        best = int(self.priced(leaf_price).argmin())
+        slack = _ROUNDING * self.errors[0]
+        if prune == "cv_1se":
+            slack = self.standard_errors[best]
+        elif prune == "compact":
+            slack += (1 - _SHARE_OF_GAIN_KEPT) * (self.errors[0] - self.errors[best])
         is_good_enough = self.errors <= self.errors[best] + slack
         return int(is_good_enough.argmax())
 
     def thinned(self, chosen: int) -> list[Size]:
-        """At most 50 sizes, denser among the small ones, with the chosen size among them."""
+        """At most 50 sizes, each once, denser among the small ones, with the chosen size among them."""
         count = len(self.leaves)
         shown = np.arange(count)
         if count > _MOST_SIZES_SHOWN:
             spaced = np.rint(np.geomspace(1, count, _MOST_SIZES_SHOWN - 1)).astype(int) - 1
             shown = np.union1d(spaced, [chosen])
+        if count > 1 and self.leaves[1] == 1:  # one leaf with no term, and one with terms
+            shown = shown[shown != (0 if chosen else 1)]
         return [Size(int(self.leaves[at]), float(self.errors[at]), float(self.standard_errors[at])) for at in shown]
 
 

@@ -1,4 +1,4 @@
-"""Working a leaf's formula out for rows. Sums run from the intercept through the terms in order, as they are printed."""
+"""Working out each row's formula. Sums run from the intercept through the terms in order, as they are printed."""
 
 import numpy as np
 

@@ -1,0 +1,58 @@
+"""Warnings of a tree that is unlikely to be the one that was meant."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gainwood.errors import counted, quote
+from gainwood.limits import Limits
+from gainwood.notices import Notices
+from gainwood.tree.dataset import Dataset
+from gainwood.tree.model import Tree
+from gainwood.tree.options import Plan, SizeOptions
+
+_MOST_READABLE_LEAVES = 50
+_MANY_RARE_LEVELS = 20
+_ROWS_OF_A_RARE_LEVEL = 20
+
+
+def note_shape(tree: Tree, data: Dataset, asked: Plan, settled: Plan, limits: Limits, notices: Notices) -> None:
+    """Warn of a tree that is too deep, too large or too small, or that may have split on noise."""
+    nodes = tree.nodes
+    deepest = limits.max_tree_depth
+    if (asked.max_depth or np.inf) > deepest and nodes.impurity[nodes.depth == deepest].any():
+        notices.add("depth_limit", f"Growth stopped at depth {deepest}, the limit. Set a size option, or prune.")
+    if not tree.used:
+        why = "every row has the same target" if nodes.impurity[0] == 0 else "no split was allowed, or held up"
+        rows = counted(nodes.rows[0], "row")
+        notices.add("single_leaf", f"The tree gives every row the same answer: {why} ({rows}).")
+    leaves = len(nodes.leaves)
+    if leaves > _MOST_READABLE_LEAVES and asked.prune == "auto":
+        _note_size(tree, leaves, asked, settled, notices)
+    if not settled.category_discount:
+        remedy = "Its splits may be chance. Set prune=compact or category_discount=1, or ignore it."
+        note_many_categories(data, nodes.tested, remedy, notices)
+
+
+def _note_size(tree: Tree, leaves: int, asked: Plan, settled: Plan, notices: Notices) -> None:
+    if settled.prune == "auto":
+        formulas = "leaf_model=linear, " if not tree.formulas and len(tree.classes) in (0, 2) else ""
+        remedy = f"For fewer, set {formulas}prune=compact, or max_leaf_nodes with it."
+        notices.add("large_tree", f"The tree has {leaves:,} leaves, too many to read. {remedy}")
+    elif given := asked.given(SizeOptions.model_fields):
+        cause = f"Setting {given[0]} switched pruning off, and the tree has {leaves:,} leaves."
+        notices.add("not_pruned", f"{cause} Set prune=compact to choose its size within that limit.")
+
+
+def note_many_categories(data: Dataset, features: Iterable[int], remedy: str, notices: Notices) -> None:
+    """Warn of each of these features that has so many rare levels that some set of them fits any target."""
+    for feature in features:
+        schema = data.schemas[feature]
+        if len(schema.categories) < _MANY_RARE_LEVELS:
+            continue
+        codes = data.columns[feature]
+        rows = np.bincount(codes[~np.isnan(codes)].astype(int))
+        rare = int(np.count_nonzero(rows < _ROWS_OF_A_RARE_LEVEL))
+        if rare >= _MANY_RARE_LEVELS:
+            cause = f"Column {quote(schema.name)} has {rare:,} categories of under {_ROWS_OF_A_RARE_LEVEL} rows each."
+            notices.add("many_categories", f"{cause} {remedy}", schema.name)

@@ -1,0 +1,107 @@
+"""The best cut of each feature, judged by the formulas that its two sides could have.
+
+A side with gradient g and curvature H, whose coefficients may deviate with precision Λ, scores twice its log evidence:
+gᵀ(H + Λ)⁻¹g − log det(I + HΛ⁻¹). The first part is the fall in deviance, and the second the price of that freedom.
+
+A set of rows is summed into one packed line: the lower triangle of H row by row, then g, then the number of rows.
+"""
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.tree.formulas.kernels.ordering import order_bins
+from gainwood.tree.kernels.compiler import summing_kernel
+
+
+@summing_kernel
+def sum_bins(
+    bins: Ints, first: int, starts: Ints, rows: Ints, design: Floats, gradients: Floats, curvatures: Floats
+) -> Floats:
+    """A packed line for each bin of the features from `first` on. The lines of each begin at its entry of `starts`."""
+    width = design.shape[1]
+    length = (width + 1) * (width + 2) // 2
+    sums = np.zeros((starts[-1], length))
+    packed = np.ones(length)
+    for row in rows:
+        at = 0
+        for term in range(width):
+            scaled = curvatures[row] * design[row, term]
+            for other in range(term + 1):
+                packed[np.uint64(at + other)] = scaled * design[row, other]
+            at += term + 1
+        for term in range(width):
+            packed[np.uint64(at + term)] = gradients[row] * design[row, term]
+        for feature in range(len(starts) - 1):
+            line = np.uint64(starts[feature] + bins[row, first + feature])
+            for place in range(length):
+                sums[line, place] += packed[place]
+    return sums
+
+
+@summing_kernel
+def best_cut(
+    sums: Floats, is_categorical: bool, precision: Floats, fewest_rows: float, category_discount: float
+) -> tuple[float, Bools]:
+    """One feature's best gain, and which of its bins then go left. The last bin holds the missing values.
+
+    The gain is less what picking the best of so many cuts would gain by chance.
+    """
+    length = sums.shape[1]
+    width = len(precision)
+    goes_left = np.zeros(len(sums), dtype=np.bool_)
+    # The first term is the constant 1, so its entries are the plain sums of the gradient and the curvature.
+    order = order_bins(sums[:, length - 1 - width].copy(), sums[:, 0].copy(), precision[0], is_categorical)
+    if len(order) < 2:
+        return -np.inf, goes_left
+    total = np.zeros(length)
+    for bin_ in order:
+        for place in range(length):
+            total[place] += sums[bin_, place]
+    factor = np.empty((width + 1, width + 1))
+    by_chance = category_discount * (len(order) - 2) if is_categorical else np.log(len(order) - 1)
+    to_beat = _score(total, precision, factor) + by_chance
+
+    best = -np.inf
+    right = np.empty(length)
+    may_move_missing = not is_categorical and order[-1] == len(sums) - 1
+    for shift in range(2 if may_move_missing else 1):  # shifted by one, the order starts with the missing values
+        left = np.zeros(length)
+        for last in range(len(order) - 1):
+            for place in range(length):
+                left[place] += sums[order[last - shift], place]
+                right[place] = total[place] - left[place]
+            if min(left[-1], right[-1]) < fewest_rows:
+                continue
+            gain = _score(left, precision, factor) + _score(right, precision, factor) - to_beat
+            if gain > best:
+                best = gain
+                for place in range(len(order)):
+                    goes_left[order[place - shift]] = place <= last
+    return best, goes_left
+
+
+@summing_kernel
+def _score(packed: Floats, precision: Floats, factor: Floats) -> float:
+    """A side's score, from the Cholesky factor of H + Λ with its diagonal inverted. The last line solves for g."""
+    width = len(precision)
+    determinant = 1.0
+    log_determinant = 0.0
+    for line in range(width + 1):
+        start = line * (line + 1) // 2
+        for column in range(min(line + 1, width)):
+            rest = packed[np.uint64(start + column)]
+            for earlier in range(column):
+                rest -= factor[line, earlier] * factor[column, earlier]
+            if column < line:
+                factor[line, column] = rest * factor[column, column]
+            else:
+                pivot = max(rest, 0.0) + precision[line]
+                factor[line, line] = 1 / np.sqrt(pivot)
+                determinant *= pivot / precision[line]
+                if determinant > 1e200:
+                    log_determinant += np.log(determinant)
+                    determinant = 1.0
+    fall_in_deviance = 0.0
+    for column in range(width):
+        fall_in_deviance += factor[width, column] ** 2
+    return float(fall_in_deviance - log_determinant - np.log(determinant))

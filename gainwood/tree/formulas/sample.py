@@ -1,0 +1,118 @@
+"""The rows that terms and splits are searched on, with each column cut into a few bins."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.table.schema import ColumnSchema
+from gainwood.tree.dataset import Dataset
+from gainwood.tree.scores import variance
+from gainwood.tree.validation.sizes import effective_rows
+
+_BINS = 32
+_BINS_OF_RARE_VALUES = 8  # for a column that is mostly one value, such as capital gains
+_MOST_LEVELS = 255  # with the bin of missing values, a byte's worth
+_ENOUGH_ROWS = 30_000  # for 16 formulas; more rows hardly change the choice of terms and splits
+_ENOUGH_OF_A_CLASS = 2_000
+_LEAST_SHARE = 1 / 8
+
+
+@dataclass(frozen=True)
+class Bins:
+    """How one column's cells fall into bins. Missing cells have the last bin to themselves."""
+
+    count: int
+    edges: Floats  # numbers: the lowest value, and then each bin's highest
+    median: float
+    bin_of_code: Ints  # categories: the rarest share one bin
+
+    @classmethod
+    def of(cls, schema: ColumnSchema, cells: Floats) -> "Bins":
+        present = np.sort(cells[~np.isnan(cells)])
+        if schema.type == "categorical":
+            rows = np.bincount(present.astype(int), minlength=len(schema.categories))
+            commonest_first = np.argsort(-rows, kind="stable")
+            bin_of_code = np.minimum(np.argsort(commonest_first), _MOST_LEVELS - 1)
+            return cls(min(len(rows), _MOST_LEVELS) + 1, np.empty(0), math.nan, bin_of_code)
+        if not len(present):
+            present = np.zeros(1)
+        highest = distinct = np.unique(present)
+        if len(distinct) > _BINS:
+            highest = np.unique(_quantiles(present, _BINS))
+            if len(highest) < _BINS / 2:
+                highest = np.union1d(highest, _quantiles(distinct, _BINS_OF_RARE_VALUES))
+        edges = np.append(present[0], highest)
+        return cls(len(edges), edges, float(present[len(present) // 2]), np.empty(0, dtype=np.int64))
+
+    def find(self, cells: Floats) -> Ints:
+        """Each cell's bin."""
+        if len(self.edges):
+            return np.searchsorted(self.edges[1:], cells)  # NaN sorts last
+        codes = np.where(np.isnan(cells), -1, cells).astype(int)
+        return np.append(self.bin_of_code, self.count - 1)[codes]
+
+    def codes_in(self, is_chosen: Bools) -> tuple[int, ...]:
+        """The categories in some bins."""
+        return tuple(np.flatnonzero(is_chosen[self.bin_of_code]).tolist())
+
+
+def _quantiles(rising: Floats, count: int) -> Floats:
+    """The last value of each of so many equal parts."""
+    return rising[np.arange(1, count + 1) * len(rising) // count - 1]
+
+
+@dataclass(frozen=True)
+class Sample:
+    schemas: list[ColumnSchema]
+    cells: list[Floats]
+    target: Floats  # 0 or 1, or a value
+    weights: Floats  # they add up to the number of rows of equal weight that would tell as much
+    has_classes: bool
+
+    @classmethod
+    def drawn_from(cls, data: Dataset, rows: Ints) -> "Sample":
+        """These rows of a dataset, or if they are many, enough of them. Their canonical order is a random one."""
+        share = max(_ENOUGH_ROWS / len(rows), _LEAST_SHARE)
+        if data.classes:
+            rarest = np.bincount(data.labels[rows], minlength=2).min()
+            share = max(share, _ENOUGH_OF_A_CLASS / max(rarest, 1))
+        if share < 1:
+            count = int(share * len(rows))
+            rows = rows[np.arange(count) * len(rows) // count]
+        cells = [data.values(feature, rows) for feature in range(len(data.columns))]
+        return cls(data.schemas, cells, data.target[rows], evidence_weights(data, rows), data.classes > 0)
+
+    @cached_property
+    def columns(self) -> list[Bins]:
+        return [Bins.of(schema, cells) for schema, cells in zip(self.schemas, self.cells, strict=True)]
+
+    @cached_property
+    def bins(self) -> Ints:
+        """A line for each row, with its bin in each column."""
+        bins: Ints = np.empty((len(self.target), len(self.cells)), dtype=np.uint8)  # type: ignore[assignment]
+        for feature, column in enumerate(self.columns):
+            bins[:, feature] = column.find(self.cells[feature])
+        return bins
+
+    @cached_property
+    def bin_counts(self) -> Ints:
+        return np.array([column.count for column in self.columns])
+
+    @cached_property
+    def is_categorical(self) -> Bools:
+        return np.array([schema.type == "categorical" for schema in self.schemas])
+
+
+def evidence_weights(data: Dataset, rows: Ints) -> Floats:
+    """Some rows' weights, scaled to add up to their effective number, so that priors weigh the same at any scale."""
+    weights = data.weights[rows] / data.weights[rows].max()
+    scaled: Floats = np.maximum(weights * (effective_rows(weights) / weights.sum()), 1e-100)
+    return scaled
+
+
+def centre_and_scale(values: Floats, weights: Floats) -> tuple[float, float]:
+    """The mean and the standard deviation, or 1 in place of a deviation of 0."""
+    return float(np.average(values, weights=weights)), math.sqrt(variance(values, weights)) or 1.0
