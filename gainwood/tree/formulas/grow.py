@@ -12,8 +12,8 @@ from gainwood.tree.formulas.splits import Split, best_split, sharpened
 from gainwood.tree.formulas.stage import Stage
 from gainwood.tree.options import Plan
 
-_SWAPS_AT_THE_ROOT = 4
-_SWAPS_LATER = 3
+_SWAPS_AT_THE_ROOT = 6
+_SWAPS_LATER = 4
 
 
 def grow_stages(sample: Sample, target: Floats, plan: Plan) -> Iterator[Stage]:

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.tree.formulas.kernels.coefficients import solve_tree, sum_moments
+from gainwood.tree.formulas.kernels.coefficients import measure_rows, solve_tree, sum_moments
+from gainwood.tree.formulas.kernels.noise import LEAST_NOISE, estimate_noise
 from gainwood.tree.formulas.model import Term
 from gainwood.tree.formulas.sample import centre_and_scale
 
@@ -23,10 +24,9 @@ _FREE = 1e-3
 _SHRINKAGE_RANGE = (0.05, 5000)
 _MOST_NEWTON_STEPS = 8
 _MOST_HALVINGS = 10
-_LEAST_NOISE = 1e-8  # of the target's variance
-_NOISE_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
-_ROWS_OF_OVERALL_NOISE = 10
-_OUTLIER_SPREADS = 2.5
+_LOSS_WORTH_A_STEP = 0.5
+_NOISE_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+_ROWS_FOR_QUANTILES = 4_000
 
 
 class JointFit:
@@ -45,9 +45,9 @@ class JointFit:
         self.coefficients = np.zeros((1, 1))
         self.shrinkage = _USUAL_SLOPE_DEVIATION_PRECISION[is_logistic]
         self._precisions = weights  # each row's weight over its noise
-        self.gradients = np.empty(len(target))
-        self.curvatures = np.empty(len(target))
-        self._measure()
+        self.is_exact = False  # whether nothing is left to explain
+        self._measure_rows()
+        self._measure_leaves()
         self.refit()
 
     def add_term(self, term: Term, cells: Floats) -> None:
@@ -58,25 +58,33 @@ class JointFit:
         self._scales.append((centre, scale))
         self.design = np.column_stack([self.design, (values - centre) / scale])
         self.coefficients = np.column_stack([self.coefficients, np.zeros(len(self.parent))])
-        self._measure()
+        self._measure_leaves()
 
     def drop_term(self, index: int) -> None:
         """Take a term out. The others keep their coefficients until the next `refit`."""
         del self.terms[index], self._scales[index]
-        self.design = np.ascontiguousarray(np.delete(self.design, index + 1, axis=1))
-        self.coefficients = np.ascontiguousarray(np.delete(self.coefficients, index + 1, axis=1))
-        self._measure()
+        kept = np.delete(np.arange(self.design.shape[1]), index + 1)
+        self.design = self.design.take(kept, axis=1)
+        had_a_part = self.coefficients[:, index + 1].any()
+        self.coefficients = self.coefficients.take(kept, axis=1)
+        if had_a_part:
+            self._measure_rows()
+            self._measure_leaves()
+        else:
+            self._hold(self.leaf_curvatures.take(kept, axis=1).take(kept, axis=2), self.leaf_gradients[:, kept])
 
     def split(self, leaf: int, rows: Ints, goes_left: Bools) -> None:
         """Part a leaf's rows between two new nodes, which start with its formula."""
         self.parent = np.append(self.parent, [leaf, leaf])
         self.coefficients = np.vstack([self.coefficients, self.coefficients[[leaf, leaf]]])
-        self.move(rows, goes_left)
+        self.leaf_of_row[rows] = len(self.parent) - 1 - goes_left
+        self._measure_leaves()
 
     def move(self, rows: Ints, goes_left: Bools) -> None:
         """Put rows in one or the other of the two newest nodes."""
         self.leaf_of_row[rows] = len(self.parent) - 1 - goes_left
-        self._measure()
+        self._measure_rows()
+        self._measure_leaves()
 
     def refit(self, tunes_shrinkage: bool = False) -> None:
         """Fit all coefficients, and for regression each row's noise."""
@@ -86,31 +94,23 @@ class JointFit:
             self._descend()
         else:
             self.coefficients = self._solve()[0]
-            self._precisions = self.weights / self._noise()
-            self._measure()
-
-    def totals(self) -> Floats:
-        """Each row's standardised value, or its log-odds."""
-        totals: Floats = np.einsum("ij,ij->i", self.design, self.coefficients[self.leaf_of_row])
-        return totals
+            self._measure_rows()
+            self._reweigh()
+            self._measure_leaves()
 
     def losses_in(self, node: int, rows: Ints) -> Floats:
         """Some rows' losses under one node's formula."""
-        totals = self.design[rows] @ self.coefficients[node]
+        totals = np.einsum("ij,j->i", self.design[rows], self.coefficients[node])
         target = self.target[rows]
-        losses: Floats = np.logaddexp(0, totals) - target * totals if self.is_logistic else (target - totals) ** 2 / 2
-        return self._precisions[rows] * losses
+        losses = np.logaddexp(0, totals) - target * totals if self.is_logistic else (target - totals) ** 2 / 2
+        weighted: Floats = self._precisions[rows] * losses
+        return weighted
 
     def worth_of_terms(self) -> Floats:
         """For each term, how much more the model would cost without it."""
         columns = range(self.design.shape[1])
         without = [self._solve([other for other in columns if other != column])[1] for column in columns[1:]]
         return np.array(without) - self._solve()[1]
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether nothing is left to explain."""
-        return bool(not self.is_logistic and (self.weights / self._precisions).max() <= 1.01 * _LEAST_NOISE)
 
     def in_own_units(self) -> tuple[Floats, Floats]:
         """Each node's intercept and coefficients, for the terms and the target as they are."""
@@ -127,19 +127,22 @@ class JointFit:
         of_child[0] = _BASE_DEVIATION_PRECISION[self.is_logistic]
         return of_root, of_child
 
-    def _measure(self) -> None:
-        """Sum each leaf's loss as a quadratic round the present coefficients."""
-        self.leaf_curvatures, self.leaf_gradients, self._loss = sum_moments(
-            self.design,
-            self.target,
-            self._precisions,
-            self.leaf_of_row,
-            self.coefficients,
-            self.is_logistic,
-            self.gradients,
-            self.curvatures,
+    def _measure_rows(self) -> None:
+        """Find each row's total (a standardised value, or log-odds), and the gradient and curvature of its loss."""
+        lines, self._loss = measure_rows(
+            self.design, self.target, self._precisions, self.leaf_of_row, self.coefficients, self.is_logistic
         )
-        self._linear = np.einsum("nij,nj->ni", self.leaf_curvatures, self.coefficients) + self.leaf_gradients
+        self.totals, self.gradients, self.curvatures = lines
+
+    def _measure_leaves(self) -> None:
+        """Sum each leaf's loss as a quadratic round the present coefficients."""
+        sums = sum_moments(self.design, self.gradients, self.curvatures, self.leaf_of_row, len(self.parent))
+        self._hold(np.ascontiguousarray(sums[:, :-1]), sums[:, -1])
+
+    def _hold(self, curvatures: Floats, gradients: Floats) -> None:
+        self.leaf_curvatures = curvatures
+        self.leaf_gradients = gradients
+        self._linear = np.einsum("nij,nj->ni", curvatures, self.coefficients) + gradients
 
     def _solve(self, columns: Sequence[int] | None = None, shrinkage: float | None = None) -> tuple[Floats, float]:
         """The best coefficients of those quadratics and their cost, with only some columns or another shrinkage."""
@@ -159,44 +162,30 @@ class JointFit:
 
     def _descend(self) -> None:
         """Newton's method. A step is halved until it helps, since a full one can overshoot where a class is rare."""
-        for _ in range(_MOST_NEWTON_STEPS):
-            before = self._penalised_loss()
+        for steps in range(_MOST_NEWTON_STEPS):
             start = self.coefficients
             step = self._solve()[0] - start
+            promised = np.einsum("ni,nij,nj->", step, self.leaf_curvatures, step) / 2
+            if steps and promised < _LOSS_WORTH_A_STEP:
+                return
+            before = self._penalised_loss()
             for halvings in range(_MOST_HALVINGS):
                 self.coefficients = start + step / 2**halvings
-                self._measure()
+                self._measure_rows()
                 if self._penalised_loss() <= before + 1e-6:
                     break
-            if before - self._penalised_loss() < 1:
-                return
+            self._measure_leaves()
+
+    def _reweigh(self) -> None:
+        """Weigh each row by how noisy it seems, beside its present formula."""
+        some = np.sort(self.totals[:: len(self.totals) // _ROWS_FOR_QUANTILES + 1])
+        edges = some[(_NOISE_QUANTILES * len(some)).astype(int)]
+        noise = estimate_noise(self.target, self.totals, self.weights, edges)
+        self.is_exact = bool(noise.max() <= LEAST_NOISE)
+        self._precisions = self.curvatures = self.weights / noise
+        self.gradients = self._precisions * (self.target - self.totals)
 
     def _penalised_loss(self) -> float:
         of_root, of_child = self.priors(self.design.shape[1])
         deviations = self.coefficients[1:] - self.coefficients[self.parent[1:]]
         return self._loss + float(of_root @ self.coefficients[0] ** 2 + (of_child * deviations**2).sum()) / 2
-
-    def _noise(self) -> Floats:
-        """Each row's error variance. Unless it allows for these two things, splits chase the noisiest rows.
-
-        Errors often grow with the prediction, as those of prices do. Half of that trend is allowed for, since the
-        score counts every row alike. And a row far from its formula counts for less, as in Huber's regression.
-        """
-        totals = self.totals()
-        squares = (self.target - totals) ** 2
-        overall = float(self.weights @ squares / self.weights.sum())
-        if overall <= _LEAST_NOISE:
-            return np.full(len(totals), _LEAST_NOISE)
-        edges = np.sort(totals)[(np.array(_NOISE_QUANTILES) * len(totals)).astype(int)]
-        band = np.searchsorted(edges, totals)
-        weight, band_totals, band_squares = (np.bincount(band, self.weights * part) for part in (1, totals, squares))
-        has_rows = weight > 0
-        band_noise = (band_squares + _ROWS_OF_OVERALL_NOISE * overall) / (weight + _ROWS_OF_OVERALL_NOISE)
-        noise = np.sqrt(np.interp(totals, band_totals[has_rows] / weight[has_rows], band_noise[has_rows]))
-
-        def scaled_to_fit(noise: Floats) -> Floats:
-            return noise * float(self.weights @ (squares / noise) / self.weights.sum())
-
-        noise = scaled_to_fit(noise)
-        noise *= np.maximum(1, np.sqrt(squares / noise) / _OUTLIER_SPREADS)
-        return np.maximum(scaled_to_fit(noise), _LEAST_NOISE)

@@ -9,7 +9,6 @@ import numpy as np
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.dataset import Dataset
-from gainwood.tree.scores import variance
 from gainwood.tree.validation.sizes import effective_rows
 
 _BINS = 32
@@ -52,7 +51,8 @@ class Bins:
         if len(self.edges):
             return np.searchsorted(self.edges[1:], cells)  # NaN sorts last
         codes = np.where(np.isnan(cells), -1, cells).astype(int)
-        return np.append(self.bin_of_code, self.count - 1)[codes]
+        bins: Ints = np.append(self.bin_of_code, self.count - 1)[codes]
+        return bins
 
     def codes_in(self, is_chosen: Bools) -> tuple[int, ...]:
         """The categories in some bins."""
@@ -92,7 +92,7 @@ class Sample:
     @cached_property
     def bins(self) -> Ints:
         """A line for each row, with its bin in each column."""
-        bins: Ints = np.empty((len(self.target), len(self.cells)), dtype=np.uint8)  # type: ignore[assignment]
+        bins: Ints = np.empty((len(self.target), len(self.cells)), dtype=np.uint8)
         for feature, column in enumerate(self.columns):
             bins[:, feature] = column.find(self.cells[feature])
         return bins
@@ -115,4 +115,8 @@ def evidence_weights(data: Dataset, rows: Ints) -> Floats:
 
 def centre_and_scale(values: Floats, weights: Floats) -> tuple[float, float]:
     """The mean and the standard deviation, or 1 in place of a deviation of 0."""
-    return float(np.average(values, weights=weights)), math.sqrt(variance(values, weights)) or 1.0
+    shifted = values - values[0]  # exactly zero for a constant, however large
+    # `einsum`, since BLAS would start threads of its own beside ours.
+    mean = np.einsum("i,i->", weights, shifted) / weights.sum()
+    shifted -= mean
+    return float(values[0] + mean), math.sqrt(np.einsum("i,i,i->", weights, shifted, shifted) / weights.sum()) or 1.0

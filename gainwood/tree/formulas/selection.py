@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,9 +19,11 @@ _MOST_TERMS_OF_A_NUMBER = 2
 _MOST_TERMS_OF_A_CATEGORY = 3
 _MOST_KNOTS = 9
 _CANDIDATES_TRIED = 2
+_SHORTLIST = 8
 _SHARE_OF_SHRINKAGE_IN_PROJECTION = 0.3
 _ORDINARY_RANGE = (1e-100, 1e100)  # past these, a coefficient or a sum of squares could overflow
-_MOST_FEATURES_TO_PAIR = 200
+_MOST_FEATURES_TO_PAIR = 100
+_MOST_ROWS_TO_PAIR = 10_000
 _PAIR_PRICE = 10.0
 _NO_NUMBERS = np.empty(0)
 
@@ -48,21 +51,17 @@ class _Residuals:
         of_root, of_child = fit.priors(width)
         # A leaf's coefficients are only partly free, so the present terms can't stand in for all that they hold.
         ridge = _SHARE_OF_SHRINKAGE_IN_PROJECTION * of_child if len(leaves) > 1 else 0
-        lines = np.empty((len(fit.target), width + 2))
-        for leaf in leaves:
-            rows = np.flatnonzero(fit.leaf_of_row == leaf)
-            curvature = fit.leaf_curvatures[leaf]
-            jitter = 1e-6 * curvature[0, 0] + 1e-10 * curvature.trace()
-            whitener = np.linalg.inv(np.linalg.cholesky(curvature + np.eye(width) * (ridge + jitter)))
-            # `einsum`, since BLAS would start threads of its own beside ours.
-            whitened = np.einsum("ij,kj->ik", fit.design[rows] * fit.curvatures[rows, None], whitener)
-            lines[rows, :width] = whitened
-            explained = np.einsum("ij,j->i", whitened, whitener @ fit.leaf_gradients[leaf])
-            lines[rows, width] = fit.gradients[rows] - explained
-        lines[:, -1] = fit.curvatures
+        curvatures = fit.leaf_curvatures[leaves]
+        jitter = 1e-6 * curvatures[:, :1, :1] + 1e-10 * curvatures.max(axis=(1, 2), keepdims=True)
+        whiteners = np.linalg.inv(np.linalg.cholesky(curvatures + np.eye(width) * (ridge + jitter)))
+        leaf_gradients = np.einsum("lij,lj->li", whiteners, fit.leaf_gradients[leaves])
+        number_of_node = np.zeros(len(fit.parent), dtype=np.int64)
+        number_of_node[leaves] = np.arange(len(leaves))
+        leaf_of_row = number_of_node[fit.leaf_of_row]
+        lines = kernels.whiten_rows(fit.design, fit.gradients, fit.curvatures, leaf_of_row, whiteners, leaf_gradients)
         of_root, of_child = fit.priors(2)
         precisions = (float(of_root[1]), float(of_child[1]) / 2 if len(leaves) > 1 else 1e30)
-        return cls(lines, np.searchsorted(leaves, fit.leaf_of_row), len(leaves), precisions)
+        return cls(lines, leaf_of_row, len(leaves), precisions)
 
 
 class TermSelector:
@@ -83,9 +82,19 @@ class TermSelector:
         while self._fit.terms and (worth := self._net_worth()).min() < 0:
             self._fit.drop_term(int(worth.argmin()))
             self._fit.refit()
+        every_feature = list(range(len(self._sample.cells)))
+        features = every_feature
         for _ in range(most_changes):
-            if self._fit.is_exact or not any(map(self._try, self._candidates()[:_CANDIDATES_TRIED])):
+            candidates = [] if self._fit.is_exact else self._candidates(features)
+            if any(map(self._try, candidates[:_CANDIDATES_TRIED])):
+                # A gain seldom rises when another term comes in, so only the runners-up are weighed again at once.
+                runners_up = list(dict.fromkeys(candidate.term.feature for candidate in candidates))
+                features = runners_up[:_SHORTLIST] if features is every_feature else runners_up[1:]
+                features = features if len(features) >= _SHORTLIST / 2 else every_feature
+            elif features is every_feature:
                 break
+            else:
+                features = every_feature
         return self._fit.terms != before
 
     def invite_pair(self) -> bool:
@@ -93,15 +102,12 @@ class TermSelector:
 
         Such features may tell nothing alone. A split on one then gains only if the other is already a term.
         """
-        plain = [term for feature in range(len(self._sample.cells)) if (term := self._plain_term(feature))]
-        if not 2 <= len(plain) <= _MOST_FEATURES_TO_PAIR or self._most_terms < 2:
+        plain, values = self._plain_terms
+        if len(plain) < 2 or self._most_terms < 2:
             return False
-        values = np.array([term.values(self._sample.cells[term.feature]) for term in plain])
-        values -= values.mean(axis=1, keepdims=True)
-        values = np.clip(values / np.maximum(values.std(axis=1, keepdims=True), 1e-300), -3, 3)
-        gradients = self._fit.gradients
-        pulls = np.einsum("ir,jr->ij", values * gradients, values)
-        spreads = np.einsum("ir,jr->ij", (values * gradients) ** 2, values**2)
+        pulled = values * self._fit.gradients[:_MOST_ROWS_TO_PAIR]
+        pulls = np.einsum("ir,jr->ij", pulled, values)
+        spreads = np.einsum("ir,jr->ij", pulled**2, values**2)
         gains = np.triu(pulls**2 / np.maximum(spreads, 1e-300), 1)
         pair = [plain[at] for at in np.unravel_index(gains.argmax(), gains.shape)]
         has_term = {term.feature for term in self._fit.terms}
@@ -135,13 +141,14 @@ class TermSelector:
     def _net_worth(self) -> Floats:
         return self._fit.worth_of_terms() - [_TERM_PRICE + self._prices[term] for term in self._fit.terms]
 
-    def _candidates(self) -> list[_Candidate]:
-        """Each feature's best new terms, best first."""
+    def _candidates(self, features: list[int]) -> list[_Candidate]:
+        """These features' best new terms, best first."""
         sample = self._sample
         residuals = _Residuals.of(self._fit)
         taken = Counter(term.feature for term in self._fit.terms if term.kind != "is_missing")
         candidates = []
-        for feature, column in enumerate(sample.columns):
+        for feature in features:
+            column = sample.columns[feature]
             numbers = self._numbers[feature][0] if feature in self._numbers else _NO_NUMBERS
             sums = kernels.sum_lines(
                 sample.bins[:, feature].copy(),
@@ -202,6 +209,17 @@ class TermSelector:
         edges = (column.edges - column.median) / scale
         knot_count = len(edges) if len(edges) < 2 * _MOST_KNOTS else _MOST_KNOTS
         return cells / scale, edges, np.linspace(0, len(edges) - 1, knot_count).round().astype(np.int64)
+
+    @cached_property
+    def _plain_terms(self) -> tuple[list[Term], Floats]:
+        """A plain term for each feature, if they aren't too many, and its standardised values in the first rows."""
+        cells = self._sample.cells
+        terms = [term for feature in range(len(cells)) if (term := self._plain_term(feature))]
+        if not 0 < len(terms) <= _MOST_FEATURES_TO_PAIR:
+            return [], _NO_NUMBERS
+        values = np.array([term.values(cells[term.feature][:_MOST_ROWS_TO_PAIR]) for term in terms])
+        values -= values.mean(axis=1, keepdims=True)
+        return terms, np.clip(values / np.maximum(values.std(axis=1, keepdims=True), 1e-300), -3, 3)
 
     def _plain_term(self, feature: int) -> Term | None:
         """A number over its whole range, or whether a category is the commonest."""

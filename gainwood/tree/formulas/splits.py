@@ -77,7 +77,7 @@ def sharpened(split: Split, sample: Sample, fit: JointFit, rows: Ints, fewest_ro
         return split
     cells = sample.cells[split.feature][rows]
     missing = int(np.isnan(cells).sum())
-    rising = np.argsort(cells, kind="stable")[: len(rows) - missing]
+    rising = np.argsort(cells)[: len(rows) - missing]
     values = cells[rising]
     cut = int(np.searchsorted(values, split.threshold, side="right"))
 

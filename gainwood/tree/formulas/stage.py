@@ -40,10 +40,10 @@ class Stage:
         low = np.full(nodes, np.inf)
         high = np.full(nodes, -np.inf)
         if fit.is_logistic:
-            predicted = expit(fit.totals())
+            predicted = expit(fit.totals)
         else:
             # Outliers counted for less in the slopes, but a leaf's mean must count them in full.
-            totals = fit.totals()
+            totals = fit.totals
             residuals = np.bincount(leaves, fit.weights * (fit.target - totals), nodes)
             overall = residuals.sum() / weights.sum()
             bias = (residuals + _ROWS_OF_OVERALL_BIAS * overall) / (weights + _ROWS_OF_OVERALL_BIAS)

@@ -11,51 +11,72 @@ from gainwood.arrays import Floats, Ints
 from gainwood.tree.kernels.compiler import summing_kernel
 
 _LEAST_CURVATURE = 1e-6  # of a row that the logistic is all but sure of
+_BATCH_ROWS = 96
 
 
 @summing_kernel
-def sum_moments(
-    design: Floats,
-    target: Floats,
-    weights: Floats,
-    leaf_of_row: Ints,
-    coefficients: Floats,
-    is_logistic: bool,
-    gradients: Floats,
-    curvatures: Floats,
-) -> tuple[Floats, Floats, float]:
-    """Each leaf's curvature matrix and downhill gradient, and the loss of all rows. Fills in each row's own too."""
-    nodes, width = coefficients.shape
-    curvature_sums = np.zeros((nodes, width, width))
-    gradient_sums = np.zeros((nodes, width))
+def measure_rows(
+    design: Floats, target: Floats, weights: Floats, leaf_of_row: Ints, coefficients: Floats, is_logistic: bool
+) -> tuple[Floats, float]:
+    """Each row's total, downhill gradient and curvature, as three lines, and the loss of all rows."""
+    totals, gradients, curvatures = lines = np.empty((3, len(target)))
     loss = 0.0
     for row in range(len(target)):
         leaf = np.uint64(leaf_of_row[row])
         total = 0.0
-        for term in range(width):
+        for term in range(design.shape[1]):
             total += coefficients[leaf, term] * design[row, term]
+        totals[row] = total
         if is_logistic:
             smaller_odds = np.exp(-abs(total))
             probability = (1.0 if total > 0 else smaller_odds) / (1 + smaller_odds)
-            gradient = weights[row] * (target[row] - probability)
-            curvature = weights[row] * max(probability * (1 - probability), _LEAST_CURVATURE)
+            gradients[row] = weights[row] * (target[row] - probability)
+            curvatures[row] = weights[row] * max(probability * (1 - probability), _LEAST_CURVATURE)
             loss += weights[row] * (max(total, 0.0) + np.log(1 + smaller_odds) - target[row] * total)
         else:
-            gradient = weights[row] * (target[row] - total)
-            curvature = weights[row]
-            loss += gradient * (target[row] - total) / 2
-        gradients[row] = gradient
-        curvatures[row] = curvature
+            gradients[row] = weights[row] * (target[row] - total)
+            curvatures[row] = weights[row]
+            loss += gradients[row] * (target[row] - total) / 2
+    return lines, loss
+
+
+@summing_kernel
+def sum_moments(design: Floats, gradients: Floats, curvatures: Floats, leaf_of_row: Ints, nodes: int) -> Floats:
+    """For each leaf, its curvature matrix H, with its gradient as one more line below.
+
+    Each leaf collects a batch of rows first, so that every product is a long sum, which the processor does 4 at a time.
+    """
+    width = design.shape[1]
+    sums = np.zeros((nodes, width + 1, width))
+    batches = np.empty((nodes, width + 1, _BATCH_ROWS))
+    filled = np.zeros(nodes, dtype=np.uint64)
+    for row in range(len(gradients)):
+        leaf = np.uint64(leaf_of_row[row])
+        root = np.sqrt(curvatures[row])
         for term in range(width):
-            gradient_sums[leaf, term] += gradient * design[row, term]
-            scaled = curvature * design[row, term]
-            for other in range(term + 1):
-                curvature_sums[leaf, term, other] += scaled * design[row, other]
-    for term in range(width):
-        for other in range(term):
-            for node in range(nodes):
-                curvature_sums[node, other, term] = curvature_sums[node, term, other]
-    return curvature_sums, gradient_sums, loss
+            batches[leaf, term, filled[leaf]] = root * design[row, term]
+        batches[leaf, width, filled[leaf]] = gradients[row] / root
+        filled[leaf] += 1
+        if filled[leaf] == _BATCH_ROWS:
+            _add_products(batches[leaf], _BATCH_ROWS, sums[leaf])
+            filled[leaf] = 0
+    for node in range(nodes):
+        _add_products(batches[node], int(filled[node]), sums[node])
+        for term in range(width):
+            for other in range(term):
+                sums[node, other, term] = sums[node, term, other]
+    return sums
+
+
+@summing_kernel
+def _add_products(batch: Floats, rows: int, sums: Floats) -> None:
+    """Add to the lower triangle of `sums` the products of a batch's lines."""
+    for line in range(len(batch)):
+        for other in range(min(line + 1, sums.shape[1])):
+            product = 0.0
+            for row in range(rows):
+                product += batch[line, row] * batch[other, row]
+            sums[line, other] += product
 
 
 @summing_kernel

@@ -15,6 +15,27 @@ _ROWS_TO_SHRINK_A_LEVEL_BY = 5
 
 
 @summing_kernel
+def whiten_rows(
+    design: Floats, gradients: Floats, curvatures: Floats, leaf_of_row: Ints, whiteners: Floats, leaf_gradients: Floats
+) -> Floats:
+    """Each row's line. A leaf's whitener is lower triangular, and its gradient is already whitened."""
+    width = design.shape[1]
+    lines = np.empty((len(design), width + 2))
+    for row in range(len(design)):
+        leaf = np.uint64(leaf_of_row[row])
+        residual = gradients[row]
+        for term in range(width):
+            whitened = 0.0
+            for other in range(term + 1):
+                whitened += whiteners[leaf, term, other] * design[row, other]
+            lines[row, term] = curvatures[row] * whitened
+            residual -= lines[row, term] * leaf_gradients[leaf, term]
+        lines[row, width] = residual
+        lines[row, width + 1] = curvatures[row]
+    return lines
+
+
+@summing_kernel
 def sum_lines(bins: Ints, bin_count: int, numbers: Floats, leaf_of_row: Ints, leaves: int, lines: Floats) -> Floats:
     """The rows' lines by bin and leaf: plain, times the feature's number, and (the last place only) times its square.
 
@@ -25,12 +46,12 @@ def sum_lines(bins: Ints, bin_count: int, numbers: Floats, leaf_of_row: Ints, le
     for row in range(len(bins)):
         bin_ = np.uint64(bins[row])
         leaf = np.uint64(leaf_of_row[row])
+        number = numbers[row] if len(numbers) else 0.0
         for place in range(length):
-            sums[0, bin_, leaf, place] += lines[row, place]
-        if len(numbers):
-            for place in range(length):
-                sums[1, bin_, leaf, place] += numbers[row] * lines[row, place]
-            sums[2, bin_, leaf, length - 1] += numbers[row] ** 2 * lines[row, length - 1]
+            entry = lines[row, place]
+            sums[0, bin_, leaf, place] += entry
+            sums[1, bin_, leaf, place] += number * entry
+        sums[2, bin_, leaf, length - 1] += number * number * lines[row, length - 1]
     return sums
 
 
