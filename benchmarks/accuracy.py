@@ -1,128 +1,118 @@
-"""Held-out scores and sizes of trees on real tables. Rewrites the table in docs/accuracy.md."""
+"""Held-out scores and sizes on real tables, beside the peers. Rewrites the tables in docs/accuracy.md."""
 
 import argparse
-import shutil
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import httpx
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.metrics import accuracy_score, r2_score
-from sklearn.model_selection import GridSearchCV, KFold
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from benchmarks import report, servers
+import gainwood
+from benchmarks import report
+from gainwood.arrays import Floats
 
 _FOLDS = 5
-_GRID = {"max_depth": [3, 5, 8, 12, None], "min_samples_leaf": [1, 5, 20, 50]}
+_BOOSTED_MODELS = 3
+_HEADINGS = {"regression": "R²", "classification": "Brier skill"}
+
+# Takes training and test rows, target last. Gives the test rows' values or probabilities, and its leaves.
+Learner = Callable[[pd.DataFrame, pd.DataFrame, str], tuple[Floats, float]]
 
 
-@dataclass(frozen=True)
-class Table:
-    name: str
-    target: str
-    is_regression: bool = False
-    dropped: tuple[str, ...] = ()  # columns that give the target away
-    identifiers: tuple[str, ...] = ()  # removed for the peers; Gainwood has to find them
-    separator: str = ","
+def _gainwood(training: pd.DataFrame, test: pd.DataFrame, task: str, **options: Any) -> tuple[Floats, float]:
+    tree = gainwood.fit(training, target=training.columns[-1], task=task, **options)
+    answers = tree.predict(test)
+    return answers.predictions if answers.probabilities is None else answers.probabilities[:, 1], tree.summary.leaves
 
 
-TABLES = [
-    Table("titanic", "survived", identifiers=("name", "ticket", "cabin")),
-    Table("penguins", "species"),
-    Table("adult", "income"),
-    Table("mushrooms", "type"),
-    Table("bank", "y", separator=";"),
-    Table("german-credit", "default"),
-    Table("flchain", "death", dropped=("rownames", "chapter", "futime")),
-    Table("munich-rent-2003", "rent", True, ("rentm",)),
-    Table("bike-hour", "cnt", True, ("instant", "dteday", "casual", "registered")),
-    Table("winequality-white", "quality", True, separator=";"),
-]
-
-# Takes all rows, target last, and which of them to learn from. Gives the others' predictions, and its leaves.
-Learner = Callable[[Table, pd.DataFrame, Any], tuple[Any, float]]
-
-
-def _gainwood(client: httpx.Client, table: Table, rows: pd.DataFrame, is_training: Any) -> tuple[Any, float]:
-    def post(path: str, part: pd.DataFrame, **options: str) -> Any:
-        return client.post(path, data=options, files={"file": part.to_csv(index=False).encode()}).json()
-
-    task = {"task": "regression"} if table.is_regression else {}
-    tree = post("/trees", rows[is_training], target=table.target, **task)
-    return post(f"/trees/{tree['id']}/predict", rows[~is_training])["predictions"], tree["leaves"]
-
-
-def _scikit_learn(kind: str, table: Table, rows: pd.DataFrame, is_training: Any) -> tuple[Any, float]:
-    x, y = pd.get_dummies(rows.drop(columns=[table.target, *table.identifiers]), dtype=float), rows[table.target]
-    tree = (DecisionTreeRegressor if table.is_regression else DecisionTreeClassifier)(random_state=0)
-    boosting = HistGradientBoostingRegressor if table.is_regression else HistGradientBoostingClassifier
-    search = GridSearchCV(tree, _GRID, cv=KFold(_FOLDS, shuffle=True, random_state=0), n_jobs=-1)
-    model = {"default": tree, "grid": search, "boosting": boosting(random_state=0)}[kind]
-    model.fit(x[is_training].to_numpy(), y[is_training])
-    leaves = 0 if kind == "boosting" else getattr(model, "best_estimator_", model).get_n_leaves()
-    return model.predict(x[~is_training].to_numpy()), leaves
-
-
-def _rpart(table: Table, rows: pd.DataFrame, is_training: Any) -> tuple[Any, float]:
-    rows = rows.drop(columns=list(table.identifiers))
+def _in_r(training: pd.DataFrame, test: pd.DataFrame, task: str, method: str = "") -> tuple[Floats, float]:
     with tempfile.TemporaryDirectory() as folder:
-        files = Path(folder, "training.csv"), Path(folder, "test.csv")
-        for file, part in zip(files, (is_training, ~is_training), strict=True):
-            rows[part].to_csv(file, index=False)
-        script, method = Path(__file__).with_name("rpart.R"), "anova" if table.is_regression else "class"
-        leaves, *guess = subprocess.check_output(["Rscript", script, *files, method], text=True).splitlines()
-    return guess, int(leaves)
+        files = [Path(folder, "training.csv"), Path(folder, "test.csv")]
+        for file, rows in zip(files, (training, test), strict=True):
+            rows.to_csv(file, index=False)
+        method = method or ("anova" if task == "regression" else "class")
+        printed = subprocess.check_output(["Rscript", Path(__file__).with_name("peers.R"), *files, method], text=True)
+    leaves, *predicted = printed.splitlines()
+    return np.array(predicted, dtype=float), int(leaves)
 
 
-def _held_out(learner: Learner, table: Table, rows: pd.DataFrame) -> tuple[float, float]:
-    fold, truth = np.random.default_rng(0).permutation(len(rows)) % _FOLDS, rows[table.target]
-    guess, leaves = np.empty(len(rows), dtype=object), np.zeros(_FOLDS)
+def _boosting(training: pd.DataFrame, test: pd.DataFrame, task: str) -> tuple[Floats, float]:
+    """The mean of a few models, each stopped early by rows of its own."""
+    kind = HistGradientBoostingRegressor if task == "regression" else HistGradientBoostingClassifier
+    settings = {"learning_rate": 0.05, "max_iter": 1000, "max_leaf_nodes": 16, "max_features": 0.5}
+    texts = dict.fromkeys(training.select_dtypes(exclude=["number", "bool"]).columns, "category")
+    x = training.astype(texts).iloc[:, :-1]
+    new = test.astype(texts).iloc[:, :-1]
+    predictions = []
+    for seed in range(_BOOSTED_MODELS):
+        model = kind(**settings, early_stopping=True, validation_fraction=0.2, n_iter_no_change=30, random_state=seed)
+        model.fit(x, training.iloc[:, -1])
+        predictions.append(model.predict(new) if task == "regression" else model.predict_proba(new)[:, 1])
+    return np.mean(predictions, axis=0), 0
+
+
+def _learners(task: str) -> dict[str, Learner]:
+    learners: dict[str, Learner] = {
+        "Formulas": partial(_gainwood, leaf_model="linear"),
+        "Default": _gainwood,
+        "Compact": partial(_gainwood, prune="compact"),
+        "rpart": _in_r,
+    }
+    if task == "regression":
+        learners["Cubist"] = partial(_in_r, method="cubist")
+    return learners | {"Boosting": _boosting}
+
+
+def _held_out(learner: Learner, rows: pd.DataFrame, task: str) -> tuple[float, float]:
+    """The share of the target's variance that is explained on five folds, and the mean leaves."""
+    fold = np.random.default_rng(0).permutation(len(rows)) % _FOLDS
+    predicted = np.empty(len(rows))
+    leaves = np.zeros(_FOLDS)
     for held in range(_FOLDS):
-        guess[fold == held], leaves[held] = learner(table, rows, fold != held)
-    if table.is_regression:
-        return r2_score(truth, guess.astype(float)), float(leaves.mean())
-    return accuracy_score(truth.astype(str), guess.astype(str)), float(leaves.mean())
+        predicted[fold == held], leaves[held] = learner(rows[fold != held], rows[fold == held], task)
+    truth = rows.iloc[:, -1].to_numpy(float)
+    return float(1 - np.mean((predicted - truth) ** 2) / truth.var()), float(leaves.mean())
 
 
-def _read(folder: Path, table: Table) -> pd.DataFrame:
-    rows = pd.read_csv(folder / f"{table.name}.csv", sep=table.separator, keep_default_na=False, na_values=["", "NA"])
-    return rows[[*rows.columns.drop([table.target, *table.dropped]), table.target]]
+def _read(file: Path, target: str, task: str) -> pd.DataFrame:
+    """A table with its target last: a number, or whether the row is of the last class."""
+    rows = pd.read_csv(file, keep_default_na=False, na_values=["", "NA"])
+    values = rows.pop(target)
+    return rows.assign(**{target: values if task == "regression" else values == values.max()})
 
 
 def _cell(score: float, leaves: float) -> str:
     return f"{score:.3f}" + (f" ({leaves:,.0f})" if leaves else "")
 
 
+def _compare(folder: Path, tables: pd.DataFrame, task: str) -> str:
+    """Every learner on every table of one task, as Markdown."""
+    learners = _learners(task)
+    lines = []
+    results = []
+    for table in tables.itertuples():
+        rows = _read(folder / f"{table.name}.csv.gz", table.target, task)
+        results.append([_held_out(learner, rows, task) for learner in learners.values()])
+        lines.append([table.name, f"{len(rows):,}", *(_cell(*result) for result in results[-1])])
+        print(" | ".join(lines[-1]), flush=True)
+    scores, leaves = np.array(results).T
+    lines.append(["**Mean (median leaves)**", "", *map(_cell, scores.mean(axis=1), np.median(leaves, axis=1))])
+    return report.markdown_table([_HEADINGS[task], "Rows", *learners], lines)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.accuracy", description=__doc__)
-    parser.add_argument("folder", type=Path, help=f"holds {', '.join(f'{table.name}.csv' for table in TABLES)}")
+    parser.add_argument("folder", type=Path, help="holds tables.csv (name, target, task) and each <name>.csv.gz")
     folder = parser.parse_args().folder
-    with tempfile.TemporaryDirectory() as scratch, servers.gainwood(Path(scratch)) as client:
-        learners: dict[str, Learner] = {
-            "Gainwood": partial(_gainwood, client),
-            **({"rpart, tuned": _rpart} if shutil.which("Rscript") else {}),
-            "scikit-learn, grid search": partial(_scikit_learn, "grid"),
-            "scikit-learn, default": partial(_scikit_learn, "default"),
-            "Gradient boosting": partial(_scikit_learn, "boosting"),
-        }
-        lines, results = [], []
-        for table in TABLES:
-            rows = _read(folder, table)
-            results.append([_held_out(learner, table, rows) for learner in learners.values()])
-            score = "R²" if table.is_regression else "accuracy"
-            lines.append([table.name, f"{len(rows):,}", score, *(_cell(*result) for result in results[-1])])
-            print(" | ".join(lines[-1]), flush=True)
-    scores, leaves = np.array(results).T
-    lines.append(["**Mean score (median leaves)**", "", "", *map(_cell, scores.mean(1), np.median(leaves, axis=1))])
-    report.publish("accuracy.md", report.markdown_table(["Table", "Rows", "Score", *learners], lines))
+    warnings.simplefilter("ignore", gainwood.GainwoodWarning)
+    tables = pd.read_csv(folder / "tables.csv")
+    report.publish("accuracy.md", "\n\n".join(_compare(folder, tables[tables.task == t], t) for t in _HEADINGS))
 
 
 if __name__ == "__main__":

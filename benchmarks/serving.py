@@ -38,9 +38,11 @@ def serving(mlserver_venv: Path) -> Iterator[Comparison | Figure]:
             if client.post(path, json=body).json()["predictions"] != model.predict([row]).tolist():
                 raise AssertionError("The servers' trees disagree")
             predictions = partial(Wrk, folder, client, path, body)
+            with_formulas = _upload(client, sample.as_file("parquet"), {"leaf_model": "linear"}) + "/predict"
             with servers.empty_route(folder) as empty, servers.mlserver(folder, mlserver_venv, model) as peer:
                 yield from _rates(
                     predictions,
+                    partial(Wrk, folder, client, with_formulas, body),
                     partial(Wrk, folder, peer, "/v2/models/tree/infer", tensor),
                     partial(Wrk, folder, empty, "/predict", body),
                 )
@@ -50,10 +52,11 @@ def serving(mlserver_venv: Path) -> Iterator[Comparison | Figure]:
 
 def _rates(*sides: Callable[[int], Wrk]) -> Iterator[Comparison]:
     rounds = [[start(_LOAD_SECONDS).load().rate for start in sides] for _ in range(ROUNDS)]
-    ours, mlserver, empty = map(median, zip(*rounds, strict=True))
+    ours, formulas, mlserver, empty = map(median, zip(*rounds, strict=True))
     work = "One-row predictions over HTTP"
     yield Comparison(work, "MLServer", ours, mlserver, "/s", at_least=2.5)
     yield Comparison(work, "An empty FastAPI route", ours, empty, "/s", at_least=0.8)
+    yield Comparison(f"{work}, from formulas", "From constant leaves", formulas, ours, "/s", at_least=0.9)
 
 
 def _uploads(client: httpx.Client, predictions: Callable[[int], Wrk]) -> Iterator[Comparison | Figure]:
