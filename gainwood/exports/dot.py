@@ -11,7 +11,9 @@ from gainwood.errors import counted
 from gainwood.exports.record import TreeRecord
 from gainwood.limits import Limits
 from gainwood.options import Options
-from gainwood.tree.conditions import outcome_text, rounded, step_into
+from gainwood.tree.phrases import rounded, values_text
+from gainwood.tree.regions import step_into
+from gainwood.tree.sentences import outcome_text
 from gainwood.tree.dataset import Criterion
 from gainwood.tree.kernels.state import BY_PRESENCE, LEAF
 from gainwood.tree.model import Tree
@@ -87,7 +89,7 @@ def _box_lines(tree: Tree, node: int, criterion: Criterion) -> list[str]:
     nodes, lines = tree.nodes, []
     if nodes.kind[node] != LEAF:
         feature, region = step_into(tree, node + 1)
-        lines += _wrap(region.text(tree.features[feature].schema, False, _MOST_CATEGORIES))
+        lines += _wrap(values_text(tree.features[feature], region, None, _MOST_CATEGORIES))
         lines[-1] += " ?"
     rows = counted(int(nodes.rows[node]), "row")
     impurity = f"{nodes.impurity[node]:.3f}" if tree.classes else rounded(nodes.impurity[node])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gainwood.exports.formulas import Formula, count_formula_values, formula_of
 from gainwood.limits import Limits
 from gainwood.table.text import Label
 from gainwood.tree.conditions import Condition, condition_into
@@ -22,12 +23,13 @@ class TreeNode:
     prediction: Label
     counts: dict[str, float] | None
     condition: Condition | None
+    formula: Formula | None
 
 
 def to_nodes(tree: Tree, limits: Limits) -> list[TreeNode]:
     """The nodes in pre-order."""
     values = len(tree.nodes) * (_VALUES_IN_A_NODE + len(tree.classes)) + 2 * len(tree.nodes.codes)
-    limits.check_reply(values, "Use /export or /sql for a tree this large")
+    limits.check_reply(values + count_formula_values(tree), "Use /export or /sql for a tree this large")
     return [_node(tree, node) for node in range(len(tree.nodes))]
 
 
@@ -44,4 +46,5 @@ def _node(tree: Tree, node: int) -> TreeNode:
         prediction=tree.prediction(node),
         counts=tree.by_class(nodes.values[node]),
         condition=condition_into(tree, node) if node else None,
+        formula=formula_of(tree, node),
     )

@@ -5,10 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gainwood.exports.formulas import (
+    Formula,
+    count_formula_values,
+    equation,
+    formula_of,
+    limits_text,
+    sum_lines,
+    training_ranges,
+)
 from gainwood.limits import Limits
 from gainwood.table.text import Label
-from gainwood.tree.conditions import Condition, leaf_regions, merged_conditions, sentence
+from gainwood.tree.conditions import Condition, merged_conditions
+from gainwood.tree.formulas.model import Formulas, log_odds_cutoff
 from gainwood.tree.model import Tree
+from gainwood.tree.phrases import class_text, error_text, percent, rounded
+from gainwood.tree.regions import Region, leaf_regions
+from gainwood.tree.sentences import premise, sentence, training_rows
 
 _VALUES_IN_A_CONDITION = 5
 
@@ -20,26 +33,68 @@ class Rule:
     prediction: Label
     rows: int
     text: str
+    formula: Formula | None
 
 
 def to_rules(tree: Tree, limits: Limits) -> list[Rule]:
     """The leaves from left to right, each with the conditions on one feature merged."""
-    limits.check_reply(_VALUES_IN_A_CONDITION * _count_conditions(tree), "Ask for format=text")
+    values = _VALUES_IN_A_CONDITION * _count_conditions(tree) + count_formula_values(tree)
+    limits.check_reply(values, "Ask for format=text")
     return [
         Rule(
             leaf_id=leaf,
             conditions=merged_conditions(tree, regions),
             prediction=tree.prediction(leaf),
             rows=int(tree.nodes.rows[leaf]),
-            text=sentence(tree, leaf, regions),
+            text=_rule_text(tree, leaf, regions),
+            formula=formula_of(tree, leaf),
         )
         for leaf, regions in leaf_regions(tree)
     ]
 
 
 def sentences(tree: Tree) -> Iterator[str]:
-    """Each rule's text."""
+    """The lines of a page of rules: each rule's text, or for a tree of formulas a paragraph for each."""
+    if tree.formulas:
+        return _page_of_formulas(tree, tree.formulas)
     return (sentence(tree, leaf, regions) for leaf, regions in leaf_regions(tree))
+
+
+def _rule_text(tree: Tree, leaf: int, regions: dict[int, Region]) -> str:
+    if tree.formulas is None:
+        return sentence(tree, leaf, regions)
+    return f"{premise(tree, regions)} {equation(tree, tree.formulas, leaf)} ({_formula_support(tree, leaf)})."
+
+
+def _page_of_formulas(tree: Tree, formulas: Formulas) -> Iterator[str]:
+    """Each formula as a column to add up, and at the foot what holds for them all."""
+    for leaf, regions in leaf_regions(tree):
+        if leaf != tree.nodes.leaves[0]:
+            yield ""
+        yield premise(tree, regions)
+        first, *others = sum_lines(tree, formulas, leaf)
+        yield f"  {first}"
+        yield from (f"    {line}" for line in others)
+        if limits := limits_text(tree, formulas, leaf):
+            yield f"  {limits}"
+        yield f"  ({_formula_support(tree, leaf)})."
+    if ranges := training_ranges(tree, list(formulas.terms)):
+        yield ""
+        yield "Each number is first held within its training range:"
+        yield from (f"  {text}" for text in ranges)
+    if tree.classes:
+        cutoff = log_odds_cutoff(tree.class_weights)
+        above = f"about {rounded(cutoff)}" if cutoff else "0"
+        yield ""
+        yield "Log-odds of x are a probability of 1 / (1 + exp(-x)): -2 is 12%, 0 is 50% and 2 is 88%."
+        yield f"Above {above}, the prediction is that {class_text(tree, 1)}."
+
+
+def _formula_support(tree: Tree, leaf: int) -> str:
+    rows = training_rows(tree, leaf)
+    if tree.classes:
+        return f"{class_text(tree, 1)} in {percent(tree.shares[leaf, 1])} of {rows}"
+    return f"{rows}, {error_text(tree, leaf)}"
 
 
 def _count_conditions(tree: Tree) -> int:

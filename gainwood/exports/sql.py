@@ -1,13 +1,17 @@
 """A tree as one SQL expression for PostgreSQL, SQLite and DuckDB.
 
-The CASE is flat because a nested one overflows SQLite's parser near depth 22.
+The CASE is flat because a nested one overflows SQLite's parser near depth 22. A number is held within a range by a
+CASE too, as the three share no function for the lesser of two values.
 """
 
 from gainwood.errors import InvalidInput
+from gainwood.exports.formulas import held_fill, products
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, label_text
-from gainwood.tree.conditions import Condition, leaf_regions
+from gainwood.tree.conditions import Condition, conditions_of
+from gainwood.tree.formulas.model import Formulas, Term, log_odds_cutoff
 from gainwood.tree.model import Tree
+from gainwood.tree.regions import leaf_regions
 
 _EXACT_DIGITS = 15
 
@@ -15,10 +19,12 @@ _EXACT_DIGITS = 15
 def to_sql(tree: Tree) -> str:
     lines = ["CASE"]
     for leaf, regions in leaf_regions(tree):
-        schemas = {feature: tree.features[feature].schema for feature in regions}
-        tests = [_test(c, schemas[f]) for f, region in regions.items() for c in region.conditions(schemas[f])]
-        result = _literal(tree.prediction(leaf))
-        result = result if tree.classes else f"CAST({result} AS DOUBLE PRECISION)"
+        tests = [
+            _test(condition, tree.features[feature].schema)
+            for feature, region in regions.items()
+            for condition in conditions_of(tree.features[feature], region)
+        ]
+        result = _formula(tree, tree.formulas, leaf) if tree.formulas else _constant(tree, leaf)
         lines.append(f"  WHEN {' AND '.join(tests) or '1 = 1'} THEN {result}")
     sql = "\n".join([*lines, "END\n"])
     if "\0" in sql:
@@ -27,9 +33,57 @@ def to_sql(tree: Tree) -> str:
     return sql
 
 
+def _constant(tree: Tree, leaf: int) -> str:
+    result = _literal(tree.prediction(leaf))
+    return result if tree.classes else _double(result)
+
+
+def _formula(tree: Tree, formulas: Formulas, leaf: int) -> str:
+    """A leaf's value or class. The sum starts from a double and keeps the terms' order, so it rounds as ours does."""
+    addends = [_double(_literal(float(formulas.intercepts[leaf])))]
+    for coefficient, term in products(formulas, leaf):
+        sign = "-" if coefficient < 0 else "+"
+        addends.append(f"{sign} {_literal(abs(coefficient))} * {_term(term, tree.features[term.feature].schema)}")
+    total = "\n      ".join(addends)
+    if tree.classes:
+        first, last = map(_literal, tree.classes)
+        cutoff = _literal(log_odds_cutoff(tree.class_weights))
+        cases = [f"WHEN {total}\n      > {cutoff} THEN {last}", f"ELSE {first}"]
+    else:
+        low = _literal(float(formulas.low[leaf]))
+        high = _literal(float(formulas.high[leaf]))
+        cases = [
+            f"WHEN {total}\n      < {low} THEN {_double(low)}",
+            f"WHEN {total}\n      > {high} THEN {_double(high)}",
+            f"ELSE {total}",
+        ]
+    return "\n    ".join(["CASE", *cases]) + "\n  END"
+
+
+def _term(term: Term, schema: ColumnSchema) -> str:
+    column = _column(schema)
+    if term.kind == "is_missing":
+        return f"CASE WHEN {column} IS NULL THEN 1 ELSE 0 END"
+    if term.kind == "in":
+        listed = ", ".join(_literal(schema.categories[code]) for code in term.codes)
+        return f"CASE WHEN {column} IN ({listed}) THEN 1 ELSE 0 END"
+    low = _literal(term.low)
+    high = _literal(term.high)
+    within = f"COALESCE({_double(column)}, {_literal(held_fill(term))})"
+    return f"CASE WHEN {column} < {low} THEN {low} WHEN {column} > {high} THEN {high} ELSE {within} END"
+
+
+def _column(schema: ColumnSchema) -> str:
+    return '"' + schema.name.replace('"', '""') + '"'
+
+
+def _double(expression: str) -> str:
+    return f"CAST({expression} AS DOUBLE PRECISION)"
+
+
 def _test(condition: Condition, schema: ColumnSchema) -> str:
     """NULL passes no comparison, not even NOT IN, so each test that admits it says so."""
-    column = '"' + condition.feature.replace('"', '""') + '"'
+    column = _column(schema)
     if condition.values is not None:
         listed = ", ".join(map(_literal, condition.values))
         test = f"{column} {'IN' if condition.operator == 'in' else 'NOT IN'} ({listed})" if listed else "1 = 0"

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gainwood.exports.record import TreeRecord
 from gainwood.exports.stored import ClassTraining, ClassValidation, Excluded, Parameters, ValueScores, ValueValidation
@@ -10,6 +10,7 @@ from gainwood.table.schema import ColumnType
 from gainwood.table.text import Label
 from gainwood.tree.dataset import Task
 from gainwood.tree.features import Feature
+from gainwood.tree.formulas.model import Term, TermKind
 
 
 class FeatureSummary(BaseModel):
@@ -20,6 +21,17 @@ class FeatureSummary(BaseModel):
     categories: list[Label] | None
     min: int | float | str | None
     max: int | float | str | None
+
+
+class TermSummary(BaseModel):
+    """A number that is made from one cell, and that each leaf's formula has a coefficient for."""
+
+    feature: str
+    kind: TermKind
+    values: list[Label] | None = Field(description="`in`: the categories that give 1.")
+    low: float | None = Field(description="`value`: a lower number counts as this.")
+    high: float | None = Field(description="`value`: a higher number counts as this.")
+    fill: float | None = Field(description="`value`: what stands for a missing number.")
 
 
 class TreeSummary(BaseModel):
@@ -37,6 +49,8 @@ class TreeSummary(BaseModel):
     leaves: int
     training: ClassTraining | ValueScores
     validation: ClassValidation | ValueValidation | None
+    # Summaries are served as they were stored, so a field that some lack has a default.
+    terms: list[TermSummary] = Field([], description="What the leaves' formulas are made of. A constant tree has none.")
 
 
 def summarise(record: TreeRecord) -> TreeSummary:
@@ -60,6 +74,19 @@ def summarise(record: TreeRecord) -> TreeSummary:
         leaves=len(tree.nodes.leaves),
         training=record.training,
         validation=record.validation,
+        terms=[_term(term, tree.features[term.feature]) for term in tree.formulas.terms] if tree.formulas else [],
+    )
+
+
+def _term(term: Term, feature: Feature) -> TermSummary:
+    is_value = term.kind == "value"
+    return TermSummary(
+        feature=feature.name,
+        kind=term.kind,
+        values=[feature.schema.categories[code] for code in term.codes] if term.kind == "in" else None,
+        low=term.low if is_value else None,
+        high=term.high if is_value else None,
+        fill=term.fill if is_value else None,
     )
 
 
