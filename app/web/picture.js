@@ -33,6 +33,8 @@ export class Picture {
     this.#parents = new Map(titled(".edge").map(([title]) => title.split("->").map(Number).reverse()));
     this.#boxes = new Map(titled(".node").map(([title, box]) => [Number(title), box]).sort(([a], [b]) => a - b));
     for (const title of this.#svg.querySelectorAll("title")) title.remove();
+    // A lit path outlines its boxes and arrows, but not the bars inside the boxes.
+    for (const bar of this.#svg.querySelectorAll(".node polygon")) bar.style.stroke = "none";
     for (const box of this.#boxes.values()) {
       box.setAttribute("role", "button");
       box.setAttribute("tabindex", -1);

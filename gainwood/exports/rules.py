@@ -54,7 +54,7 @@ def to_rules(tree: Tree, limits: Limits) -> list[Rule]:
 
 
 def sentences(tree: Tree) -> Iterator[str]:
-    """The lines of a page of rules: each rule's text, or for a tree of formulas a paragraph for each."""
+    """A page of rules: a line for each leaf, or in a tree of formulas a paragraph."""
     if tree.formulas:
         return _page_of_formulas(tree, tree.formulas)
     return (sentence(tree, leaf, regions) for leaf, regions in leaf_regions(tree))
@@ -67,27 +67,30 @@ def _rule_text(tree: Tree, leaf: int, regions: dict[int, Region]) -> str:
 
 
 def _page_of_formulas(tree: Tree, formulas: Formulas) -> Iterator[str]:
-    """Each formula as a column to add up, and at the foot what holds for them all."""
+    """Each formula as a column to add up. What holds for them all follows the last."""
+    last = tree.nodes.leaves[-1]
     for leaf, regions in leaf_regions(tree):
-        if leaf != tree.nodes.leaves[0]:
-            yield ""
-        yield premise(tree, regions)
         first, *others = sum_lines(tree, formulas, leaf)
-        yield f"  {first}"
-        yield from (f"    {line}" for line in others)
+        lines = [premise(tree, regions), f"  {first}", *(f"    {line}" for line in others)]
         if limits := limits_text(tree, formulas, leaf):
-            yield f"  {limits}"
-        yield f"  ({_formula_support(tree, leaf)})."
+            lines.append(f"  {limits}")
+        lines.append(f"  ({_formula_support(tree, leaf)}).")
+        yield "\n".join(lines + (_notes(tree, formulas) if leaf == last else [""]))
+
+
+def _notes(tree: Tree, formulas: Formulas) -> list[str]:
+    lines = []
     if ranges := training_ranges(tree, list(formulas.terms)):
-        yield ""
-        yield "Each number is first held within its training range:"
-        yield from (f"  {text}" for text in ranges)
+        lines += ["", "Each number is first held within its training range:", *(f"  {text}" for text in ranges)]
     if tree.classes:
         cutoff = log_odds_cutoff(tree.class_weights)
         above = f"about {rounded(cutoff)}" if cutoff else "0"
-        yield ""
-        yield "Log-odds of x are a probability of 1 / (1 + exp(-x)): -2 is 12%, 0 is 50% and 2 is 88%."
-        yield f"Above {above}, the prediction is that {class_text(tree, 1)}."
+        lines += [
+            "",
+            "Log-odds of x are a probability of 1 / (1 + exp(-x)): -2 is 12%, 0 is 50% and 2 is 88%.",
+            f"Above {above}, the prediction is that {class_text(tree, 1)}.",
+        ]
+    return lines
 
 
 def _formula_support(tree: Tree, leaf: int) -> str:

@@ -71,7 +71,7 @@ def test_exactly_one_rule_holds_for_each_row(api, case):
 
 def test_conditions_on_one_feature_are_merged(api, rooms):
     assert api.text(f"/trees/{rooms['id']}/rules", format="text").splitlines()[2] == (
-        "If (22 < size <= 27.5 or missing) and autolock > 0.5, then rented is false (100% of 1 training row)."
+        "If 22 < size <= 27.5 and autolock is 1, then rented is false (100% of 1 training row)."
     )
 
 
