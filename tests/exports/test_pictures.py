@@ -83,7 +83,7 @@ def test_colour_tells_a_small_risk_from_a_larger_one(api):
 
 
 def test_a_box_of_amounts_has_their_mean_and_typical_error(api):
-    tree = api.fit(data={"x": [0] * 4, "y": [7, 13, 7, 13]}, target="y")
+    tree = api.fit(data={"x": [0] * 4, "y": [7, 13, 7, 13]}, target="y", task="regression")
     assert drawn(api, tree) == ["4 rows (100%), variance 9", "→ y is about 10", "typical error 3"]
 
 

@@ -2,23 +2,11 @@
 
 import sqlite3
 
-import duckdb
 import numpy as np
-import psycopg
 import pytest
 
 from tests.support.reference import passes
 from tests.support.tables import as_rows, mixed
-
-TYPES = {
-    "rooms": "DOUBLE PRECISION",
-    'size "m2"': "DOUBLE PRECISION",
-    "town": "TEXT",
-    "lift": "BOOLEAN",
-    "built": "DATE",
-    "seen": "TIMESTAMP",
-    "zone": "INTEGER",
-}
 
 
 @pytest.fixture(scope="module", params=range(8))
@@ -28,7 +16,7 @@ def case(api, request):
     options = [{}, {"positive": ["it's 1"]}, {"class_weight": "balanced"}, {}][seed % 4]
     data = mixed(seed, 150, classes=0 if seed % 4 == 3 else 3)
     tree = api.fit(data=data, target="y", prune="none", folds=0, categorical=["zone"], **options)
-    pools = {name: [*data[name]] for name in TYPES}
+    pools = {name: [*cells] for name, cells in data.items() if name != "y"}
     pools["town"] += ["nowhere"] * 20
     pools["zone"] += [99] * 20
     for condition in (node["condition"] for node in api.nodes(tree)[1:]):
@@ -37,27 +25,11 @@ def case(api, request):
     return tree, rows, api.ask(tree, "predict", data=rows)
 
 
-@pytest.fixture(params=["sqlite", "duckdb", "postgresql"])
-def database(request):
-    if request.param == "postgresql":
-        url = request.getfixturevalue("postgres").new_database()
-        connection = psycopg.connect(url, cursor_factory=psycopg.RawCursor)
-    else:
-        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
-    yield connection.cursor(), "?" if request.param == "sqlite" else "$"
-    connection.close()
-
-
-def test_sql_agrees(api, case, database):
-    (tree, rows, predicted), (cursor, mark) = case, database
-    columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in TYPES.items())
-    cursor.execute(f"CREATE TABLE t (n INTEGER, {columns})")
-    rows = [row | {"seen": row["seen"] and row["seen"].replace("T", " ")} for row in rows]
-    marks = ", ".join(f"{mark}{n + 1}" for n in range(len(TYPES) + 1))
-    cursor.executemany(f"INSERT INTO t VALUES ({marks})", [(n, *row.values()) for n, row in enumerate(rows)])
+def test_sql_agrees(api, case, run_sql):
+    tree, rows, predicted = case
     sql = api.text(f"/trees/{tree['id']}/sql")
     assert sql.count("CASE") == 1 and sql.count("WHEN") == tree["leaves"]
-    assert [row[0] for row in cursor.execute(f"SELECT {sql} FROM t ORDER BY n").fetchall()] == predicted["predictions"]
+    assert run_sql(sql, rows) == predicted["predictions"]
 
 
 def test_exactly_one_rule_holds_for_each_row(api, case):

@@ -4,7 +4,7 @@ from tests.support.api import ROOMS, assert_problem, warnings_of
 
 
 def test_the_rooms(api, rooms):
-    assert api.tests(rooms) == ["size <= 27.5 or missing", "autolock <= 0.5 or missing", "size <= 22"]
+    assert api.tests(rooms) == ["size <= 27.5", "autolock is 0", "size <= 22"]
     assert (rooms["classes"], rooms["rows"], rooms["depth"], rooms["leaves"]) == ([False, True], 13, 3, 4)
     assert api.predictions(rooms, {"floor": [2, 3], "size": [25, 18], "autolock": [1, 0]}) == [False, False]
 

@@ -30,7 +30,7 @@ def test_a_node_shows_its_rule_and_what_came_second(visit):
     user = visit()
     fit_sample(user)
     user.at("#node-1").click()
-    user.sees("#node", "7 rows where", "size <= 27.5", "Next it asks whether autolock <= 0.5", "Cuts of size")
+    user.sees("#node", "7 rows where", "size <= 27.5", "Next it asks whether autolock is 0", "Cuts of size")
 
 
 def test_pan_zoom_and_depth(visit):

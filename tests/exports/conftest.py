@@ -1,0 +1,38 @@
+import sqlite3
+
+import duckdb
+import psycopg
+import pytest
+
+TYPES = {
+    "rooms": "DOUBLE PRECISION",
+    'size "m2"': "DOUBLE PRECISION",
+    "town": "TEXT",
+    "lift": "BOOLEAN",
+    "built": "DATE",
+    "seen": "TIMESTAMP",
+    "zone": "INTEGER",
+}
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgresql"])
+def run_sql(request):
+    """Works an expression out for rows of the `mixed` table, in each database."""
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgres").new_database()
+        connection = psycopg.connect(url, cursor_factory=psycopg.RawCursor)
+    else:
+        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
+    cursor = connection.cursor()
+    mark = "?" if request.param == "sqlite" else "$"
+
+    def run(sql, rows):
+        columns = ", ".join('"' + name.replace('"', '""') + f'" {kind}' for name, kind in TYPES.items())
+        cursor.execute(f"CREATE TABLE t (n INTEGER, {columns})")
+        rows = [row | {"seen": row["seen"] and row["seen"].replace("T", " ")} for row in rows]
+        marks = ", ".join(f"{mark}{n + 1}" for n in range(len(TYPES) + 1))
+        cursor.executemany(f"INSERT INTO t VALUES ({marks})", [(n, *row.values()) for n, row in enumerate(rows)])
+        return [row[0] for row in cursor.execute(f"SELECT {sql} FROM t ORDER BY n").fetchall()]
+
+    yield run
+    connection.close()
