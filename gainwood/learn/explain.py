@@ -1,14 +1,16 @@
 """Why each row gets its prediction, and what would change it."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from gainwood.arrays import Bools
+from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, suggest
+from gainwood.exports.formulas import Formula, count_formula_values, formula_of
 from gainwood.exports.record import TreeRecord
 from gainwood.learn.context import Context, Result
 from gainwood.learn.routing import Routed
@@ -19,11 +21,18 @@ from gainwood.table.options import ReadOptions
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.source import Source
 from gainwood.table.text import Label, fold_name, label_text
-from gainwood.tree.conditions import Condition, condition_into, regions_of, sentence
-from gainwood.tree.counterfactuals import Counterfactuals, Option
-from gainwood.tree.explain import contributions, interval
+from gainwood.tree.answers import Outcomes
+from gainwood.tree.conditions import Condition, condition_into
+from gainwood.tree.counterfactuals.changes import Cells
+from gainwood.tree.counterfactuals.goal import Goal
+from gainwood.tree.counterfactuals.search import Counterfactuals, Option
+from gainwood.tree.explain import contributions, features_used, interval, term_values
 from gainwood.tree.features import Feature
 from gainwood.tree.model import Tree
+from gainwood.tree.regions import Region, regions_of
+from gainwood.tree.sentences import sentence
+
+_BLANK = ""  # reads as missing in a column of any type
 
 
 class ExplainOptions(ReadOptions):
@@ -42,7 +51,7 @@ class Flag:
 class Change(BaseModel, serialize_by_alias=True, validate_by_name=True):
     feature: str
     from_: Label | None = Field(alias="from")
-    to: Label
+    to: Label = Field(description="An empty text means missing, as it does in a cell.")
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,7 @@ class Explanation:
     rows: int
     path: list[Condition]
     text: str
+    formula: Formula | None
     interval: Interval | None
     baseline: float
     contributions: dict[str, float]
@@ -72,27 +82,46 @@ class Explanations(Result):
     explanations: list[Explanation]
 
 
+@dataclass(frozen=True)
+class _Leaf:
+    """What is the same for every row that ends in a leaf."""
+
+    id: int
+    path: list[int]
+    regions: dict[int, Region]
+    features: list[int]
+    formula: Formula | None
+
+    @classmethod
+    def of(cls, tree: Tree, leaf: int) -> "_Leaf":
+        path = tree.nodes.path(leaf)
+        return cls(leaf, path, regions_of(tree, leaf), features_used(tree, leaf), formula_of(tree, leaf))
+
+
 def explain(record: TreeRecord, source: Source, options: ExplainOptions, context: Context) -> Explanations:
     """Explain each row's answer, and if the options say what is desired, find the changes that would give it."""
     tree = record.tree
     limits = context.limits
-    is_wanted = _wanted(tree, options)
-    locked = {_feature_index(tree, name) for name in options.locked}
+    goal = _goal(tree, options)
+    locked = _locked_features(tree, options.locked)
     routed = Routed.of(tree, source, options, limits)
     limits.check_work("explain_rows", routed.table.rows, "The request", "Send fewer at once")
     limits.check_reply(_reply_values(tree, routed), "Send fewer rows")
-    search = None
-    if is_wanted is not None:
-        search = Counterfactuals(tree, is_wanted, locked)
+    search = Counterfactuals(tree, goal, locked) if goal else None
+    answers = routed.answers
+    is_met = goal.is_met(answers.outcomes) if goal else None
+    columns = {index: routed.columns[index].values for index in tree.used if routed.table.rows}
+    terms = term_values(tree, columns, routed.table.rows)
+    leaves = {leaf: _Leaf.of(tree, leaf) for leaf in np.unique(answers.leaves).tolist()}
 
     explanations = []
-    for position, leaf in enumerate(routed.answers.leaves.tolist()):
+    for position, (leaf, line) in enumerate(zip(answers.leaves.tolist(), answers.lines.tolist(), strict=True)):
         context.progress("explaining", position / routed.table.rows)
-        row = {index: float(column.values[position]) for index, column in routed.columns.items()}
+        row = {index: float(column[position]) for index, column in columns.items()}
         found = None
-        if search and is_wanted is not None:
-            found = [] if is_wanted[leaf] else [_counterfactual(tree, routed, row, o) for o in search.options(row)]
-        explanations.append(_explanation(tree, leaf, row, found))
+        if search and is_met is not None:
+            found = [] if is_met[line] else [_counterfactual(routed, row, option) for option in search.options(row)]
+        explanations.append(_explanation(tree, leaves[leaf], answers.outcomes, line, row, terms[position], found))
     if not tree.classes and tree.interval_scale is None:
         routed.table.notices.add(
             "no_interval", "Intervals are null: they need a tree fitted with folds on 9 rows or more."
@@ -104,25 +133,26 @@ def _reply_values(tree: Tree, routed: Routed) -> int:
     nodes = tree.nodes
     listed = np.diff(nodes.code_starts)
     leaves, counts = np.unique(routed.answers.leaves, return_counts=True)
-    per_leaf = [20 + len(tree.classes) + int((7 + listed[nodes.path(leaf)]).sum()) for leaf in leaves.tolist()]
+    in_formula = count_formula_values(tree) // len(nodes.leaves)
+    anywhere = 20 + len(tree.classes) + in_formula
+    per_leaf = [anywhere + int((7 + listed[nodes.path(leaf)]).sum()) for leaf in leaves.tolist()]
     return int(counts @ np.array(per_leaf, dtype=int))
 
 
-def _wanted(tree: Tree, options: ExplainOptions) -> Bools | None:
-    """For each node, whether it predicts what the caller desires."""
+def _goal(tree: Tree, options: ExplainOptions) -> Goal | None:
+    """What the caller desires, if anything."""
     unfit = ["desired_min", "desired_max"] if tree.classes else ["desired"]
     remedy = "desired" if tree.classes else "desired_min or desired_max"
     options.refuse(unfit, f"to {tree.task}, which takes {remedy}")
     if options.desired is not None:
-        wanted: Bools = tree.winners == _class_index(tree, options.desired)
-        return wanted
-    low, high = options.desired_min, options.desired_max
-    if low is None and high is None:
+        return Goal(_class_index(tree, options.desired))
+    if options.desired_min is None and options.desired_max is None:
         return None
-    low, high = -math.inf if low is None else low, math.inf if high is None else high
+    low = -math.inf if options.desired_min is None else options.desired_min
+    high = math.inf if options.desired_max is None else options.desired_max
     if low > high:
         raise InvalidInput("conflicting_options", "desired_min is above desired_max. Swap them.")
-    return (tree.nodes.values[:, 0] >= low) & (tree.nodes.values[:, 0] <= high)
+    return Goal(low=low, high=high)
 
 
 def _class_index(tree: Tree, label: Label) -> int:
@@ -133,28 +163,52 @@ def _class_index(tree: Tree, label: Label) -> int:
     return int(tree.target.categories[find_label(tree.target, label, "desired")] in tree.positive)
 
 
-def _feature_index(tree: Tree, name: str) -> int:
-    names = [feature.name for feature in tree.features]
-    for spelling, known in ((name, names), (fold_name(name), list(map(fold_name, names)))):
-        if known.count(spelling) == 1:
-            return known.index(spelling)
-    detail = f"The tree has no feature {quote(name)}, which locked names. {suggest(name, names)}"
-    raise InvalidInput("unknown_column", detail)
+def _locked_features(tree: Tree, locked: list[str]) -> set[int]:
+    """Each name is a feature's own, or a looser spelling that fits only one."""
+    if not locked:
+        return set()
+    exact = {feature.name: index for index, feature in enumerate(tree.features)}
+    folded = [fold_name(name) for name in exact]
+    uses = Counter(folded)
+    loose = {name: index for index, name in enumerate(folded) if uses[name] == 1}
+
+    def find(name: str) -> int:
+        index = exact[name] if name in exact else loose.get(fold_name(name))
+        if index is None:
+            detail = f"The tree has no feature {quote(name)}, which locked names. {suggest(name, list(exact))}"
+            raise InvalidInput("unknown_column", detail)
+        return index
+
+    return set(map(find, locked))
 
 
-def _explanation(tree: Tree, leaf: int, row: dict[int, float], found: list[Counterfactual] | None) -> Explanation:
-    baseline, moves = contributions(tree, leaf)
+def _explanation(
+    tree: Tree,
+    leaf: _Leaf,
+    outcomes: Outcomes,
+    line: int,
+    row: Cells,
+    terms: Floats,
+    found: list[Counterfactual] | None,
+) -> Explanation:
+    """For a row that ends in `leaf`, and whose answer is on a line of `outcomes`."""
+    prediction = tree.prediction(line, outcomes)
+    winner = int(outcomes.winners[line])
+    value = float(outcomes.values[line, winner])
+    probability = value if tree.classes else None
+    baseline, moves = contributions(tree, leaf.id, winner, value, terms)
     return Explanation(
-        prediction=tree.prediction(leaf),
-        probabilities=tree.by_class(tree.shares[leaf]),
-        leaf_id=leaf,
-        rows=int(tree.nodes.rows[leaf]),
-        path=[condition_into(tree, node) for node in tree.nodes.path(leaf)[1:]],
-        text=sentence(tree, leaf, regions_of(tree, leaf), {index for index in row if math.isnan(row[index])}),
-        interval=interval(tree, leaf),
+        prediction=prediction,
+        probabilities=tree.by_class(outcomes.values[line]),
+        leaf_id=leaf.id,
+        rows=int(tree.nodes.rows[leaf.id]),
+        path=[condition_into(tree, node, row) for node in leaf.path[1:]],
+        text=sentence(tree, leaf.id, leaf.regions, row=row, answer=prediction, probability=probability),
+        formula=leaf.formula,
+        interval=interval(tree, leaf.id, value),
         baseline=baseline,
         contributions=moves,
-        flags=[flag for index, value in row.items() if (flag := _flag(tree.features[index], value))],
+        flags=[flag for index in leaf.features if (flag := _flag(tree.features[index], row[index]))],
         counterfactuals=found,
     )
 
@@ -168,10 +222,11 @@ def _flag(feature: Feature, value: float) -> Flag | None:
     return None if is_within else Flag("out_of_range", feature.name)
 
 
-def _counterfactual(tree: Tree, routed: Routed, row: dict[int, float], option: Option) -> Counterfactual:
+def _counterfactual(routed: Routed, row: Cells, option: Option) -> Counterfactual:
     changes = []
     for index, value in option.changes.items():
         schema = routed.columns[index].schema
         before = None if math.isnan(row[index]) else schema.show(row[index])
-        changes.append(Change(feature=schema.name, from_=before, to=schema.show(value)))
-    return Counterfactual(option.leaf, tree.prediction(option.leaf), changes)
+        after = _BLANK if math.isnan(value) else schema.show(value)
+        changes.append(Change(feature=schema.name, from_=before, to=after))
+    return Counterfactual(option.leaf, option.prediction, changes)

@@ -1,0 +1,1 @@
+"""The smallest changes to a row that give it a wanted prediction."""

@@ -1,0 +1,44 @@
+"""What a caller wants a tree to predict."""
+
+import math
+from dataclasses import dataclass
+
+from gainwood.arrays import Bools
+from gainwood.tree.answers import Outcomes
+from gainwood.tree.formulas.model import Formulas, log_odds_cutoff
+from gainwood.tree.model import Tree
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A class, or else a value from `low` to `high`."""
+
+    class_index: int | None = None
+    low: float = -math.inf
+    high: float = math.inf
+
+    def is_met(self, outcomes: Outcomes) -> Bools:
+        """For each line of the outcomes."""
+        values = outcomes.values[:, 0]
+        is_met: Bools = (
+            (values >= self.low) & (values <= self.high)
+            if self.class_index is None
+            else outcomes.winners == self.class_index
+        )
+        return is_met
+
+    def may_be_met(self, tree: Tree) -> Bools:
+        """For each node, whether it could give the wanted answer to some row that ends there."""
+        if tree.formulas is None:
+            return self.is_met(tree.outcomes)
+        overlaps = (tree.formulas.low <= self.high) & (tree.formulas.high >= self.low)
+        return overlaps | bool(tree.classes)
+
+    def sums(self, tree: Tree, formulas: Formulas, leaf: int) -> tuple[float, float]:
+        """The least and the most that a leaf's formula may add up to."""
+        if tree.classes:
+            cutoff = log_odds_cutoff(tree.class_weights)
+            return (cutoff, math.inf) if self.class_index else (-math.inf, cutoff)
+        least = self.low if self.low > formulas.low[leaf] else -math.inf
+        most = self.high if self.high < formulas.high[leaf] else math.inf
+        return least, most

@@ -1,0 +1,111 @@
+"""Choosing a row's counterfactuals: the smallest that hold when tried, and that differ from each other."""
+
+import heapq
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from gainwood.table.text import Label
+from gainwood.tree.counterfactuals.changes import Cells, Moves, distance, move
+from gainwood.tree.counterfactuals.entries import Entrances, Entries
+from gainwood.tree.counterfactuals.goal import Goal
+from gainwood.tree.counterfactuals.levers import Levers
+from gainwood.tree.model import Tree
+from gainwood.tree.regions import leaf_regions
+
+_MOST_OPTIONS = 3
+
+
+@dataclass(frozen=True)
+class Option:
+    leaf: int
+    prediction: Label
+    changes: Cells
+
+
+class Counterfactuals:
+    def __init__(self, tree: Tree, goal: Goal, locked: Collection[int]) -> None:
+        may_be_met = goal.may_be_met(tree)
+        self._tree = tree
+        self._goal = goal
+        self._locked = locked
+        self._regions = {leaf: regions for leaf, regions in leaf_regions(tree) if may_be_met[leaf]}
+        self._entrances = Entrances(tree, self._regions, locked)
+        self._lines = {feature: line for line, feature in enumerate(tree.used)}
+        self._has_blanks = any(tree.features[index].has_missing for index in tree.used if index not in locked)
+        self._levers: dict[tuple[int, bool], Levers] = {}
+
+    def options(self, row: Cells) -> list[Option]:
+        """For a row that misses the goal: fewest changed features first, then the least distance.
+
+        A cell is made missing only if nothing else would do, since that is seldom a thing that one can go and do.
+        """
+        entries = self._entrances.entries(row)
+        found = self._choose(row, entries, may_blank=False)
+        if not found and self._has_blanks:
+            found = self._choose(row, entries, may_blank=True)
+        return sorted(found, key=lambda option: self._size(row, option.changes))
+
+    def _choose(self, row: Cells, entries: Entries, may_blank: bool) -> list[Option]:
+        """Take proposals in turn, but none with all the moves of another: it is the same idea, or that and more."""
+        chosen: dict[Moves, Option] = {}
+
+        def is_new(changes: Cells) -> bool:
+            moves = self._moves(row, changes)
+            return not any(earlier <= moves for earlier in chosen)
+
+        for changes in self._proposals(row, entries, may_blank):
+            if is_new(changes) and (option := self._tried(row, changes)):
+                moves = self._moves(row, option.changes)
+                chosen = {earlier: kept for earlier, kept in chosen.items() if not moves < earlier}
+                chosen[moves] = option
+                if len(chosen) == _MOST_OPTIONS:
+                    break
+                entries.rule_out(moves)
+        return list(chosen.values())
+
+    def _proposals(self, row: Cells, entries: Entries, may_blank: bool) -> Iterator[Cells]:
+        """Smallest first. What is proposed in a leaf is no smaller than its entry, so far leaves are seldom opened."""
+        formulas = self._tree.formulas
+        if formulas is None:
+            yield from (entry for _, entry in entries.nearest_first(may_blank))
+            return
+        waiting: list[tuple[tuple[int, float], int, Cells]] = []
+        arrivals = count()
+        for leaf, entry in entries.nearest_first(may_blank):
+            size = self._size(row, entry)
+            while waiting and waiting[0][0] <= size:
+                yield heapq.heappop(waiting)[2]
+            if (leaf, may_blank) not in self._levers:
+                levers = Levers(self._tree, formulas, leaf, self._regions[leaf], self._goal, self._locked, may_blank)
+                self._levers[leaf, may_blank] = levers
+            for changes in self._levers[leaf, may_blank].proposals(row, entry):
+                heapq.heappush(waiting, (self._size(row, changes), next(arrivals), changes))
+        yield from (changes for _, _, changes in sorted(waiting))
+
+    def _tried(self, row: Cells, changes: Cells) -> Option | None:
+        """Ask the tree, with all the changes and without each. None if they fail; else all but the needless ones."""
+        features = sorted(changes)
+        block = np.empty((len(self._lines), 1 + len(features)))
+        block.T[:] = [changes.get(feature, row[feature]) for feature in self._lines]
+        for trial, feature in enumerate(features, 1):
+            block[self._lines[feature], trial] = row[feature]
+        answers = self._tree.answer_few(block)
+        holds, *holds_without = self._goal.is_met(answers.outcomes)[answers.lines].tolist()
+        if not holds:
+            return None
+        if any(holds_without):
+            needless = features[holds_without.index(True)]
+            return self._tried(row, {feature: changes[feature] for feature in features if feature != needless})
+        prediction = self._tree.prediction(answers.lines[0], answers.outcomes)
+        return Option(int(answers.leaves[0]), prediction, {feature: changes[feature] for feature in features})
+
+    def _moves(self, row: Cells, changes: Cells) -> Moves:
+        return frozenset((index, move(self._tree.features[index], row[index], to)) for index, to in changes.items())
+
+    def _size(self, row: Cells, changes: Cells) -> tuple[int, float]:
+        features = self._tree.features
+        return len(changes), math.fsum(distance(features[index], row[index], to) for index, to in changes.items())
