@@ -1,6 +1,7 @@
 """How the changes to a row are measured and told apart."""
 
 import math
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from gainwood.tree.features import Feature
 
 Cells: TypeAlias = dict[int, float]  # values by feature, with NaN for a missing one
 Moves: TypeAlias = frozenset[tuple[int, int]]  # each changed feature, and the way that it moves
+Size: TypeAlias = tuple[int, float]  # how many features change, and their total distance
 
 STAYS, UP, DOWN, SWITCHES, BLANKS = range(5)
 _LONGEST_DISTANCE = 1e300
@@ -22,6 +24,14 @@ def move(feature: Feature, start: float, to: float) -> int:
     if math.isnan(start) or feature.schema.type == "categorical":
         return SWITCHES
     return UP if to > start else DOWN
+
+
+def moves_of(features: Sequence[Feature], row: Cells, changes: Cells) -> Moves:
+    return frozenset((index, move(features[index], row[index], to)) for index, to in changes.items())
+
+
+def size_of(features: Sequence[Feature], row: Cells, changes: Cells) -> Size:
+    return len(changes), sum(distance(features[index], row[index], to) for index, to in changes.items())
 
 
 def distance(feature: Feature, start: float, to: float) -> float:

@@ -4,14 +4,15 @@ A formula is a sum of one score for each feature, so each feature is a lever tha
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.tree.counterfactuals.changes import Cells, middle
+from gainwood.tree.counterfactuals.changes import Cells, Size, distance, middle
 from gainwood.tree.counterfactuals.goal import Goal
 from gainwood.tree.counterfactuals.values import choices, finer_choices, finer_decimals
 from gainwood.tree.features import Feature
@@ -20,8 +21,24 @@ from gainwood.tree.model import Tree
 from gainwood.tree.regions import Region
 
 _ROUNDING = 1e-12  # how far, for its size, a sum may differ when it is added up in another order
-_REMEMBERED_SCORES = 512
+_REMEMBERED_CELLS = 512
 _FARTHEST = np.finfo(float).max
+
+
+class Plan(NamedTuple):
+    """A way to meet the goal that has not been worked out yet. Most are never needed."""
+
+    size: Size  # an estimate, which is exact along a straight line
+    outline: Cells  # its changes, each as far as it can go
+    work_out: Callable[[], Iterator[Cells]]
+
+
+class _Reach(NamedTuple):
+    """The most that a lever can move a row's sum, the value at which it does, and the distance to that."""
+
+    gain: float
+    end: float
+    distance: float
 
 
 class _Lever:
@@ -34,9 +51,10 @@ class _Lever:
         self._terms = terms
         self._values = values
         self._scores = self._score_all(values)
-        self._extremes = {1: float(self._scores.max(initial=-np.inf)), -1: float(self._scores.min(initial=np.inf))}
+        self._ends = {sign: self._extreme(sign) for sign in (1, -1)}
         self.is_stepwise = feature.has_two_values or all(term.kind != "value" for _, term in terms)
-        self.score = lru_cache(_REMEMBERED_SCORES)(self._score)
+        self.score = lru_cache(_REMEMBERED_CELLS)(self._score)
+        self.reach = lru_cache(_REMEMBERED_CELLS)(self._reach)
 
     def _score(self, cell: float) -> float:
         return float(self._score_all(np.array([cell]))[0])
@@ -47,9 +65,22 @@ class _Lever:
             scores += coefficient * term.values(cells)
         return scores
 
-    def reach(self, score: float, sign: int) -> float:
-        """The most that the lever can move the sum from a score: upwards if `sign` is 1, and downwards if -1."""
-        return sign * (self._extremes[sign] - score)
+    def _reach(self, cell: float, sign: int) -> _Reach | None:
+        """Upwards if `sign` is 1, and downwards if it is -1. None if the lever can't move the sum that way."""
+        if not self._ends[sign]:
+            return None
+        score, first, last = self._ends[sign]
+        gain = sign * (score - self.score(cell))
+        end = last if cell > last else first
+        return _Reach(gain, end, distance(self._feature, cell, end)) if gain > 0 else None
+
+    def _extreme(self, sign: int) -> tuple[float, ...]:
+        """The highest or the lowest score, and the first and the last value to have it. Empty if there are none."""
+        if not len(self._values):
+            return ()
+        score = self._scores[(sign * self._scores).argmax()]
+        values = self._values[self._scores == score]
+        return float(score), float(values[0]), float(np.fmax.reduce(values))
 
     def pull(self, cell: float, sign: int, least: float, most: float) -> tuple[float, float] | None:
         """The value nearest `cell` that moves the sum by `least` to `most`, and how far it does move it."""
@@ -116,27 +147,31 @@ class Levers:
                 values = np.append(values, np.nan)
             self._levers[index] = _Lever(feature, region, of_feature, values)
 
-    def proposals(self, row: Cells, entry: Cells) -> Iterator[Cells]:
+    def plans(self, row: Cells, entry: Cells, entry_distance: float) -> Iterator[Plan]:
         """Ways to meet the goal in this leaf, each of them building on the changes that enter it."""
         cells = row | entry
-        scores = {index: lever.score(cells[index]) for index, lever in self._levers.items()}
-        total = self._intercept + sum(scores.values())
-        rounding = _ROUNDING * (abs(self._intercept) + sum(map(abs, scores.values())))
+        scores = [lever.score(cells[index]) for index, lever in self._levers.items()]
+        total = self._intercept + sum(scores)
+        rounding = _ROUNDING * (abs(self._intercept) + sum(map(abs, scores)))
         if self._least - rounding <= total <= self._most + rounding:
-            yield entry
+            yield Plan((len(entry), entry_distance), entry, lambda: iter([entry]))
         if total <= self._least + rounding:
             gap = _Gap(1, self._least - total, self._most - total, rounding)
         elif total >= self._most - rounding:
             gap = _Gap(-1, total - self._most, total - self._least, rounding)
         else:
             return
-        reaches = {index: self._levers[index].reach(score, gap.sign) for index, score in scores.items()}
-        reaches = {index: reach for index, reach in reaches.items() if reach > 0}
-        for team in _teams(reaches, entry.keys(), gap.least - rounding):
-            for pulled in self._pull_together(cells, {index: reaches[index] for index in team}, gap):
-                yield entry | pulled
+        reaches = {i: reach for i, lever in self._levers.items() if (reach := lever.reach(cells[i], gap.sign))}
+        gains = {index: reach.gain for index, reach in reaches.items()}
+        for team in _teams(gains, entry.keys(), gap.least - rounding):
+            of_team = {index: gains[index] for index in team}
+            outline = entry | {index: reaches[index].end for index in team}
+            share = gap.least / sum(of_team.values())
+            further = sum(reaches[i].distance * (1 if self._levers[i].is_stepwise else share) for i in team)
+            size = (len(outline), entry_distance + further)
+            yield Plan(size, outline, partial(self._pull_together, cells, entry, of_team, gap))
 
-    def _pull_together(self, cells: Cells, reaches: dict[int, float], gap: _Gap) -> Iterator[Cells]:
+    def _pull_together(self, cells: Cells, entry: Cells, reaches: dict[int, float], gap: _Gap) -> Iterator[Cells]:
         """Close the gap with some levers, each taking a share in proportion to its reach, so that none goes to its end.
 
         Those that move in large steps go first, and the last makes up the rest.
@@ -155,13 +190,13 @@ class Levers:
         least = gap.least - gained
         most = gap.most - gained
         if least <= 0 and pulled:
-            yield pulled
+            yield entry | pulled
         # A sum that lands on the very edge may fall either side of it, so one that is clear of it is proposed too.
         for margin in (-gap.rounding, gap.rounding):
             pull = self._levers[last].pull(cells[last], gap.sign, least + margin, most - margin)
             if pull is None:
                 return
-            yield pulled | {last: pull[0]}
+            yield entry | pulled | {last: pull[0]}
             if least + gap.rounding < pull[1] < most - gap.rounding:
                 return
 

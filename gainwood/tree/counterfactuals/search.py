@@ -1,18 +1,17 @@
 """Choosing a row's counterfactuals: the smallest that hold when tried, and that differ from each other."""
 
 import heapq
-import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
 from gainwood.table.text import Label
-from gainwood.tree.counterfactuals.changes import Cells, Moves, distance, move
+from gainwood.tree.counterfactuals.changes import Cells, Moves, Size, moves_of, size_of
 from gainwood.tree.counterfactuals.entries import Entrances, Entries
 from gainwood.tree.counterfactuals.goal import Goal
-from gainwood.tree.counterfactuals.levers import Levers
+from gainwood.tree.counterfactuals.levers import Levers, Plan
 from gainwood.tree.model import Tree
 from gainwood.tree.regions import leaf_regions
 
@@ -54,12 +53,12 @@ class Counterfactuals:
         chosen: dict[Moves, Option] = {}
 
         def is_new(changes: Cells) -> bool:
-            moves = self._moves(row, changes)
+            moves = moves_of(self._tree.features, row, changes)
             return not any(earlier <= moves for earlier in chosen)
 
-        for changes in self._proposals(row, entries, may_blank):
+        for changes in self._proposals(row, entries, may_blank, is_new):
             if is_new(changes) and (option := self._tried(row, changes)):
-                moves = self._moves(row, option.changes)
+                moves = moves_of(self._tree.features, row, option.changes)
                 chosen = {earlier: kept for earlier, kept in chosen.items() if not moves < earlier}
                 chosen[moves] = option
                 if len(chosen) == _MOST_OPTIONS:
@@ -67,24 +66,36 @@ class Counterfactuals:
                 entries.rule_out(moves)
         return list(chosen.values())
 
-    def _proposals(self, row: Cells, entries: Entries, may_blank: bool) -> Iterator[Cells]:
-        """Smallest first. What is proposed in a leaf is no smaller than its entry, so far leaves are seldom opened."""
+    def _proposals(
+        self, row: Cells, entries: Entries, may_blank: bool, is_new: Callable[[Cells], bool]
+    ) -> Iterator[Cells]:
+        """Smallest first. A leaf is opened, and a plan is worked out, only when nothing smaller is waiting."""
         formulas = self._tree.formulas
         if formulas is None:
             yield from (entry for _, entry in entries.nearest_first(may_blank))
             return
-        waiting: list[tuple[tuple[int, float], int, Cells]] = []
+        waiting: list[tuple[Size, int, Plan | Cells]] = []
         arrivals = count()
+
+        def up_to(size: Size | None) -> Iterator[Cells]:
+            while waiting and (size is None or waiting[0][0] <= size):
+                _, _, smallest = heapq.heappop(waiting)
+                if not isinstance(smallest, Plan):
+                    yield smallest
+                elif is_new(smallest.outline):
+                    for changes in smallest.work_out():
+                        heapq.heappush(waiting, (self._size(row, changes), next(arrivals), changes))
+
         for leaf, entry in entries.nearest_first(may_blank):
             size = self._size(row, entry)
-            while waiting and waiting[0][0] <= size:
-                yield heapq.heappop(waiting)[2]
+            yield from up_to(size)
             if (leaf, may_blank) not in self._levers:
                 levers = Levers(self._tree, formulas, leaf, self._regions[leaf], self._goal, self._locked, may_blank)
                 self._levers[leaf, may_blank] = levers
-            for changes in self._levers[leaf, may_blank].proposals(row, entry):
-                heapq.heappush(waiting, (self._size(row, changes), next(arrivals), changes))
-        yield from (changes for _, _, changes in sorted(waiting))
+            if is_new(entry):
+                for plan in self._levers[leaf, may_blank].plans(row, entry, size[1]):
+                    heapq.heappush(waiting, (plan.size, next(arrivals), plan))
+        yield from up_to(None)
 
     def _tried(self, row: Cells, changes: Cells) -> Option | None:
         """Ask the tree, with all the changes and without each. None if they fail; else all but the needless ones."""
@@ -103,9 +114,5 @@ class Counterfactuals:
         prediction = self._tree.prediction(answers.lines[0], answers.outcomes)
         return Option(int(answers.leaves[0]), prediction, {feature: changes[feature] for feature in features})
 
-    def _moves(self, row: Cells, changes: Cells) -> Moves:
-        return frozenset((index, move(self._tree.features[index], row[index], to)) for index, to in changes.items())
-
-    def _size(self, row: Cells, changes: Cells) -> tuple[int, float]:
-        features = self._tree.features
-        return len(changes), math.fsum(distance(features[index], row[index], to) for index, to in changes.items())
+    def _size(self, row: Cells, changes: Cells) -> Size:
+        return size_of(self._tree.features, row, changes)
