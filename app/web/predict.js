@@ -84,7 +84,7 @@ function whatWouldChange(tree, answer, call, fields, predict) {
     return html("ul", { class: "changes" }, counterfactuals.map(({ changes, prediction }) =>
       html("li", null,
         html("span", null,
-          changes.map(({ feature, from, to }) => html("div", null, `${feature}: ${from ?? "unknown"} → `, html("strong", null, String(to)))),
+          changes.map(({ feature, from, to }) => html("div", null, `${feature}: ${from ?? "unknown"} → `, html("strong", null, to === "" ? "unknown" : String(to)))),
           !tree.classes && hint(`gives ${number(prediction, 5)}`)),
         html("button", { class: "small", type: "button", onclick: () => tryOut(changes) }, "Try it"))));
   });

@@ -88,7 +88,8 @@ def _bar_cell(tree: Tree, node: int) -> str:
     """A stretch of colour for each class, in the order of the counts and as long as its share."""
     widths = np.diff(np.rint(np.cumsum(tree.shares[node]) * _BAR_WIDTH), prepend=0).astype(int)
     stretches = "".join(
-        f'<TD {_fixed_size(widths[index])} BGCOLOR="{class_colour(index)}"></TD>' for index in np.flatnonzero(widths)
+        f'<TD {_fixed_size(widths[index])} BGCOLOR="{class_colour(index)}"></TD>'
+        for index in np.flatnonzero(widths).tolist()
     )
     bar = _TABLE.format(padding=0, more=f" {_fixed_size(_BAR_WIDTH)}", rows=f"<TR>{stretches}</TR>")
     return f'<TD CELLPADDING="3">{bar}</TD>'

@@ -1,6 +1,5 @@
 """A leaf's rule as one sentence."""
 
-import math
 from collections.abc import Mapping
 
 from gainwood.errors import counted
@@ -14,7 +13,6 @@ def sentence(
     tree: Tree,
     leaf: int,
     regions: dict[int, Region],
-    missing: set[int] | None = None,
     *,
     row: Mapping[int, float] | None = None,
     answer: Label | None = None,
@@ -22,10 +20,10 @@ def sentence(
 ) -> str:
     """A leaf's whole rule, so that the training rows which it counts are those that the rule holds for.
 
-    It is worded to be true of one row too, given the row's values by feature, or only the features that it is
-    `missing`. In a tree of formulas, `answer` is that row's prediction, and `probability` is that class's.
+    It is worded to be true of one row too, given the row's values by feature. In a tree of formulas, `answer` is
+    that row's prediction, and `probability` is that class's.
     """
-    opening = premise(tree, regions, dict.fromkeys(missing or (), math.nan) | dict(row or {}))
+    opening = premise(tree, regions, row)
     rows = training_rows(tree, leaf)
     if tree.formulas is None or answer is None:
         support = percent(tree.shares[leaf, tree.winners[leaf]]) if tree.classes else "the mean"

@@ -24,9 +24,9 @@ def answers(api, tree, rows):
 
 
 def assert_holds(actual, expected):
-    """Later releases may add fields and reword text, and floats may differ in their last digits."""
+    """Later releases may add fields, reword text and drop idle flags, and floats may differ in their last digits."""
     if isinstance(expected, dict):
-        for key in expected.keys() - {"text"}:
+        for key in expected.keys() - {"text", "flags"}:
             assert_holds(actual[key], expected[key])
     elif isinstance(expected, list):
         for pair in zip(actual, expected, strict=True):

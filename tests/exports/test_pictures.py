@@ -5,7 +5,6 @@ import pytest
 from tests.support.api import assert_problem
 from tests.support.tables import noisy_csv
 
-
 SVG = "{http://www.w3.org/2000/svg}"
 
 

@@ -110,7 +110,8 @@ class JointFit:
         """For each term, how much more the model would cost without it."""
         columns = range(self.design.shape[1])
         without = [self._solve([other for other in columns if other != column])[1] for column in columns[1:]]
-        return np.array(without) - self._solve()[1]
+        worth: Floats = np.array(without) - self._solve()[1]
+        return worth
 
     def in_own_units(self) -> tuple[Floats, Floats]:
         """Each node's intercept and coefficients, for the terms and the target as they are."""
