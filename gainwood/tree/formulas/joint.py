@@ -25,6 +25,7 @@ _SHRINKAGE_RANGE = (0.05, 5000)
 _MOST_NEWTON_STEPS = 8
 _MOST_HALVINGS = 10
 _LOSS_WORTH_A_STEP = 0.5
+_PRECISION_GAIN_WORTH_A_STEP = 4
 _NOISE_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 _ROWS_FOR_QUANTILES = 4_000
 
@@ -92,11 +93,16 @@ class JointFit:
             self._tune_shrinkage()
         if self.is_logistic:
             self._descend()
-        else:
+            return
+        # The priors weigh as much as the noise allows, so where that falls fast, the coefficients move again.
+        for _ in range(_MOST_NEWTON_STEPS):
+            precision_before = self._precisions.sum()
             self.coefficients = self._solve()[0]
             self._measure_rows()
             self._reweigh()
             self._measure_leaves()
+            if self._precisions.sum() < _PRECISION_GAIN_WORTH_A_STEP * precision_before:
+                return
 
     def losses_in(self, node: int, rows: Ints) -> Floats:
         """Some rows' losses under one node's formula."""

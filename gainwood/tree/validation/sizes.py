@@ -8,6 +8,7 @@ from gainwood.arrays import Floats, Ints
 
 _MOST_SIZES_SHOWN = 50
 _SHARE_OF_GAIN_KEPT = 0.99
+_LEAST_PRICED_ERROR = 0.01  # of the one-leaf error
 _ROUNDING = 1e-12  # of the one-leaf error
 
 
@@ -27,8 +28,8 @@ class ErrorCurve:
     standard_errors: Floats
 
     def priced(self, leaf_price: float) -> Floats:
-        """The errors, each raised by this share of itself for every leaf."""
-        return self.errors * (1 + leaf_price * self.leaves)
+        """The errors, each raised by this share of itself for every leaf. A leaf is not free where they near zero."""
+        return self.errors + leaf_price * self.leaves * np.maximum(self.errors, _LEAST_PRICED_ERROR * self.errors[0])
 
     def choose(self, prune: str, leaf_price: float = 0.0) -> int:
         """The place of the smallest tree that is as good as the best, by the standard that `prune` names."""

@@ -46,38 +46,71 @@ def best_cut(
 
     The gain is less what picking the best of so many cuts would gain by chance.
     """
-    length = sums.shape[1]
-    width = len(precision)
     goes_left = np.zeros(len(sums), dtype=np.bool_)
-    # The first term is the constant 1, so its entries are the plain sums of the gradient and the curvature.
-    order = order_bins(sums[:, length - 1 - width].copy(), sums[:, 0].copy(), precision[0], is_categorical)
+    order = _ordered_by(0, sums, precision, is_categorical)
     if len(order) < 2:
         return -np.inf, goes_left
-    total = np.zeros(length)
+    gain = _best_prefix(sums, order, precision, fewest_rows, -np.inf, goes_left)
+    if not is_categorical:
+        if order[-1] == len(sums) - 1:
+            missing_first = np.concatenate((order[-1:], order[:-1]))
+            gain = _best_prefix(sums, missing_first, precision, fewest_rows, gain, goes_left)
+        return gain - np.log(len(order) - 1), goes_left
+    if len(order) > 2 and len(precision) > 1:
+        # Levels may differ in a slope and not in their means, above all when the feature is already a term.
+        order = _ordered_by(_most_varied_slope(sums, precision), sums, precision, True)
+        gain = _best_prefix(sums, order, precision, fewest_rows, gain, goes_left)
+    return gain - category_discount * (len(order) - 2), goes_left
+
+
+@summing_kernel
+def _ordered_by(term: int, sums: Floats, precision: Floats, by_residual: bool) -> Ints:
+    """The bins that hold rows, as numbered or by how far each would move one coefficient. Term 0 is the constant."""
+    gradients = sums[:, len(precision) * (len(precision) + 1) // 2 + term].copy()
+    curvatures = sums[:, (term + 1) * (term + 2) // 2 - 1] + 1e-300 * sums[:, -1]
+    return order_bins(gradients, curvatures, precision[term], by_residual)
+
+
+@summing_kernel
+def _most_varied_slope(sums: Floats, precision: Floats) -> int:
+    """The term whose slope the bins disagree on most."""
+    width = len(precision)
+    best = 1
+    best_gain = 0.0
+    for term in range(1, width):
+        gain = 0.0
+        for line in sums:
+            gradient = line[width * (width + 1) // 2 + term]
+            gain += gradient**2 / (line[(term + 1) * (term + 2) // 2 - 1] + precision[term])
+        if gain > best_gain:
+            best = term
+            best_gain = gain
+    return best
+
+
+@summing_kernel
+def _best_prefix(
+    sums: Floats, order: Ints, precision: Floats, fewest_rows: float, best: float, goes_left: Bools
+) -> float:
+    """The best gain of any cut of the bins in this order, if it beats `best`. `goes_left` is then set to that cut."""
+    length = sums.shape[1]
+    left, right, total = np.zeros((3, length))
     for bin_ in order:
         for place in range(length):
             total[place] += sums[bin_, place]
-    factor = np.empty((width + 1, width + 1))
-    by_chance = category_discount * (len(order) - 2) if is_categorical else np.log(len(order) - 1)
-    to_beat = _score(total, precision, factor) + by_chance
-
-    best = -np.inf
-    right = np.empty(length)
-    may_move_missing = not is_categorical and order[-1] == len(sums) - 1
-    for shift in range(2 if may_move_missing else 1):  # shifted by one, the order starts with the missing values
-        left = np.zeros(length)
-        for last in range(len(order) - 1):
-            for place in range(length):
-                left[place] += sums[order[last - shift], place]
-                right[place] = total[place] - left[place]
-            if min(left[-1], right[-1]) < fewest_rows:
-                continue
-            gain = _score(left, precision, factor) + _score(right, precision, factor) - to_beat
+    factor = np.empty((len(precision) + 1, len(precision) + 1))
+    unsplit = _score(total, precision, factor)
+    for last in range(len(order) - 1):
+        for place in range(length):
+            left[place] += sums[order[last], place]
+            right[place] = total[place] - left[place]
+        if min(left[-1], right[-1]) >= fewest_rows:
+            gain = _score(left, precision, factor) + _score(right, precision, factor) - unsplit
             if gain > best:
                 best = gain
                 for place in range(len(order)):
-                    goes_left[order[place - shift]] = place <= last
-    return best, goes_left
+                    goes_left[order[place]] = place <= last
+    return best
 
 
 @summing_kernel
