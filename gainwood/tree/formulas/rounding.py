@@ -16,10 +16,14 @@ _NEGLIGIBLE_TERM = 0.03  # likewise
 
 
 def round_term(term: Term, cells: Floats, sampled: Bins) -> Term:
-    """A term with its bends and its fill at round numbers. An end that was the sample's becomes that of all cells."""
+    """A term with its bends and its fill at round numbers. An end that was the sample's becomes that of all cells.
+
+    That leaves out cells far beyond the sample's. No fold has tried them, and one alone would flatten the slope.
+    """
     if term.kind != "value":
         return term
-    present = cells[~np.isnan(cells)]
+    span = term.high - term.low
+    present = cells[(term.low - span <= cells) & (cells <= term.high + span)]
     slack = _SLACK_OF_A_BEND * float(term.values(cells).std())
     low = shortest_decimal(term.low, slack) if term.low > sampled.edges[0] else float(present.min())
     high = shortest_decimal(term.high, slack) if term.high < sampled.edges[-1] else float(present.max())
