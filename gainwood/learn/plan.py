@@ -50,10 +50,11 @@ def _formula_defaults(options: FitOptions, data: Dataset) -> dict[str, Any]:
     """A formula tree's own defaults, for the options that weren't given. It needs a number or two classes."""
     if data.classes not in (0, 2):
         cause = f"{quote(data.target_schema.name)} has {counted(data.classes, 'class', 'classes')}"
+        remedy = "Name the classes that count as true in positive" if data.classes > 2 else "Add rows of another class"
         raise InvalidInput(
             "conflicting_options",
             f"leaf_model=linear needs a number or two classes, but {cause}. "
-            "Name the classes that count as true in positive, set task to regression, or leave leaf_model out.",
+            f"{remedy}, set task to regression, or leave leaf_model out.",
         )
     return {name: value for name, value in _FORMULA_DEFAULTS.items() if not options.given([name])}
 

@@ -9,6 +9,7 @@ from gainwood.arrays import Floats, Ints
 from gainwood.measures.information import entropy, gini_impurity, shares
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.formulas.joint import JointFit
+from gainwood.tree.formulas.kernels.noise import LEAST_NOISE
 from gainwood.tree.formulas.model import Formulas
 from gainwood.tree.formulas.rounding import round_formula, round_term
 from gainwood.tree.formulas.sample import Sample, evidence_weights
@@ -120,6 +121,7 @@ def _formulas(
     """Round each leaf's formula, and measure it on the leaf's rows. A term that no leaf still uses is left out."""
     intercepts, low, high, errors = np.zeros((4, len(nodes)))
     coefficients, term_means, term_gains = np.zeros((3, len(nodes), len(stage.terms)))
+    least_noise = float(np.sqrt(LEAST_NOISE * nodes.impurity[0]))  # or an exact fit would keep its float error
     for leaf in nodes.leaves:
         node = order[leaf]
         rows = rows_by_node[node]
@@ -127,7 +129,7 @@ def _formulas(
         values = np.array([term.values(cells[term.feature][rows]) for term in stage.terms]).reshape(-1, len(rows))
         term_means[leaf] = values @ weights
         term_spreads = np.sqrt([variance(line, weights) for line in values])
-        noise = 1.0 if stage.is_logistic else float(stage.spreads[node])
+        noise = 1.0 if stage.is_logistic else max(float(stage.spreads[node]), least_noise)
         intercepts[leaf], coefficients[leaf] = round_formula(
             stage.intercepts[node], stage.coefficients[node], term_means[leaf], term_spreads, noise
         )
