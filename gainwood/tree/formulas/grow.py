@@ -14,6 +14,7 @@ from gainwood.tree.options import Plan
 
 _SWAPS_AT_THE_ROOT = 6
 _SWAPS_LATER = 4
+_MOST_MOVES_OF_A_CUT = 3
 
 
 def grow_stages(sample: Sample, target: Floats, plan: Plan) -> Iterator[Stage]:
@@ -38,7 +39,9 @@ def grow_stages(sample: Sample, target: Floats, plan: Plan) -> Iterator[Stage]:
             offers.clear()
         for leaf in np.flatnonzero(np.bincount(fit.leaf_of_row)).tolist():
             if leaf not in offers and depths[leaf] < plan.max_depth:
-                offers[leaf] = best_split(sample, fit, np.flatnonzero(fit.leaf_of_row == leaf), plan)
+                rows = np.flatnonzero(fit.leaf_of_row == leaf)
+                is_pure = np.ptp(sample.target[rows]) == 0
+                offers[leaf] = None if is_pure else best_split(sample, fit, rows, plan)
         allowed = [(offer, leaf) for leaf, offer in offers.items() if offer]
         if not allowed:
             return
@@ -66,9 +69,14 @@ def _make_split(sample: Sample, fit: JointFit, leaf: int, split: Split, plan: Pl
     goes_left = split.goes_left(cells)
     fit.split(leaf, rows, goes_left)
     fit.refit(tunes_shrinkage=True)
-    split = sharpened(split, sample, fit, rows, plan.min_samples_leaf)
-    if (split.goes_left(cells) != goes_left).any():
-        fit.move(rows, split.goes_left(cells))
+    # A term that mimics a step draws the cut away from it, by more than one move can undo.
+    for _ in range(_MOST_MOVES_OF_A_CUT):
+        split = sharpened(split, sample, fit, rows, plan.min_samples_leaf)
+        went_left = goes_left
+        goes_left = split.goes_left(cells)
+        if (goes_left == went_left).all():
+            break
+        fit.move(rows, goes_left)
         fit.refit()
     return split
 
