@@ -53,3 +53,23 @@ def test_a_forked_child_can_fit():
 def test_no_kernel_reads_or_writes_out_of_bounds():
     fits = int(python("-m", "tests.library.workout", NUMBA_BOUNDSCHECK="1").stdout)
     assert fits > 100
+
+
+SIGNATURES = """
+import gc, numba
+from gainwood.tree.warm_up import warm_up
+from tests.library.workout import work_out_formulas
+
+def compiled():
+    kernels = [found for found in gc.get_objects() if type(found) is numba.core.registry.CPUDispatcher]
+    return {f"{kernel.__name__}{types}" for kernel in kernels for types in kernel.signatures}
+
+warm_up()
+warm = compiled()
+assert warm and work_out_formulas()
+print(*compiled() - warm, sep="\\n", end="")
+"""
+
+
+def test_warming_up_leaves_a_formula_fit_nothing_to_compile():
+    assert python("-c", SIGNATURES).stdout == ""

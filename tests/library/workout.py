@@ -12,6 +12,7 @@ from tests.support.tables import as_columns, mixed
 
 TASKS = [(0, "squared_error"), (2, "gini"), (3, "entropy"), (9, "gini")]
 PLANS = [{}, {"prune": "none"}, {"max_leaf_nodes": 7}, {"min_samples_leaf": 4, "prune": "cv_1se"}, {"ccp_alpha": 0.01}]
+FORMULA_PLANS = [{"folds": 2}, {"folds": 0, "min_samples_leaf": 1, "max_terms": 30}, {"folds": 0, "max_terms": 0}]
 
 
 def tables(classes):
@@ -50,6 +51,22 @@ def work_out():
     return fits
 
 
+def work_out_formulas():
+    fits = 0
+    for classes, plan in product((0, 2), FORMULA_PLANS):
+        more_levels_than_bins = mixed(0, 600, classes) | {"street": [f"street {row % 290}" for row in range(600)]}
+        for table, weight in [*tables(classes), (more_levels_than_bins, {})]:
+            if classes and weight and len(table["y"]) == 3:
+                continue  # only one class has any weight
+            task = "classification" if classes else "regression"
+            tree = gainwood.fit(table, "y", task=task, leaf_model="linear", **weight, **plan)
+            assert len(tree.predict(table).predictions) == len(table["y"])
+            tree.predict({name: cells[:1] for name, cells in table.items()})
+            tree.evaluate(table)
+            fits += 1
+    return fits
+
+
 if __name__ == "__main__":
     check_that_a_stray_index_is_caught()
-    print(work_out())
+    print(work_out() + work_out_formulas())

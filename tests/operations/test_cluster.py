@@ -28,6 +28,17 @@ def test_the_cluster_gives_the_local_tree(api, serve, dask):
     assert_problem(server.send("/trees", ROOMS, target="rent"), 422, "unknown_column")
 
 
+def test_the_cluster_gives_the_local_formulas(api, serve, dask):
+    server = serve(dask_scheduler=dask.scheduler.address)
+    before = count_tasks(dask, "executed_count")
+    request = {"data": mixed(1, 300, classes=0), "target": "y", "leaf_model": "linear"}
+    there, here = (place.get(f"/trees/{place.fit(**request)['id']}/export") for place in (server, api))
+    assert here["formulas"]["terms"]
+    for part in ("nodes", "formulas", "validation"):
+        assert there[part] == here[part]
+    assert count_tasks(dask, "executed_count") == before + 1
+
+
 def test_a_job_reports_progress_and_stops_when_cancelled(serve, dask):
     server = serve(dask_scheduler=dask.scheduler.address, **ENDLESS_FIT.settings)
     location = server.start_job(**ENDLESS_FIT.request)

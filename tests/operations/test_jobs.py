@@ -30,6 +30,21 @@ def test_any_replica_sees_progress_and_can_cancel(serve):
     assert owner.get(running)["state"] == "cancelled" and owner.get("/trees")["trees"] == []
 
 
+def test_a_formula_job_reports_progress_can_be_cancelled_and_ends_in_its_tree(serve):
+    server = serve(workers=1, **ENDLESS_FIT.settings)
+    location = server.start_job(**ENDLESS_FIT.request, leaf_model="linear")
+    first = eventually(lambda: (job := server.get(location))["stage"] == "validating" and job)
+    eventually(lambda: first["progress"] < server.get(location)["progress"] < 1)
+    assert server.http.delete(location).json()["state"] == "cancelled"
+
+    request = {"file": noisy_csv(300), "target": "y", "leaf_model": "linear"}
+    job = server.job_when(server.start_job(**request), "succeeded", "failed")
+    assert (job["progress"], job["error"]) == (1, None)
+    in_background = server.get(f"/trees/{job['tree_id']}/export")["formulas"]
+    assert in_background["terms"]
+    assert in_background == server.get(f"/trees/{server.fit(**request)['id']}/export")["formulas"]
+
+
 def test_a_job_whose_server_died_fails(serve):
     owner, other = serve(**ENDLESS_FIT.settings), serve(job_lost_seconds=2)
     location = owner.start_job(**ENDLESS_FIT.request)
