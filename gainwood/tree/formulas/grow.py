@@ -12,6 +12,7 @@ from gainwood.tree.formulas.splits import Split, best_split, sharpened
 from gainwood.tree.formulas.stage import Stage
 from gainwood.tree.options import Plan
 
+_ROW_LIMITS = ("min_samples_leaf", "min_samples_split")
 _SWAPS_AT_THE_ROOT = 6
 _SWAPS_LATER = 4
 _MOST_MOVES_OF_A_CUT = 3
@@ -22,6 +23,8 @@ def grow_stages(sample: Sample, target: Floats, plan: Plan) -> Iterator[Stage]:
 
     The plan's `max_leaf_nodes`, `max_depth` and `max_terms` must be set.
     """
+    fewest_rows = {name: sample.rows_standing_for(getattr(plan, name)) for name in _ROW_LIMITS}
+    plan = plan.model_copy(update=fewest_rows)
     assert plan.max_leaf_nodes and plan.max_depth
     fit = JointFit(target, sample.weights, sample.has_classes)
     splits: list[tuple[int, Split]] = []

@@ -17,6 +17,7 @@ _MOST_LEVELS = 255  # with the bin of missing values, a byte's worth
 _ENOUGH_ROWS = 30_000  # for 16 formulas; more rows hardly change the choice of terms and splits
 _ENOUGH_OF_A_CLASS = 2_000
 _LEAST_SHARE = 1 / 8
+_SAFE_DEVIATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Sample:
     target: Floats  # 0 or 1, or a value
     weights: Floats  # they add up to the number of rows of equal weight that would tell as much
     has_classes: bool
+    share: float = 1.0  # of the rows that it was drawn from
 
     @classmethod
     def drawn_from(cls, data: Dataset, rows: Ints) -> "Sample":
@@ -83,7 +85,12 @@ class Sample:
             count = int(share * len(rows))
             rows = rows[np.arange(count) * len(rows) // count]
         cells = [data.values(feature, rows) for feature in range(len(data.columns))]
-        return cls(data.schemas, cells, data.target[rows], evidence_weights(data, rows), data.classes > 0)
+        return cls(data.schemas, cells, data.target[rows], evidence_weights(data, rows), data.classes > 0, min(share, 1.0))
+
+    def rows_standing_for(self, rows: int) -> int:
+        """How many rows of the sample all but ensure at least so many in the table."""
+        expected = rows * self.share
+        return min(rows, math.ceil(expected + _SAFE_DEVIATIONS * (math.sqrt(expected) + 1)))
 
     @cached_property
     def columns(self) -> list[Bins]:
