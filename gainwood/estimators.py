@@ -27,7 +27,17 @@ from gainwood.tree.dataset import Task
 __all__ = ["TreeClassifier", "TreeRegressor"]
 
 # What `fit(X, y, sample_weight)` settles, and what only a file has.
-_NOT_PARAMETERS = {"target", "task", "weight", "positive", "encoding", "separator", "header_row", "sheet"}
+_NOT_PARAMETERS = {
+    "target",
+    "task",
+    "weight",
+    "positive",
+    "encoding",
+    "separator",
+    "header_row",
+    "first_data_row",
+    "sheet",
+}
 # scikit-learn finds parameters in the constructor's signature, so that is made from the options' one declaration.
 _Parameters: Any = make_dataclass(
     "_Parameters",

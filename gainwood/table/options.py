@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from gainwood.options import Options
 from gainwood.table.dates import DateOrder
@@ -14,16 +14,24 @@ def _number_as_text(value: Any) -> Any:
     return label_text(value) if isinstance(value, int | float) else value
 
 
+_Cell = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(clean)]
+_MissingTexts = Annotated[list[_Cell], Field(max_length=1000)]
+
+
 class ReadOptions(Options):
     numeric: list[str] = Field([], description="Columns to read as numbers.")
     categorical: list[str] = Field([], description="Columns to read as categories, such as district codes.")
-    missing_values: list[Annotated[str, BeforeValidator(_number_as_text)]] = Field(
-        [], max_length=1000, description="More cell texts that mean missing, in every column."
+    missing_values: _MissingTexts = Field([], description="More cell texts that mean missing, in every column.")
+    missing_by_column: dict[str, _MissingTexts] = Field(
+        {}, description="For some columns, more cell texts that mean missing, such as a code for no answer."
     )
     encoding: str | None = Field(None, max_length=40, description="A text file's encoding. Default: UTF-8.")
     separator: str | None = Field(None, description="One character, or `tab`. Default: worked out.")
     decimal: DecimalMark | None = Field(None, description="The decimal mark. Default: worked out for each column.")
     header_row: int | None = Field(None, ge=0, le=10_000, description="The header's line from 1, or 0 for none.")
+    first_data_row: int | None = Field(
+        None, ge=1, le=10_000, description="The first line of data, from 1. Default: worked out."
+    )
     sheet: str | None = Field(None, description="An xlsx sheet's name, or its number from 1.")
     date_order: DateOrder | None = Field(None, description="Whether 01/02/2024 has the day or the month first.")
 
@@ -35,8 +43,3 @@ class ReadOptions(Options):
         if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
             raise ValueError("it must be one ASCII character other than a quote or a line end, or the word tab")
         return separator
-
-    @field_validator("missing_values")
-    @classmethod
-    def _like_cells(cls, texts: list[str]) -> list[str]:
-        return [clean(text) for text in texts]

@@ -13,7 +13,9 @@ from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput, quote
 from gainwood.notices import Notices
 from gainwood.table.numbers import DecimalMark, NumberReadings
-from gainwood.table.text import Distinct
+from gainwood.table.text import Distinct, matches
+
+_DOTTED_MONTH = r"(?:0?[1-9]|1[0-2])\.(?:19|20)[0-9]{2}|(?:19|20)[0-9]{2}\.(?:0[1-9]|1[0-2])"  # 01.2024 is no decimal
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class RawTable:
         if not self.is_delimited:
             return set()
         sample = pa.chunked_array([chunk for cells in self.columns.values() for chunk in cells[:200].chunks])
-        readings = NumberReadings.of(Distinct.of(sample, ()).narrowed)
+        texts = Distinct.of(sample, ()).narrowed
+        readings = NumberReadings.of(texts.filter(~matches(texts, _DOTTED_MONTH)))
         return {mark for mark in get_args(DecimalMark) if readings.only(mark).any()}
 
     @property

@@ -25,6 +25,7 @@ _OPTIONS_BY_FORMAT = {
     "encoding": ("csv", "json", "jsonl"),
     "separator": ("csv",),
     "header_row": ("csv", "xlsx"),
+    "first_data_row": ("csv", "xlsx"),
     "sheet": ("xlsx",),
 }
 

@@ -85,7 +85,9 @@ class Sample:
             count = int(share * len(rows))
             rows = rows[np.arange(count) * len(rows) // count]
         cells = [data.values(feature, rows) for feature in range(len(data.columns))]
-        return cls(data.schemas, cells, data.target[rows], evidence_weights(data, rows), data.classes > 0, min(share, 1.0))
+        return cls(
+            data.schemas, cells, data.target[rows], evidence_weights(data, rows), data.classes > 0, min(share, 1.0)
+        )
 
     def rows_standing_for(self, rows: int) -> int:
         """How many rows of the sample all but ensure at least so many in the table."""
