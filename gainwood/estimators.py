@@ -20,8 +20,8 @@ from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput
 from gainwood.learn.plan import FitOptions
 from gainwood.learn.predict import Predictions
-from gainwood.table.conform import exact_code
 from gainwood.table.text import clean, label_text
+from gainwood.table.types.conform import exact_code
 from gainwood.tree.dataset import Task
 
 __all__ = ["TreeClassifier", "TreeRegressor"]

@@ -46,7 +46,9 @@ def to_document(record: TreeRecord) -> bytes:
 
 def _format_version(tree: Tree) -> int:
     """The lowest format whose readers give this tree's answers."""
-    return 2 if tree.formulas else 1
+    schemas = [tree.target, *(feature.schema for feature in tree.features)]
+    reads_anew = any(schema.reading == 2 or schema.missing_values for schema in schemas)
+    return 2 if tree.formulas or reads_anew else 1
 
 
 def _as_lists(arrays: object, model: type[stored.Part]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from gainwood.tree.features import Feature
 from gainwood.tree.formulas.model import Formulas, Term
 from gainwood.tree.kernels.state import LEAF
 from gainwood.tree.model import Tree
-from gainwood.tree.phrases import categories_text, class_text, on_one_line
+from gainwood.tree.phrases import categories_text, class_text, name_with_unit, on_one_line
 
 _VALUES_IN_A_FORMULA = 5
 
@@ -66,7 +66,7 @@ def equation(tree: Tree, formulas: Formulas, leaf: int) -> str:
 
 def sum_lines(tree: Tree, formulas: Formulas, leaf: int, most_listed: int | None = None) -> list[str]:
     """What is worked out and its intercept, and then a line for each term that counts."""
-    subject = f"the log-odds that {class_text(tree, 1)}" if tree.classes else on_one_line(tree.target.name)
+    subject = f"the log-odds that {class_text(tree, 1)}" if tree.classes else name_with_unit(tree.target)
     lines = [f"{subject} = {plain_number(float(formulas.intercepts[leaf]))}"]
     for coefficient, term in products(formulas, leaf):
         sign = "-" if coefficient < 0 else "+"
@@ -110,6 +110,7 @@ def _factor_text(feature: Feature, term: Term, most_listed: int | None) -> str:
         bends.append(f"at least {plain_number(term.low)}")
     if term.high != feature.high:
         bends.append(f"at most {plain_number(term.high)}")
+    name = name_with_unit(feature.schema)
     parts = [name]
     if bends:
         parts.append(f"but {' and '.join(bends)}")

@@ -31,6 +31,11 @@ class ColumnSchema(Part):
     decimal: Literal[".", ","] | None = None
     unit: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    reading: Literal[1, 2] = Field(1, description="2 also reads any unit, marked numbers, times and months.")
+    unit_prefix: str | None = None
+    stray_units: tuple[str, ...] = Field((), description="Other units that training had. Their cells are missing.")
+    is_clock: bool = Field(False, description="The numbers are seconds, of a time of day or a duration.")
+    missing_values: tuple[str, ...] = Field((), description="Texts that mean missing in this column only.")
 
 
 class Feature(Part):

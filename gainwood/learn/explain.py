@@ -16,11 +16,11 @@ from gainwood.learn.context import Context, Result
 from gainwood.learn.routing import Routed
 from gainwood.learn.target import find_label
 from gainwood.measures.inequality import Interval
-from gainwood.table.conform import known_code
 from gainwood.table.options import ReadOptions
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.source import Source
 from gainwood.table.text import Label, fold_name, label_text
+from gainwood.table.types.conform import known_code
 from gainwood.tree.answers import Outcomes
 from gainwood.tree.conditions import Condition, condition_into
 from gainwood.tree.counterfactuals.changes import Cells

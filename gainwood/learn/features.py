@@ -47,7 +47,8 @@ def _reason_to_exclude(table: Table, name: str, kept: Bools) -> Literal["empty",
         return None
     if column.missing_count and np.isnan(column.values[kept]).all():
         return "empty"
-    if filled < _FEWEST_IDENTIFIERS or column.schema.type == "date":
+    is_measured = column.schema.type == "date" or column.schema.is_clock or column.schema.full_unit.parts
+    if filled < _FEWEST_IDENTIFIERS or is_measured:
         return None
     if column.schema.type == "categorical":
         return "identifier" if 2 * len(column.schema.categories) > filled else None

@@ -1,5 +1,6 @@
 """From a table and the target options to the dataset that scans and fits learn from."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,20 +8,22 @@ import numpy as np
 from pydantic import Field
 
 from gainwood.arrays import Bools
-from gainwood.errors import InvalidInput, quote, suggest
+from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
 from gainwood.learn.features import choose_features
 from gainwood.learn.rows import usable_rows
 from gainwood.limits import Limits
-from gainwood.table.conform import known_code
 from gainwood.table.options import ReadOptions
 from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.table import Table
 from gainwood.table.text import Label, label_text
+from gainwood.table.types.conform import known_code
 from gainwood.threads import parallel_map
 from gainwood.tree.dataset import Criterion, Dataset, Task, tie_order
 
 _MOST_WHOLE_CLASSES = 10
+_MOST_CLASSES_WITH_NUMBERS = 30
+_STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
 
 
 class TargetOptions(ReadOptions):
@@ -54,9 +57,12 @@ def prepare(table: Table, options: TargetOptions, limits: Limits) -> Prepared:
     weight = None if options.weight is None else table.find(options.weight, "weight")
     if weight == name:
         raise InvalidInput("conflicting_options", f"Column {quote(name)} is both target and weight. Choose another.")
+    task = _stated_task(options)
+    if task == "classification" or (task is None and _look_like_labels(table.columns[name])):
+        table.keep_as_typed(name)
     kept, weights = usable_rows(table, table.use(name, allow_strays=False), weight)
 
-    task = _stated_task(options) or _evident_task(table, name, kept)
+    task = task or _evident_task(table, name, kept)
     target = (table.use_as_categories(name) if task == "classification" else table.use_as_amounts(name)).of_rows(kept)
     positive = _positive_labels(target, options.positive, limits)
 
@@ -87,10 +93,29 @@ def _stated_task(options: TargetOptions) -> Task | None:
     return next(iter(asked_by), None)
 
 
+def _look_like_labels(column: Column) -> bool:
+    """Whether a column of quantities, times or months is better predicted as classes: months, or a few whole ones."""
+    if not column.is_respelled:
+        return False
+    values = np.unique(column.values[~np.isnan(column.values)])
+    return column.schema.type == "date" or (len(values) <= _MOST_WHOLE_CLASSES and not (values % 1).any())
+
+
+def _note_amounts_as_classes(table: Table, column: Column) -> None:
+    """Warn of a target of many classes that each hold a number, since it is likelier an amount that wasn't read."""
+    labels = column.schema.categories
+    with_number = [label for label in labels if _STARTS_AS_AN_AMOUNT.match(label_text(label))]
+    if len(labels) > _MOST_CLASSES_WITH_NUMBERS and 2 * len(with_number) > len(labels):
+        cause = f"The target {quote(column.name)} has {len(labels):,} classes that look like amounts"
+        remedy = "To predict an amount, write each as one number in one unit, and list other texts in missing_values."
+        table.notices.add("amounts_as_classes", f"{cause}, such as {quote_some(with_number)}. {remedy}", column.name)
+
+
 def _evident_task(table: Table, name: str, kept: Bools) -> Task:
     """The task that the target's cells suggest: text and a few whole numbers are classes, and the rest amounts."""
     column = table.columns[name]
     if column.schema.type == "categorical":
+        _note_amounts_as_classes(table, column)
         return "classification"
     if column.schema.type == "date":
         detail = f"The target {quote(name)} holds dates. Predict a number of days, or set task to classification."

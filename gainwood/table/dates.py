@@ -21,7 +21,7 @@ ROUGHLY_A_DATE = r"(?:[a-z]{3,9}\.?,? ){0,2}[0-9]{1,4}[^0-9].{0,12}[0-9]{2}.{0,3
 
 _EPOCH = datetime(1970, 1, 1)
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:length]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
+MONTHS = {name[:length]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)}
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
 _HALF_OF_DAY = r"(?P<half>[ap]m)"
@@ -95,7 +95,7 @@ def _read(text: str) -> tuple[float, float, bool]:
     year = _full_year(parts["year"])
     time = _time_of_day(parts)
     if "one" not in parts:
-        month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.get(parts["month"], 0)
+        month = int(parts["month"]) if parts["month"].isdigit() else MONTHS.get(parts["month"], 0)
         moment = _midnight(year, month, int(parts["day"])) + time
         return moment, moment, False
     one = int(parts["one"])

@@ -41,6 +41,11 @@ def is_number(text: str) -> bool:
     return bool(_ANY_NUMBER.fullmatch(narrow(text).strip(UNITS + " ")))
 
 
+def are_numbers(texts: pa.Array) -> Bools:
+    """Which texts are bare numbers, with either decimal mark."""
+    return matches(texts, _ANY_NUMBER.pattern)
+
+
 @dataclass(frozen=True)
 class NumberReadings:
     """Each text read both ways; NaN where it is no number that way."""

@@ -9,9 +9,11 @@ import numpy as np
 from gainwood.arrays import Bools, Floats
 from gainwood.errors import InvalidInput
 from gainwood.notices import Notice
+from gainwood.table.clocks import format_clock
 from gainwood.table.dates import DateOrder, format_date
 from gainwood.table.numbers import DecimalMark
 from gainwood.table.text import Label, label_text, plain_number
+from gainwood.table.units import Unit
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "date"]
 
@@ -28,6 +30,12 @@ class ColumnSchema:
     decimal: DecimalMark | None = None
     unit: str | None = None
     date_order: DateOrder | None = None
+    # 2 if training needed it: other units than signs, marks, times, months, or a classified column of any of them.
+    reading: Literal[1, 2] = 1
+    unit_prefix: str | None = None
+    stray_units: tuple[str, ...] = ()  # the other units that training had, whose cells became missing
+    is_clock: bool = False  # seconds, of a time of day or a duration
+    missing_values: tuple[str, ...] = ()  # in this column only
 
     @cached_property
     def codes(self) -> dict[str, int]:
@@ -39,6 +47,14 @@ class ColumnSchema:
         if self.type == "categorical":
             return self.categories[int(value)]
         return format_date(value, self.has_time) if self.type == "date" else plain_number(value)
+
+    @property
+    def full_unit(self) -> Unit:
+        return Unit(self.unit_prefix or "", self.unit or "")
+
+    def spell(self, value: float, digits: str | None = None) -> str:
+        """A number as a person would write it in this column: a time, or these digits with the unit."""
+        return format_clock(value) if self.is_clock else self.full_unit.around(digits or str(self.show(value)))
 
 
 @dataclass
@@ -53,6 +69,7 @@ class Column:
     error: InvalidInput | None = None
     stray_error: InvalidInput | None = None
     notices: list[Notice] = field(default_factory=list)
+    is_respelled: bool = False  # the cells say more than their values do, so as classes they stay as typed
 
     @property
     def name(self) -> str:

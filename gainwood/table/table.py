@@ -1,18 +1,19 @@
 """The table that every route works from, whichever way it was sent."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.notices import Notices
-from gainwood.table.conform import conform, group_lookalikes
-from gainwood.table.infer import Inference
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.schema import Column, ColumnSchema, ColumnType
 from gainwood.table.text import clean, fold_name
+from gainwood.table.types.conform import conform, group_lookalikes
+from gainwood.table.types.infer import as_categories, as_labels, infer
 from gainwood.threads import parallel_map
 
 _MOST_LOOKALIKES = 10_000  # beyond this, a column is free text and near twins are no news
@@ -49,7 +50,9 @@ class Table:
         self.rows = raw.rows
         self.names = list(raw.columns)
         self.notices: Notices = raw.notices
-        self._inference = Inference(raw, options)
+        self._missing = {
+            self.find(name, "missing_by_column"): texts for name, texts in options.missing_by_column.items()
+        }
         self._numeric = {self.find(name, "numeric") for name in options.numeric}
         self.categorical = {self.find(name, "categorical") for name in options.categorical}
         if both := sorted(self._numeric & self.categorical):
@@ -93,11 +96,29 @@ class Table:
         """One column, with the type that the options give it or else the one that its cells suggest."""
         if name in self.categorical or (name in self.raw.categorical and name not in self._numeric):
             return self.as_typed(name)
-        return self._inference.column(name, must_be_numeric=name in self._numeric)
+        return self._read(name, partial(infer, must_be_numeric=name in self._numeric))
 
     def as_typed(self, name: str) -> Column:
         """The column as categories that keep the cells' spelling, without counting as a use."""
-        return self._inference.categories(name)
+        return self._read(name, as_categories)
+
+    def _read(self, name: str, read: Callable[[RawTable, str, ReadOptions], Column]) -> Column:
+        """Type a column in some way. Its schema remembers the texts that mean missing in it alone."""
+        own = tuple(self._missing.get(name, ()))
+        column = read(self.raw, name, self._options_with(own))
+        if own:
+            column.schema = replace(column.schema, missing_values=own)
+        return column
+
+    def _options_with(self, missing: Sequence[str]) -> ReadOptions:
+        if not missing:
+            return self.options
+        return self.options.model_copy(update={"missing_values": [*self.options.missing_values, *missing]})
+
+    def keep_as_typed(self, name: str) -> None:
+        """Take a column of quantities, times or months for categories after all, as it was typed."""
+        if self.columns[name].is_respelled:
+            self.columns[name] = self._read(name, as_labels)
 
     def error_in(self, name: str) -> InvalidInput | None:
         """What using the column would raise."""
@@ -112,6 +133,7 @@ class Table:
 
     def use_as_categories(self, name: str) -> Column:
         """Each distinct value as a category, whatever the column's type."""
+        self.keep_as_typed(name)
         column = self.use(name)
         if column.schema.type == "categorical":
             return column
@@ -125,13 +147,18 @@ class Table:
                 return as_sent
         values = np.full(self.rows, np.nan)
         values[present] = codes
-        return Column(ColumnSchema(name, "categorical", tuple(map(column.schema.show, distinct.tolist()))), values)
+        labels = tuple(map(column.schema.show, distinct.tolist()))
+        known = column.schema
+        return Column(
+            ColumnSchema(name, "categorical", labels, reading=known.reading, missing_values=known.missing_values),
+            values,
+        )
 
     def use_as_amounts(self, name: str) -> Column:
         """A column that will be summed, such as incomes or weights: every cell is a number, or missing."""
         column = self.columns[name]
         if column.schema.type != "numeric":
-            column = self._inference.column(name, must_be_numeric=True)
+            column = self._read(name, partial(infer, must_be_numeric=True))
         return self.check_amounts(name, self.accept(name, column, allow_strays=False))
 
     def check_amounts(self, name: str, column: Column) -> Column:
@@ -151,7 +178,9 @@ class Table:
 
     def read_as(self, name: str, schema: ColumnSchema) -> Column:
         """A column read by a stored tree's schema, and yet to be accepted."""
-        return conform(self.raw, name, schema, self.options)
+        return conform(
+            self.raw, name, schema, self._options_with([*schema.missing_values, *self._missing.get(name, ())])
+        )
 
     def _nested_error(self, name: str) -> InvalidInput | None:
         """The error for a column that holds a list or an object, if this one does."""

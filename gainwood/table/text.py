@@ -44,7 +44,8 @@ def narrow(text: str) -> str:
 
 def fold_name(name: str) -> str:
     """The name without case, width and outer spaces, for loose matching."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    # A browser sends each line break in a field as CR LF.
+    return unicodedata.normalize("NFKC", name).strip().casefold().replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fold_category(text: str) -> str:
@@ -119,10 +120,13 @@ class Distinct:
         position = np.append(np.asarray(merged.indices.fill_null(-1)), np.int32(-1))
         return Distinct(merged.dictionary, position[self.index])
 
+    def without(self, is_dropped: Bools) -> "Distinct":
+        """With some texts taken as missing."""
+        return self._keep(~is_dropped) if is_dropped.any() else self
+
     def without_markers(self) -> "Distinct":
         """The same column, with markers such as NA and #DIV/0! as missing."""
-        markers = is_among(self.lowered, MISSING_MARKERS)
-        return self._keep(~markers) if markers.any() else self
+        return self.without(is_among(self.lowered, MISSING_MARKERS))
 
     @cached_property
     def narrowed(self) -> pa.Array:
@@ -135,17 +139,17 @@ class Distinct:
         return pc.utf8_lower(self.narrowed)
 
     @cached_property
-    def _counts(self) -> Ints:
+    def counts(self) -> Ints:
         """For each text, how many rows hold it."""
         return np.bincount(self.index + 1, minlength=len(self.texts) + 1)[1:]
 
     def count(self, chosen: Bools) -> int:
         """How many rows hold a chosen text."""
-        return int(self._counts[chosen].sum())
+        return int(self.counts[chosen].sum())
 
     def share(self, chosen: Bools) -> float:
         """Of the rows that aren't missing, the share that hold a chosen text."""
-        return self.count(chosen) / max(int(self._counts.sum()), 1)
+        return self.count(chosen) / max(int(self.counts.sum()), 1)
 
     def spread(self, per_text: Floats) -> Floats:
         """One value for each text becomes one for each row."""

@@ -44,7 +44,8 @@ class Tree:
         require(len(names) == len(schemas) <= MOST_COLUMNS, "features with distinct names")
         for schema in (*schemas, self.target):
             require(len(schema.codes) == len(schema.categories), "distinct categories")
-            require(schema.unit is None or schema.unit in list(UNITS), "known units")
+            is_first_kind = schema.unit in (None, *UNITS) and not schema.unit_prefix and not schema.is_clock
+            require(schema.reading == 2 or is_first_kind, "known units")
             require(schema.type == "categorical" or not schema.categories, "categories only in categorical columns")
         self._check_splits(schemas)
         self._check_values()

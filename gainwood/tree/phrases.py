@@ -75,7 +75,7 @@ def _range_text(feature: Feature, region: Region, value: float | None) -> str:
     if feature.has_two_values and value in (None, feature.low, feature.high):
         ends = [end for end in (feature.low, feature.high) if end is not None and region.above < end <= region.up_to]
         if len(ends) == 1:
-            return f"{name} is {feature.schema.show(ends[0])}"
+            return f"{name} is {spelled(feature.schema, ends[0])}"
     if not math.isfinite(region.above):
         return f"{name} <= {_bound_text(feature, region.up_to, value)}"
     if not math.isfinite(region.up_to):
@@ -92,7 +92,19 @@ def _bound_text(feature: Feature, bound: float, value: float | None, other_end: 
         # Without its time, midnight would seem to be the whole day, which a row from later that day is not after.
         return format_date(bound, schema.has_time or (value is not None and value % DAY != 0))
     neighbours = [number for number in (value, other_end) if number is not None]
-    return _cut_short(str(schema.show(bound)), feature.decimals + 1, [repr(number) for number in neighbours])
+    digits = _cut_short(str(schema.show(bound)), feature.decimals + 1, [repr(number) for number in neighbours])
+    return spelled(schema, bound, digits)
+
+
+def spelled(schema: ColumnSchema, number: float, digits: str | None = None) -> str:
+    """A number with its column's unit, or as a time."""
+    return on_one_line(schema.spell(number, digits))
+
+
+def name_with_unit(schema: ColumnSchema) -> str:
+    """A column's name where it stands for a bare number, as in a formula."""
+    unit = "seconds" if schema.is_clock else schema.unit or schema.unit_prefix
+    return on_one_line(f"{schema.name} in {unit}" if unit else schema.name)
 
 
 def _cut_short(number: str, fewest_decimals: int, neighbours: list[str]) -> str:
@@ -120,12 +132,14 @@ def class_text(tree: Tree, index: int) -> str:
 
 def amount_text(tree: Tree, value: float) -> str:
     """A value of a numeric target, rounded no further than the target's spread allows."""
-    return rounded(value, tree.nodes.impurity[0] ** 0.5)
+    digits = rounded(value, tree.nodes.impurity[0] ** 0.5)
+    return spelled(tree.target, round(value) if tree.target.is_clock else value, digits)
 
 
 def error_text(tree: Tree, node: int) -> str:
     """How far a node's predicted values are typically off, to three digits."""
-    return f"typical error {rounded(float(f'{tree.spreads[node]:.3g}'))}"
+    error = float(f"{tree.spreads[node]:.3g}")
+    return f"typical error {spelled(tree.target, error, rounded(error))}"
 
 
 def percent(share: float) -> str:

@@ -10,17 +10,12 @@ import pyarrow as pa
 from gainwood.arrays import Floats
 from gainwood.errors import quote, quote_some
 from gainwood.notices import Notice
-from gainwood.table.dates import DateReadings, to_milliseconds
-from gainwood.table.infer import (
-    AMBIGUOUS_NUMBER,
-    date_order_error,
-    infinity_error,
-    stray_error,
-    stray_notice,
-    timestamp_seconds,
-)
+from gainwood.table.clocks import clock_seconds, ticks_as_seconds
+from gainwood.table.dates import DateOrder, DateReadings, to_milliseconds
 from gainwood.table.numbers import DecimalMark, NumberReadings, plain_numbers, without_missing_numbers
 from gainwood.table.options import ReadOptions
+from gainwood.table.periods import as_plain_dates
+from gainwood.table.quantities import STATISTICAL_MISSING, Quantities, with_one_spelling
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.text import (
@@ -34,26 +29,48 @@ from gainwood.table.text import (
     narrow,
     number_label,
 )
+from gainwood.table.types.dated import note_short_years
+from gainwood.table.types.faults import AMBIGUOUS_NUMBER, date_order_error, infinity_error, note_marks, note_strays
 
 
 def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions) -> Column:
     """Column `name` in the terms of `schema`. Unseen categories get codes after the known ones."""
     cells = raw.columns[name]
     if schema.type == "categorical":
-        return _categories(Distinct.of(cells, options.missing_values), schema)
+        return _categories(_distinct(cells, schema, options), schema)
     if schema.type == "date" and pa.types.is_timestamp(cells.type):
-        return Column(schema, timestamp_seconds(cells))
+        return Column(schema, to_milliseconds(ticks_as_seconds(cells)))
     mark = options.decimal or _expected_mark(raw, schema)
     needs_closer_look = schema.type != "numeric" or (pa.types.is_string(cells.type) and _points_in_doubt(raw, mark))
-    values = None if needs_closer_look else plain_numbers(cells)
+    values = None if needs_closer_look else _at_once(cells, schema)
     column = Column(schema, values) if values is not None else _from_text(raw, name, schema, options, mark)
     if schema.type == "numeric":
         column.values = without_missing_numbers(column.values, options.missing_values)
         column.error = column.error or infinity_error(raw, name, column.values)
-        if schema.unit == "%" and raw.file and raw.file.format == "xlsx" and values is not None:
+        if schema.unit == "%" and raw.file and raw.file.format == "xlsx" and not pa.types.is_string(cells.type):
             message = f"Column {quote(name)}: the tree read 12% as 12, but a cell that shows 12% holds 0.12."
             column.notices.append(Notice("percent_scale", f"{message} If yours do, save the sheet as CSV.", name))
     return column
+
+
+def _at_once(cells: pa.ChunkedArray, schema: ColumnSchema) -> Floats | None:
+    """The fast ways to read numbers; `None` if the cells need a closer look."""
+    if pa.types.is_duration(cells.type):
+        # A tree that has not learned from times takes a duration's ticks, as it did when it was fitted.
+        return ticks_as_seconds(cells) if schema.is_clock else plain_numbers(cells.cast(pa.int64()))
+    values = plain_numbers(cells)
+    if values is None and schema.reading == 2 and (found := with_one_spelling(cells)):
+        unit, numbers = found
+        return numbers if unit.parts <= schema.full_unit.parts else None
+    return values
+
+
+def _distinct(cells: pa.ChunkedArray, schema: ColumnSchema, options: ReadOptions) -> Distinct:
+    """A column's texts, less those that mean missing in a column that was read as this one was."""
+    texts = Distinct.of(cells, options.missing_values)
+    if schema.type != "categorical" or schema.reading == 2:
+        texts = texts.without_markers()
+    return texts.without(matches(texts.narrowed, STATISTICAL_MISSING)) if schema.reading == 2 else texts
 
 
 def _expected_mark(raw: RawTable, schema: ColumnSchema) -> DecimalMark | None:
@@ -75,29 +92,48 @@ def _from_text(
     raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions, mark: DecimalMark | None
 ) -> Column:
     """Read numbers or dates from text. A stray cell is an error, unless the training column had strays too."""
-    cells = Distinct.of(raw.columns[name], options.missing_values).without_markers()
-    if schema.type == "numeric":
-        noun = "number"
-        per_text = _numbers(raw, name, cells, schema, mark, is_stated=bool(options.decimal))
+    cells = _distinct(raw.columns[name], schema, options)
+    column = Column(schema, np.empty(0))
+    if schema.type == "date":
+        texts = as_plain_dates(cells.lowered) if schema.reading == 2 else cells.lowered
+        per_text = _dates(raw, name, cells, DateReadings.of(texts), options.date_order or schema.date_order)
+        note_short_years(column, cells, texts, per_text)
     else:
-        noun = "date"
-        per_text = _dates(raw, name, cells, schema, options)
-    column = Column(schema, cells.spread(per_text))
-    if (strays := np.isnan(per_text)).any():
-        column.stray_error = stray_error(raw, name, cells, strays, noun)
-        column.error = None if schema.has_strays else column.stray_error
-        column.notices.append(stray_notice(schema.name, cells, strays, noun))
+        if schema.reading == 2:
+            readings = NumberReadings.of(_bare_numbers(raw, name, cells, column))
+        else:
+            readings = NumberReadings.of(cells.narrowed, schema.unit)
+        per_text = _numbers(raw, name, cells, readings, mark, is_stated=bool(options.decimal))
+        if schema.is_clock:
+            per_text = np.fmin(per_text, clock_seconds(cells.lowered))
+    column.values = cells.spread(per_text)
+    note_strays(column, raw, name, cells, np.isnan(per_text))
+    column.error = None if schema.has_strays else column.stray_error
     return column
 
 
+def _bare_numbers(raw: RawTable, name: str, cells: Distinct, column: Column) -> pa.Array:
+    """The texts without the column's unit and their marks. A unit that training never showed is an error."""
+    unit = column.schema.full_unit
+    quantities = Quantities.of(cells.narrowed)
+    was_stray = [other.parts <= set(column.schema.stray_units) for other in quantities.units]
+    is_foreign = quantities.in_another_unit(unit) & ~np.array([*was_stray, False])[quantities.unit_of_text]
+    if is_foreign.any():
+        known = f"in {quote(unit)}" if unit.parts else "with no unit"
+        complaint = f"has another unit than the tree's numbers, which are {known}. Convert it."
+        raise raw.cell_error("not_a_number", name, cells.first(is_foreign), complaint)
+    texts, is_read = quantities.uncovered(unit, with_marks=True)
+    note_marks(column, cells, quantities, quantities.marked_beside(unit) & is_read)
+    return texts
+
+
 def _numbers(
-    raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, mark: DecimalMark | None, is_stated: bool
+    raw: RawTable, name: str, cells: Distinct, readings: NumberReadings, mark: DecimalMark | None, is_stated: bool
 ) -> Floats:
     """The number that each distinct text spells, or NaN. `mark` decides those that read differently each way.
 
     Other cells and columns can raise a doubt, which is an error, but they never choose a value.
     """
-    readings = NumberReadings.of(cells.narrowed, schema.unit)
     other_mark: DecimalMark = "." if mark == "," else ","
     doubtful = readings.ambiguous
     if not readings.only(other_mark).any():
@@ -113,10 +149,8 @@ def _numbers(
     return np.where(readings.ambiguous, readings.read(mark or "."), only_reading)
 
 
-def _dates(raw: RawTable, name: str, cells: Distinct, schema: ColumnSchema, options: ReadOptions) -> Floats:
+def _dates(raw: RawTable, name: str, cells: Distinct, readings: DateReadings, order: DateOrder | None) -> Floats:
     """The seconds since 1970 that each distinct text spells, or NaN. A doubtful order of day and month is an error."""
-    readings = DateReadings.of(cells.lowered)
-    order = options.date_order or schema.date_order
     if order is None:
         if (doubtful := readings.ambiguous | readings.may_be_year_first).any():
             raise date_order_error(raw, name, cells, readings, doubtful)

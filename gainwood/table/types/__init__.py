@@ -1,0 +1,1 @@
+"""Giving each column a type: from its own cells, or from a stored tree's schema."""

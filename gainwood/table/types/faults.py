@@ -1,0 +1,66 @@
+"""The errors and warnings about cells that both ways of typing a column give."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats
+from gainwood.errors import InvalidInput, counted, quote, quote_some
+from gainwood.notices import Notice
+from gainwood.table.dates import DateReadings
+from gainwood.table.quantities import Quantities
+from gainwood.table.raw import RawTable
+from gainwood.table.schema import Column
+from gainwood.table.text import Distinct
+
+MOSTLY = 0.8  # the share of its cells that makes a column numbers or dates
+AMBIGUOUS_NUMBER = 'could have a decimal mark or a thousands mark. Set decimal to "." or ",".'
+_MAYBE_EITHER_FIRST = 'could have the day or the month first. Set date_order to "dmy" or "mdy".'
+_MAYBE_YEAR_FIRST = (
+    'could have the year first. If it does, write years with four digits; if not, set date_order to "dmy" or "mdy".'
+)
+_FIX_STRAY = "Fix the cell, or list it in missing_values."
+
+
+def infinity_error(raw: RawTable, name: str, values: Floats) -> InvalidInput | None:
+    """The error for the first infinite value, if there is one."""
+    infinite = np.isinf(values)
+    if not infinite.any():
+        return None
+    place = raw.place(name, int(infinite.argmax()))
+    return InvalidInput("infinite_value", f"{place}: the number is infinite, or too large to hold. {_FIX_STRAY}")
+
+
+def date_order_error(
+    raw: RawTable, name: str, cells: Distinct, readings: DateReadings, doubtful: Bools
+) -> InvalidInput:
+    """The error for the first date whose order of day, month and year is in doubt."""
+    complaint = _MAYBE_YEAR_FIRST if readings.may_be_year_first[doubtful].all() else _MAYBE_EITHER_FIRST
+    return raw.cell_error("ambiguous_date", name, cells.first(doubtful), complaint)
+
+
+def note_strays(column: Column, raw: RawTable, name: str, cells: Distinct, strays: Bools) -> None:
+    """Record the cells that are no number, or no date, in a column of them: a warning, and for some uses an error."""
+    if not strays.any():
+        return
+    kind = "date" if column.schema.type == "date" else "number"
+    noun = "time" if column.schema.is_clock else kind
+    column.schema = replace(column.schema, has_strays=True)
+    column.stray_error = raw.cell_error(f"not_a_{kind}", name, cells.first(strays), f"is not a {noun}. {_FIX_STRAY}")
+    message = (
+        f"Column {quote(column.name)} holds {noun}s, so {counted(cells.count(strays), 'other cell')} became missing: "
+        f"{quote_some(cells.listed(strays))}."
+    )
+    column.notices.append(Notice("stray_cells", message, column.name))
+
+
+def note_marks(column: Column, cells: Distinct, quantities: Quantities, is_marked: Bools) -> None:
+    """Warn of cells that were read as a number, though they say more than that."""
+    if is_marked.any():
+        first = int(is_marked.argmax())
+        example = f"{quote(cells.texts[first].as_py())} as {quantities.bare[first].as_py()}"
+        count = counted(cells.count(is_marked), "cell")
+        message = (
+            f"Column {quote(column.name)}: {count} with a bound, a flag or a minus mark read as numbers, {example}."
+        )
+        column.notices.append(Notice("marked_numbers", message, column.name))
