@@ -50,6 +50,11 @@ def measuring() -> Iterator[Comparison | Figure]:
     ours, theirs = in_turn(partial(read_csv, content), lambda: pyarrow.csv.read_csv(io.BytesIO(content)).num_rows)
     yield Comparison("Read a CSV of 1,000,000 × 20", "`pyarrow.csv.read_csv`", ours.seconds, theirs.seconds, at_most=2)
 
+    with_units = sample.with_units()
+    ours, theirs = in_turn(partial(read_csv, with_units), partial(read_csv, content))
+    work = "Read that CSV with a unit in every cell"
+    yield Comparison(work, "The same with none", ours.seconds, theirs.seconds, at_most=4)
+
     small = Sample.draw(8_000)
     body = to_json({"data": {"x": small.x[:, 0].tolist(), "y": small.y.tolist()}, "target": "y", "resamples": 999})
     (resampled,) = in_turn(partial(scan_cuts, Call(Submission(body), None, RequestLimits())))

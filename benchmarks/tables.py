@@ -1,10 +1,12 @@
 """The made-up table that every speed benchmark uses."""
 
 import io
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
@@ -53,4 +55,15 @@ class Sample:
         table = pa.table(dict(zip(self.names, self.x.T.round(6), strict=True)) | {"y": self.y})
         write, file = pyarrow.csv.write_csv if suffix == "csv" else pyarrow.parquet.write_table, io.BytesIO()
         write(table, file)
+        return file.getvalue()
+
+    def with_units(self) -> bytes:
+        """The same CSV as `as_file` gives, with a unit beside every feature's numbers."""
+        units = itertools.cycle([("", "万円"), ("", " bhp"), ("築", "年"), ("", "m2")])
+        columns = {
+            name: pc.binary_join_element_wise(prefix, pa.array(values.round(6)).cast(pa.string()), suffix, "")
+            for (name, values), (prefix, suffix) in zip(self.columns().items(), units, strict=False)
+        }
+        file = io.BytesIO()
+        pyarrow.csv.write_csv(pa.table(columns | {"y": self.y}), file, pyarrow.csv.WriteOptions(quoting_style="none"))
         return file.getvalue()

@@ -95,6 +95,11 @@ def test_statistical_missing_marks(cell):
     assert gainwood.fit({"x": [1, 2, 3], "y": ["1", "2", cell]}, target="y").summary.classes == [1, 2]
 
 
+def test_a_common_word_among_amounts_with_a_unit_is_a_stray():
+    ages = [f"築{n}年" for n in range(1, 13)]
+    assert read([*ages, *["新築"] * 8]) == ("numeric", [*range(1, 13), *[None] * 8], {"unit_removed", "stray_cells"})
+
+
 def test_two_units_are_never_one():
     assert read(["2 kg", "3 kg", "5 kg", "7 kg", "9 kg", "800 g"])[1:] == (
         [2, 3, 5, 7, 9, None],

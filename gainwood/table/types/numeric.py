@@ -29,6 +29,9 @@ from gainwood.table.types.faults import AMBIGUOUS_NUMBER, MOSTLY, infinity_error
 from gainwood.table.units import Unit
 
 _LARGEST_EXACT = 2.0**53
+_LEAST_SHARE_WITH_A_UNIT = 0.5
+_FEWEST_AMOUNTS_WITH_A_UNIT = 10
+_MOST_WORDS_AMONG_AMOUNTS = 3
 _MOST_UNITS = 5  # with more, the words after the numbers are names
 _MAY_BE_A_NUMBER = r"[^0-9]{0,12}[0-9].{0,400}|(?i:[-+]?(?:inf|infinity|∞))"
 _CHOICES = r"[1-9][0-9]?(?:, ?[1-9][0-9]?)*"
@@ -65,7 +68,9 @@ class Numeric:
         if is_missing.any() and not is_missing.all():
             cells = cells.without(is_missing)
             self._schema = replace(self._schema, reading=2)
-        is_text = len(cells.texts) > 0 and cells.share(matches(cells.narrowed, _MAY_BE_A_NUMBER)) < MOSTLY
+        is_text = (
+            len(cells.texts) > 0 and cells.share(matches(cells.narrowed, _MAY_BE_A_NUMBER)) < _LEAST_SHARE_WITH_A_UNIT
+        )
         if not self._is_forced and (is_text or self._are_choices(cells)):
             return None
         column = self._clocks(cells) or self._quantities(cells)
@@ -109,9 +114,12 @@ class Numeric:
         unit = self._main_unit(cells, quantities, units)
         unmarked = (quantities.is_plain | quantities.carrying(unit)) & ~quantities.is_negated & ~quantities.is_bound
         # Marks count only among plain numbers. On their own, (1) is a label, and <20 and >60 are bands.
-        with_marks = self._is_forced or (unmarked.any() and unmarked.sum() >= quantities.is_bound.sum())
+        with_marks = self._is_forced or bool(unmarked.sum() >= max(quantities.is_bound.sum(), 1))
         texts, is_read = quantities.uncovered(unit, with_marks)
-        column = self._numbers(cells, texts)
+        # Many amounts in one unit leave no doubt, even if a word such as "new" often stands in for one.
+        others = ~is_read & ~quantities.is_plain
+        is_evident = is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and others.sum() <= _MOST_WORDS_AMONG_AMOUNTS
+        column = self._numbers(cells, texts, _LEAST_SHARE_WITH_A_UNIT if unit.parts and is_evident else MOSTLY)
         if mixture := self._mixture(cells, quantities, units, unit):
             (column.notices if column else self.notices).append(mixture)
         if column is None:
@@ -170,10 +178,10 @@ class Numeric:
         column.notices.append(Notice("unit_removed", message, self._name))
         return column
 
-    def _numbers(self, cells: Distinct, texts: pa.Array) -> Column | None:
+    def _numbers(self, cells: Distinct, texts: pa.Array, least_share: float) -> Column | None:
         """Bare texts as numbers. Unless forced, `None` if too few are numbers or any is a code such as 007."""
         readings = NumberReadings.of(texts)
-        is_doubtful = cells.share(readings.either) < MOSTLY or readings.is_code.any()
+        is_doubtful = cells.share(readings.either) < least_share or readings.is_code.any()
         if is_doubtful and len(texts) and not self._is_forced:
             return None
         mark, doubtful = self._decimal_mark(cells, readings)
@@ -185,7 +193,7 @@ class Numeric:
         note_strays(column, self._raw, self._name, cells, strays)
         if doubtful.any():
             column.error = self._raw.cell_error("ambiguous_number", self._name, cells.first(doubtful), AMBIGUOUS_NUMBER)
-        elif not self._is_forced and cells.share(strays) > 1 - MOSTLY + 1e-9:
+        elif not self._is_forced and cells.share(strays) > 1 - least_share + 1e-9:
             complaint = f'is not a number with "{mark}" as the decimal mark. Use one mark throughout, and set decimal.'
             other_mark = cells.first(strays & readings.either)
             column.error = self._raw.cell_error("ambiguous_number", self._name, other_mark, complaint)

@@ -29,7 +29,8 @@ class ErrorCurve:
 
     def priced(self, leaf_price: float) -> Floats:
         """The errors, each raised by this share of itself for every leaf. A leaf is not free where they near zero."""
-        return self.errors + leaf_price * self.leaves * np.maximum(self.errors, _LEAST_PRICED_ERROR * self.errors[0])
+        prices: Floats = leaf_price * np.maximum(self.errors, _LEAST_PRICED_ERROR * self.errors[0])
+        return self.errors + self.leaves * prices
 
     def choose(self, prune: str, leaf_price: float = 0.0) -> int:
         """The place of the smallest tree that is as good as the best, by the standard that `prune` names."""
