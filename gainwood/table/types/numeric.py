@@ -117,8 +117,8 @@ class Numeric:
         with_marks = self._is_forced or bool(unmarked.sum() >= max(quantities.is_bound.sum(), 1))
         texts, is_read = quantities.uncovered(unit, with_marks)
         # Many amounts in one unit leave no doubt, even if a word such as "new" often stands in for one.
-        others = ~is_read & ~quantities.is_plain
-        is_evident = is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and others.sum() <= _MOST_WORDS_AMONG_AMOUNTS
+        is_word = ~is_read & ~quantities.is_plain
+        is_evident = is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and is_word.sum() <= _MOST_WORDS_AMONG_AMOUNTS
         column = self._numbers(cells, texts, _LEAST_SHARE_WITH_A_UNIT if unit.parts and is_evident else MOSTLY)
         if mixture := self._mixture(cells, quantities, units, unit):
             (column.notices if column else self.notices).append(mixture)
