@@ -8,38 +8,34 @@ from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
 from app.api.resources import resources_of
-from app.handlers.form import file_too_large
-from app.handlers.submission import Submission
+from app.handlers.submission import Submission, check_body_size
 from app.jobs.runner import MOST_SMALL_BYTES
-from app.limits import RequestLimits
-from gainwood.errors import TooLarge, UnsupportedFormat, quote
-from gainwood.limits import MIB
-
-_ROOM_FOR_FIELDS = 2 * MIB
+from gainwood.errors import UnsupportedFormat, quote
 
 
 async def receive(request: Request, accepts_form: bool = True) -> Submission:
     """Take in the body. A large one goes to a temporary file, which the caller must `discard`."""
     limits = resources_of(request).limits
     boundary = _boundary(request, accepts_form)
-    _check_size(int(header(request, b"content-length") or 0), boundary, limits)
+    gzip_limits = limits if _is_gzipped(request) else None
+    check_body_size(int(header(request, b"content-length") or 0), boundary, limits)
     stream = request.stream()
     chunks = []
     size = 0
     async for chunk in stream:
         chunks.append(chunk)
-        _check_size(size := size + len(chunk), boundary, limits)
+        check_body_size(size := size + len(chunk), boundary, limits)
         if size > MOST_SMALL_BYTES:
             break
     else:
-        return Submission(b"".join(chunks), boundary)
+        return Submission(b"".join(chunks), boundary, gzip_limits)
 
     with ExitStack() as unless_whole, tempfile.NamedTemporaryFile(prefix="gainwood-", delete=False) as file:
-        submission = Submission(Path(file.name), boundary)
+        submission = Submission(Path(file.name), boundary, gzip_limits)
         unless_whole.callback(submission.discard)
         file.writelines(chunks)
         async for chunk in stream:
-            _check_size(size := size + len(chunk), boundary, limits)
+            check_body_size(size := size + len(chunk), boundary, limits)
             file.write(chunk)
         file.flush()
         unless_whole.pop_all()
@@ -67,12 +63,12 @@ def _boundary(request: Request, accepts_form: bool) -> bytes | None:
     raise UnsupportedFormat("unsupported_media_type", f"{sent}. Send JSON with Content-Type: application/json{form}.")
 
 
-def _check_size(size: int, boundary: bytes | None, limits: RequestLimits) -> None:
-    if boundary is None and size > limits.max_json_bytes:
-        raise TooLarge(
-            "body_too_large",
-            f"The JSON body is larger than {limits.max_json_bytes:,} bytes. "
-            "Send the table as a file, or raise the setting max_json_bytes.",
-        )
-    if boundary is not None and size > limits.max_file_bytes + _ROOM_FOR_FIELDS:
-        raise file_too_large(limits)
+def _is_gzipped(request: Request) -> bool:
+    """Whether the body is packed with gzip. Any other packing is refused."""
+    encoding = header(request, b"content-encoding").strip().lower()
+    if encoding in ("", "identity"):
+        return False
+    if encoding in ("gzip", "x-gzip"):
+        return True
+    detail = f"Content-Encoding is {quote(encoding)}. Send the body as it is, or with Content-Encoding: gzip."
+    raise UnsupportedFormat("unsupported_media_type", detail)

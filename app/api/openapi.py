@@ -18,8 +18,11 @@ _ERRORS = {
     "4XX": "The request can't be used: 401 no key, 403 a read key, 404, 409, 413 too large, 415 or 422.",
     "5XX": "503 busy or the database is down, with `Retry-After`; 507 no room is left; 500 a fault of ours.",
 }
-_FILE = {"type": "string", "format": "binary", "description": "CSV, TSV, xlsx, Parquet, JSON or JSON Lines."}
-_TableData = list[dict[str, Label | None]] | dict[str, list[Label | None]]
+_FORMATS = "CSV, TSV, xlsx, xls, ods, Parquet, JSON or JSON Lines, gzipped or not."
+_FILE = {"type": "string", "format": "binary", "description": _FORMATS}
+_Row = dict[str, Label | None]
+_TableData = list[_Row] | dict[str, list[Label | None]] | _Row | dict[str, _Row]
+_SHAPES = "A list of row objects, one row object, or an object of columns: equal lists, or objects as pandas writes."
 _models: list[type[BaseModel]] = [Problem]
 _forms: dict[str, type[Options]] = {}
 
@@ -32,7 +35,7 @@ def json_body(model: type[BaseModel], example: Schema) -> Schema:
 
 def table_body(name: str, options: type[Options], example: Schema, needs_table: bool = True) -> Schema:
     """The options beside a table, as `<name>Request` in JSON or `<name>Form` with a file."""
-    field = Field(... if needs_table else None, description="A list of row objects, or an object of equal lists.")
+    field = Field(... if needs_table else None, description=_SHAPES)
     data: Any = (_TableData if needs_table else _TableData | None, field)
     _forms[name] = options
     extra = json_body(create_model(f"{name}Request", __base__=options, data=data), example)

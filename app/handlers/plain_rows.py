@@ -45,6 +45,8 @@ def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> 
 def _as_rows(data: Any) -> list[JsonObject]:
     if type(data) is dict and all(type(cells) is list for cells in data.values()):
         return [dict(zip(data, cells, strict=True)) for cells in zip(*data.values(), strict=True)]
+    if type(data) is dict and {dict, list}.isdisjoint(map(type, data.values())):
+        return [data]
     if type(data) is not list or (len(data) > 1 and any(row.keys() != data[0].keys() for row in data)):
         raise ValueError("not rows with the same keys")
     return data

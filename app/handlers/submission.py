@@ -3,18 +3,23 @@
 import codecs
 import io
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
-from app.handlers.form import Form
+from app.handlers.form import Form, file_too_large
 from app.limits import RequestLimits
-from gainwood.errors import InvalidInput
+from gainwood.errors import InvalidInput, TooLarge
+from gainwood.limits import MIB
 from gainwood.options import Options, check_known
+from gainwood.table.readers.gzipped import unpack
 from gainwood.table.readers.records import parse_json
 from gainwood.table.source import Source
 
 Model = TypeVar("Model", bound=Options)
 
+_ROOM_FOR_FIELDS = 2 * MIB
+_STATED_SIZE_BYTES = 4  # gzip ends with the size of its content
 _SEND_A_TABLE = 'Send it as "data" in a JSON body, or as a file: curl -F file=@rooms.csv.'
 
 
@@ -24,6 +29,7 @@ class Submission:
 
     body: bytes | Path = b""
     boundary: bytes | None = None  # a form's; JSON has none
+    gzip_limits: RequestLimits | None = None  # what a gzipped body may unpack to; any other has none
 
     def __enter__(self) -> "Submission":
         return self
@@ -38,14 +44,36 @@ class Submission:
 
     @property
     def size(self) -> int:
-        return len(self.body) if isinstance(self.body, bytes) else self.body.stat().st_size
+        """How large the body is. A gzipped one is taken at its word, and `content` holds it to that."""
+        size = len(self.body) if isinstance(self.body, bytes) else self.body.stat().st_size
+        if self.gzip_limits is None:
+            return size
+        with self._as_sent() as stream:
+            stream.seek(max(size - _STATED_SIZE_BYTES, 0))
+            return max(size, int.from_bytes(stream.read(), "little"))
 
     def content(self) -> bytes:
+        """The body, unpacked if it was gzipped."""
+        if self.gzip_limits is None:
+            return self._bytes_sent()
+        return unpack(self._bytes_sent(), partial(self._check_unpacked, self.gzip_limits, self.size), "The body")
+
+    def _check_unpacked(self, limits: RequestLimits, stated_size: int, size: int) -> None:
+        check_body_size(size, self.boundary, limits)
+        limits.check_unpacked(size)
+        if size > stated_size:  # by which its queue was chosen
+            detail = "The body unpacks to more than its gzip trailer states. Pack it again, in one piece."
+            raise InvalidInput("unreadable_file", detail)
+
+    def _bytes_sent(self) -> bytes:
         return self.body if isinstance(self.body, bytes) else self.body.read_bytes()
+
+    def _as_sent(self) -> BinaryIO:
+        return io.BytesIO(self.body) if isinstance(self.body, bytes) else self.body.open("rb")
 
     def in_memory(self) -> "Submission":
         """The same body, fit to be sent to another machine."""
-        return replace(self, body=self.content())
+        return replace(self, body=self._bytes_sent())
 
     def open(self, model: type[Model], limits: RequestLimits) -> tuple[Model, Source]:
         """The options, and the table if there is one."""
@@ -55,12 +83,24 @@ class Submission:
             check_known(given, [*model.model_fields, "data"])
             data = given.pop("data", None)
             return model.parse(given), no_table if data is None else Source.of_json(data)
-        with io.BytesIO(self.body) if isinstance(self.body, bytes) else self.body.open("rb") as stream:
+        with self._as_sent() if self.gzip_limits is None else io.BytesIO(self.content()) as stream:
             form = Form.read(stream, self.boundary, limits)
         if "file" in form.fields:
             raise InvalidInput("invalid_form", "The field file holds text, not a file. In curl, write file=@rooms.csv.")
         options = model.parse(_from_fields(model, form.fields), strict=False)
         return options, no_table if form.file is None else Source.of_file(form.file, form.filename)
+
+
+def check_body_size(size: int, boundary: bytes | None, limits: RequestLimits) -> None:
+    """Refuse a JSON body, or a form if there is a boundary, that is past its limit."""
+    if boundary is None and size > limits.max_json_bytes:
+        raise TooLarge(
+            "body_too_large",
+            f"The JSON body is larger than {limits.max_json_bytes:,} bytes. "
+            "Send the table as a file, or raise the setting max_json_bytes.",
+        )
+    if boundary is not None and size > limits.max_file_bytes + _ROOM_FOR_FIELDS:
+        raise file_too_large(limits)
 
 
 def json_object(content: bytes) -> dict[str, Any]:

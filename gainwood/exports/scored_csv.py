@@ -2,16 +2,21 @@
 
 import codecs
 from collections.abc import Iterator
+from datetime import timedelta
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
 from gainwood.table.raw import RawTable
+from gainwood.table.readers.arrow import is_bytes
 from gainwood.tree.answers import Answers
 from gainwood.tree.model import Tree
 
 _BATCH_CELLS = 2**19
+_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_SECONDS_IN_A_DAY = 86_400
+_NEEDLESS_ZEROS = r"(\.[0-9]*[1-9])0+$|\.0+$|^(0)E-[0-9]+$"
 _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
 _SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
 
@@ -26,7 +31,9 @@ def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool
     yield codecs.BOM_UTF8
     size = max(_BATCH_CELLS // len(names), 1)
     for start in range(0, max(raw.rows, 1), size):
-        sent = [cells.slice(start, size).combine_chunks() for cells in raw.columns.values()]
+        sent = [
+            _readable(cells.slice(start, size).combine_chunks()) for cells in (raw.columns | raw.originals).values()
+        ]
         added = _answer_columns(tree, answers[start : start + size], bool(class_names))
         batch = pa.table([_defused(cells) for cells in sent + added], names)
         sink = pa.BufferOutputStream()
@@ -45,6 +52,26 @@ def _renamed(name: str, taken: set[str]) -> str:
     while name in taken:
         name += "_sent"
     return name
+
+
+def _readable(cells: pa.Array) -> pa.Array:
+    """Cells that Arrow would write badly, as text: durations, decimals with all their digits, and bytes in hex."""
+    kind = cells.type
+    if pa.types.is_duration(kind):
+        ticks = cells.cast(pa.int64()).to_pylist()
+        return pa.array([None if count is None else _duration_text(count, kind.unit) for count in ticks], pa.string())
+    if pa.types.is_decimal(kind):
+        return pc.replace_substring_regex(cells.cast(pa.string()), _NEEDLESS_ZEROS, r"\1\2")
+    if is_bytes(kind):
+        return pa.array([None if cell is None else cell.hex() for cell in cells.to_pylist()], pa.string())
+    return cells
+
+
+def _duration_text(ticks: int, unit: str) -> str:
+    """A duration as Python prints one, such as `1 day, 2:00:00`, however long it is."""
+    days, rest = divmod(ticks, _SECONDS_IN_A_DAY * _TICKS_IN_A_SECOND[unit])
+    clock = timedelta(microseconds=rest * 10**6 // _TICKS_IN_A_SECOND[unit])
+    return f"{days} {'day' if abs(days) == 1 else 'days'}, {clock}" if days else str(clock)
 
 
 def _defused(cells: pa.Array) -> pa.Array:

@@ -10,24 +10,33 @@ import numpy as np
 import pyarrow as pa
 
 from gainwood.arrays import Bools, Ints
-from gainwood.errors import InvalidInput, quote
+from gainwood.errors import InvalidInput, quote, quote_some
 from gainwood.notices import Notices
 from gainwood.table.numbers import DecimalMark, NumberReadings
 from gainwood.table.text import Distinct, matches
 
 _DOTTED_MONTH = r"(?:0?[1-9]|1[0-2])\.(?:19|20)[0-9]{2}|(?:19|20)[0-9]{2}\.(?:0[1-9]|1[0-2])"  # 01.2024 is no decimal
 
+FileFormat = Literal["csv", "xlsx", "xls", "ods", "parquet", "json", "jsonl"]
+WORKBOOK_FORMATS = ("xlsx", "xls", "ods")
+
 
 @dataclass(frozen=True)
 class FileLayout:
     """How a file was read."""
 
-    format: Literal["csv", "xlsx", "parquet", "json", "jsonl"]
+    format: FileFormat
     encoding: str | None = None
     separator: str | None = None
     header_row: int | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] | None = None
+
+    @property
+    def sheet_hint(self) -> str:
+        """What ends an error that reading another sheet may cure. It is empty if there is no other."""
+        others = [name for name in self.sheets or () if name != self.sheet]
+        return f" This is sheet {quote(self.sheet)}; set sheet to read {quote_some(others, 12)}." if others else ""
 
 
 @dataclass
@@ -39,7 +48,8 @@ class RawTable:
     file: FileLayout | None = None
     lines: Ints | None = None  # for each row, where it starts in the file
     lacking: dict[str, int] = field(default_factory=dict)  # the first row object without this key
-    nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list or an object
+    nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list, an object or bytes
+    originals: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as sent, where `columns` holds less
     categorical: set[str] = field(default_factory=set)  # the columns that a data frame holds as categories
     notices: Notices = field(default_factory=Notices)
 
@@ -48,13 +58,17 @@ class RawTable:
         return self.file is not None and self.file.format == "csv"
 
     @property
+    def is_workbook(self) -> bool:
+        return self.file is not None and self.file.format in WORKBOOK_FORMATS
+
+    @property
     def is_comma_separated(self) -> bool:
         return self.file is not None and self.file.separator == ","
 
     @property
     def has_own_types(self) -> bool:
         """Whether the format tells the text "3" from the number 3."""
-        return self.file is None or self.file.format not in ("csv", "xlsx")
+        return not (self.is_delimited or self.is_workbook)
 
     @cached_property
     def decimal_marks(self) -> set[DecimalMark]:

@@ -52,5 +52,6 @@ class Source:
         self._read = None
         check_options_apply(raw, options)
         if not raw.rows and not may_be_empty:
-            raise InvalidInput("empty_table", "The table has no rows. Send at least one.")
+            hint = raw.file.sheet_hint if raw.file else ""
+            raise InvalidInput("empty_table", f"The table has no rows. Send at least one.{hint}")
         return Table(raw, options)

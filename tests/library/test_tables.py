@@ -140,7 +140,7 @@ def test_a_frame_is_left_as_it_was():
         ([(1, "a")], "invalid_table"),
         ({"x": [1, 2, 3], "y": LABELS}, "invalid_table"),
         ({"x": {1, 2, 3, 4}, "y": LABELS}, "invalid_table"),
-        (pl.DataFrame({"x": [b"\xff"] * 4, "y": LABELS}), "invalid_table"),
+        (pl.DataFrame({"x": [b"\xff"] * 4, "y": LABELS}), "nested_value"),
         ({"x": ["\ud800"] * 4, "y": LABELS}, "invalid_table"),
         ({"x": [[1], [2], [3], [4]], "y": LABELS}, "nested_value"),
         ({"x": np.array([1, 2, 3, np.inf]), "y": LABELS}, "infinite_value"),

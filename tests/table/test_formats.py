@@ -1,5 +1,6 @@
 """The same data gives the same tree in every format."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -28,6 +29,8 @@ FILES = {
     "xlsx": lambda: saved(lambda file: FRAME.to_excel(file, index=False)),
     "parquet": lambda: saved(FRAME.to_parquet),
     "json": lambda: json.dumps(as_rows(DATA), indent=1),
+    "pandas json": lambda: json.dumps({name: dict(enumerate(cells)) for name, cells in DATA.items()}),
+    "csv.gz": lambda: gzip.compress(FILES["csv"]().encode()),
     "jsonl": lambda: "".join(json.dumps(row) + "\n" for row in as_rows(DATA)),
 }
 
@@ -64,7 +67,7 @@ def test_parquet_types(api):
     assert api.fit(file, target="b", ignore=["l"])["rows"] == 1
 
 
-@pytest.mark.parametrize("kind", ["xlsx", "parquet"])
+@pytest.mark.parametrize("kind", ["xlsx", "parquet", "csv.gz"])
 def test_a_damaged_file_is_named(api, kind):
     assert_problem(api.send("/tables/inspect", FILES[kind]()[:-200]), 422, "unreadable_file")
 
@@ -74,11 +77,13 @@ def test_other_formats_are_named(api):
         with zipfile.ZipFile(file, "w") as zipped:
             zipped.writestr("a.csv", "a\n1\n")
 
-    for content in (saved(archive), b"%PDF-1.7", b"\x1f\x8b\x08"):
+    for content in (saved(archive), b"%PDF-1.7", b"\xd0\xcf\x11\xe0"):
         assert_problem(api.send("/tables/inspect", content), 415, "unsupported_file")
 
 
-@pytest.mark.parametrize("data", [5, [1], {"a": 1}, {"a": [1], "b": [1, 2]}, [{"a": 1}, "b"]])
+@pytest.mark.parametrize(
+    "data", [5, [1], {"a": 1, "b": [1]}, {"a": {"0": 1}, "b": {"1": 1}}, {"a": [1], "b": [1, 2]}, [{"a": 1}, "b"]]
+)
 def test_json_that_is_no_table(api, data):
     assert_problem(api.send("/tables/inspect", data=data), 422, "invalid_table")
 

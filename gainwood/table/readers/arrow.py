@@ -1,25 +1,64 @@
 """Arrow's many types, as the few that the other readers give. Parquet files and data frames both come this way."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pyarrow as pa
 
 from gainwood.arrays import Floats
+from gainwood.table.raw import RawTable
+from gainwood.threads import parallel_map
 
 _FLOAT32_DIGITS = range(6, 10)  # any decimal of 6 digits survives a float32, and 9 tell any two apart
 _EXACT_SIZES = (1e-13, 1e6)  # in between, the powers of ten that round a float32 are exact, and multiply
+_FLOAT64_DIGITS = 15  # any decimal of so many survives a float64
+_LONGEST_KEY = 32  # bytes of a fixed length up to this may be an id or a hash
+_UUID_DASHES = (8, 12, 16, 20)  # each stands before this digit
+
+
+def add_columns(raw: RawTable, columns: Mapping[str, pa.ChunkedArray | None]) -> None:
+    """Add simplified columns to `raw`. One of lists or bytes, or `None`, is left empty, and is noted in `nested`."""
+    simplified = parallel_map(_simplify_if_possible, columns.values(), raw.rows * len(columns))
+    for (name, sent), cells in zip(columns.items(), simplified, strict=True):
+        if cells is None:
+            raw.nested[name] = 0
+        raw.columns[name] = pa.chunked_array([pa.nulls(raw.rows, pa.string())]) if cells is None else cells
+        if sent is not None and is_flat(sent.type) and (cells is None or _is_long_decimal(sent.type)):
+            raw.originals[name] = sent
+
+
+def _simplify_if_possible(cells: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
+    if cells is None or not is_flat(cells.type):
+        return None
+    try:
+        return simplify(cells)
+    except pa.ArrowInvalid:
+        if is_bytes(cells.type):  # and they are not text
+            return None
+        raise
+
+
+def is_bytes(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return is_bytes(kind.value_type)
+    return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or bool(pa.types.is_fixed_size_binary(kind))
+
+
+def _is_long_decimal(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_decimal(kind) and kind.precision > _FLOAT64_DIGITS)
 
 
 def is_flat(kind: pa.DataType) -> bool:
-    """Whether each cell of this type is one number, text or date."""
+    """Whether each cell of this type could be one number, text or date."""
     if pa.types.is_dictionary(kind):
         return is_flat(kind.value_type)
-    return not (
-        pa.types.is_nested(kind) or pa.types.is_fixed_size_binary(kind) or isinstance(kind, pa.BaseExtensionType)
-    )
+    if pa.types.is_fixed_size_binary(kind):
+        return bool(kind.byte_width <= _LONGEST_KEY)
+    return isinstance(kind, pa.UuidType) or not (pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType))
 
 
 def simplify(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A flat column as integers, float64, booleans, timestamps or text."""
+    """A flat column as integers, float64, booleans, timestamps, durations or text."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         if pa.types.is_string(kind.value_type):
@@ -29,10 +68,28 @@ def simplify(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return cells.cast(pa.timestamp("s"))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_timestamp(kind) or kind == pa.float64():
         return cells
+    if pa.types.is_duration(kind):
+        return cells
+    if isinstance(kind, pa.UuidType):
+        return pa.chunked_array([_uuid_texts(chunk.storage) for chunk in cells.chunks if len(chunk)], pa.string())
     if kind == pa.float32():
         return pa.chunked_array([pa.array(_as_written(cells), from_pandas=True)])
     texts = cells.cast(pa.string())
-    return texts.cast(pa.float64()) if pa.types.is_floating(kind) or pa.types.is_decimal(kind) else texts
+    if not (pa.types.is_floating(kind) or pa.types.is_decimal(kind)):
+        return texts
+    numbers = texts.cast(pa.float64())
+    # Whole numbers that a float would merge are ids, and are read as the same digits in a CSV are.
+    is_whole = pa.types.is_decimal(kind) and kind.scale == 0
+    return texts if is_whole and (np.abs(numbers.to_numpy()) >= 2**53).any() else numbers
+
+
+def _uuid_texts(uuids: pa.FixedSizeBinaryArray) -> pa.Array:
+    """Each UUID's bytes in the usual spelling."""
+    size = uuids.type.byte_width
+    content = uuids.buffers()[1].slice(uuids.offset * size, len(uuids) * size)
+    digits = np.frombuffer(content.to_pybytes().hex().encode(), np.uint8).reshape(len(uuids), -1)
+    spelled = np.ascontiguousarray(np.insert(digits, _UUID_DASHES, ord("-"), axis=1))
+    return pa.array(spelled.view(f"S{spelled.shape[1]}").ravel(), pa.string(), mask=np.asarray(uuids.is_null()))
 
 
 def _simplify_dictionary(cells: pa.DictionaryArray) -> pa.Array:

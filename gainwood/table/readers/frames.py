@@ -1,6 +1,6 @@
 """Tables that a Python program holds: data frames, Arrow tables, dicts of columns and lists of rows."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
@@ -12,14 +12,13 @@ from gainwood.errors import InvalidInput, quote
 from gainwood.limits import Limits
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable, check_unique
-from gainwood.table.readers.arrow import is_flat, simplify
+from gainwood.table.readers.arrow import add_columns
 from gainwood.table.readers.records import read_records, to_arrow
 from gainwood.table.text import clean
 from gainwood.threads import parallel_map
 
 _KINDS = "Give a data frame, an Arrow table, a dict of equally long columns, a list of rows, or a file's path."
 _PLAIN_CELLS = {str, int, float, bool, type(None)}
-_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def read_frame(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
@@ -27,10 +26,19 @@ def read_frame(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
     try:
         if isinstance(table, list | tuple):
             return read_records([_plain_row(row) for row in table], options, limits)
+        if isinstance(table, Mapping) and all(isinstance(cells, Mapping) for cells in table.values()):
+            return read_records({str(name): _plain_row(cells) for name, cells in table.items()}, options, limits)
+        if isinstance(table, Mapping) and not any(map(_is_many, table.values())):
+            return read_records([_plain_row(table)], options, limits)
         return _read_columns(table, options, limits)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeError) as error:
         detail = f"A column can't be read: {quote(error, 200)}. Convert it to numbers, text or dates, or drop it."
         raise InvalidInput("invalid_table", detail) from error
+
+
+def _is_many(cells: Any) -> bool:
+    """Whether a dict's value is meant as a column, and not as one cell."""
+    return isinstance(cells, Iterable) and not isinstance(cells, str | Mapping)
 
 
 def _read_columns(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
@@ -46,14 +54,7 @@ def _read_columns(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
             raise InvalidInput("invalid_table", detail)
         if pa.types.is_dictionary(cells.type):
             raw.categorical.add(name)
-        if pa.types.is_duration(cells.type):
-            cells = _in_seconds(cells)
-        if not is_flat(cells.type):
-            raw.nested[name] = 0
-            cells = pa.chunked_array([pa.nulls(rows, pa.string())])
-        raw.columns[name] = cells
-    simplified = parallel_map(simplify, raw.columns.values(), rows * len(names))
-    raw.columns = dict(zip(names, simplified, strict=True))
+    add_columns(raw, dict(zip(names, converted, strict=True)))
     return raw
 
 
@@ -96,22 +97,22 @@ def _convert(cells: Any, options: ReadOptions) -> pa.ChunkedArray:
     return _from_objects(cells, options) if isinstance(typed.type, pa.ExtensionType) else typed
 
 
-def _in_seconds(durations: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Frames count durations in ticks of several lengths, so a tree fitted on one would misread another."""
-    ticks = durations.cast(pa.int64()).to_numpy()
-    return pa.chunked_array([ticks / _TICKS_IN_A_SECOND[durations.type.unit]])
-
-
 def _from_objects(cells: Collection[Any], options: ReadOptions) -> pa.ChunkedArray:
     """A column of Python objects, read as the same cells in JSON would be."""
-    values = [plain_cell(cell) for cell in cells]
+    values = [_table_cell(cell) for cell in cells]
     if any(isinstance(value, list) for value in values):
         return pa.chunked_array([pa.nulls(len(values), pa.list_(pa.null()))])
     return to_arrow(values, options.decimal)
 
 
 def _plain_row(row: Any) -> Any:
-    return {str(name): plain_cell(cell) for name, cell in row.items()} if isinstance(row, Mapping) else row
+    return {str(name): _table_cell(cell) for name, cell in row.items()} if isinstance(row, Mapping) else row
+
+
+def _table_cell(cell: Any) -> Any:
+    """A plain cell, except that a duration stays one."""
+    plain = plain_cell(cell)
+    return timedelta(seconds=plain) if plain is not None and isinstance(cell, timedelta | np.timedelta64) else plain
 
 
 def plain_cell(cell: Any) -> Any:

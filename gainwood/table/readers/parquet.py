@@ -6,12 +6,13 @@ import pyarrow.parquet as pq
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.table.raw import FileLayout, RawTable, check_unique
-from gainwood.table.readers.arrow import is_flat, simplify
+from gainwood.table.readers.arrow import add_columns, is_flat
 from gainwood.table.text import clean
 
 _UNNAMED_PANDAS_INDEX = "__index_level_"
 _BATCH_ROWS = 2**17
 _BATCH_ROWS_OF_SHARED_TEXT = 256
+_INT96_UNIT = "us"  # for Spark's timestamps. As nanoseconds, those after 2262 would wrap round
 
 
 def read_parquet(content: bytes, limits: Limits) -> RawTable:
@@ -35,7 +36,8 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
     delta = {c.path_in_schema for c in chunks if {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"} & set(c.encodings)}
     texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"} - delta
     flat = [field.name for field in fields if is_flat(field.type)]
-    file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=[name for name in flat if name in texts])
+    shared = [name for name in flat if name in texts]
+    file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=shared, coerce_int96_timestamp_unit=_INT96_UNIT)
     batches, size = [], 0
     for batch in file.iter_batches(_BATCH_ROWS_OF_SHARED_TEXT if delta else _BATCH_ROWS, columns=flat):
         size += batch.nbytes
@@ -44,11 +46,7 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
         batches.append(batch)
 
     raw = RawTable({}, rows, FileLayout("parquet"))
-    for field in fields:
-        name = clean(field.name)
-        if field.name in flat and batches:
-            raw.columns[name] = simplify(pa.chunked_array([batch.column(field.name) for batch in batches]))
-        else:
-            raw.columns[name] = pa.chunked_array([pa.nulls(rows, pa.string())])
-            raw.nested[name] = 0
+    read = pa.Table.from_batches(batches) if batches else pa.table({})
+    names = set(read.column_names)
+    add_columns(raw, {clean(field.name): read[field.name] if field.name in names else None for field in fields})
     return raw

@@ -1,8 +1,8 @@
 """Tables of Python values: JSON bodies, JSON files and JSON Lines."""
 
 import re
-from collections.abc import Sequence
-from datetime import date, datetime
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -18,7 +18,7 @@ from gainwood.table.raw import FileLayout, RawTable, check_unique
 from gainwood.table.readers.decoding import decode
 from gainwood.table.text import clean, label_text
 
-_SHAPES = "Send a list of row objects, or an object of equally long lists."
+_SHAPES = "Send a row object, a list of them, or an object of equally long lists."
 _JSON_LINES_START = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")  # an object on one line, and then another
 _ARROW_TYPES = (
     ({str}, pa.string()),
@@ -26,6 +26,7 @@ _ARROW_TYPES = (
     ({int}, pa.int64()),
     ({int, float}, pa.float64()),
     ({datetime}, pa.timestamp("us")),
+    ({timedelta}, pa.duration("us")),
 )
 
 
@@ -52,9 +53,8 @@ def read_json_file(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     data = parse_json(text, "The file")
     if _is_wrapped(data):
         data = data["data"]
-    is_one_row = isinstance(data, dict) and _is_flat(list(data.values()))
-    raw = read_records([data] if is_one_row else data, options, limits)
-    raw.file = FileLayout("jsonl" if is_one_row else "json", encoding)
+    raw = read_records(data, options, limits)
+    raw.file = FileLayout("jsonl" if _is_one_row(data) else "json", encoding)
     return raw
 
 
@@ -62,7 +62,22 @@ def _is_wrapped(data: Any) -> bool:
     """Whether `data` is a table inside `{"data": ...}`, rather than one column or one cell of that name."""
     if not isinstance(data, dict) or list(data) != ["data"]:
         return False
-    return isinstance(data["data"], dict | list) and not _is_flat(data["data"])
+    inside = data["data"]
+    if isinstance(inside, dict):
+        return not (_is_one_row(inside) and _are_row_numbers(inside))
+    return isinstance(inside, list) and not _is_flat(inside)
+
+
+def _is_one_row(data: Any) -> bool:
+    """Whether `data` is an object with a plain cell, and no list that could be a column."""
+    if not isinstance(data, dict):
+        return False
+    kinds = set(map(type, data.values()))
+    return list not in kinds and bool(kinds - {dict})
+
+
+def _are_row_numbers(keys: Iterable[str]) -> bool:
+    return all(key.isdecimal() for key in keys)
 
 
 def _is_flat(values: Any) -> bool:
@@ -71,7 +86,11 @@ def _is_flat(values: Any) -> bool:
 
 
 def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
-    """The table in a list of row objects, or in an object of equally long columns."""
+    """The table in a row object, a list of them, or an object of columns: lists, or objects as pandas writes."""
+    if _is_one_row(data):
+        data = [data]
+    elif isinstance(data, dict) and data and all(isinstance(cells, dict) for cells in data.values()):
+        data = _without_index(data)
     if isinstance(data, list):
         return _from_rows(data, options, limits)
     if not isinstance(data, dict):
@@ -89,6 +108,18 @@ def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
     for name, cells in data.items():
         _add_column(raw, clean(name), cells, options.decimal)
     return raw
+
+
+def _without_index(data: dict[str, dict[str, Any]]) -> list[dict[str, Any]] | dict[str, list[Any]]:
+    """An object of objects as plain columns, or as rows if it is the outer keys alone that number them."""
+    index = next(iter(data.values()))
+    if _are_row_numbers(data) and not _are_row_numbers(index):
+        return list(data.values())
+    for name, cells in data.items():
+        if cells.keys() != index.keys():
+            detail = f"Column {quote(name)} has other row labels than the first column. {_SHAPES}"
+            raise InvalidInput("invalid_table", detail)
+    return {name: [cells[label] for label in index] for name, cells in data.items()}
 
 
 def _from_rows(rows: list[Any], options: ReadOptions, limits: Limits) -> RawTable:
