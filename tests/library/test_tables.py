@@ -17,6 +17,7 @@ from tests.support.tables import as_rows, mixed
 LABELS = ["a", "a", "b", "b"]
 HOURS = pd.date_range("2024-01-01T09:00", periods=4, freq="h", tz="Asia/Tokyo")
 HOURS_AS_TEXT = [f"2024-01-01T0{hour}:00:00Z" for hour in range(4)]
+SECONDS = [f"0:00:0{second}" for second in range(1, 5)]
 
 
 def typed_pandas(columns):
@@ -88,10 +89,13 @@ def test_a_path_gives_the_services_tree(api, tmp_path, suffix, writer):
         (pd.Series(HOURS), HOURS_AS_TEXT),
         (pd.Series(HOURS).astype(object), HOURS_AS_TEXT),
         ([datetime(2024, 1, 1, hour, tzinfo=UTC) for hour in range(4)], HOURS_AS_TEXT),
-        (pd.Series(pd.to_timedelta([1, None, 3, 4], "s")).astype("m8[ns]"), [1, None, 3, 4]),
-        (np.array([1, 2, 3, 4], "m8[s]"), [1, 2, 3, 4]),
-        (pl.Series([timedelta(seconds=n) for n in (1, 2, 3, 4)]), [1, 2, 3, 4]),
-        ([timedelta(seconds=1), None, pd.Timedelta("3s"), np.timedelta64(4000, "ms")], [1, None, 3, 4]),
+        (pd.Series(pd.to_timedelta([1, None, 3, 4], "s")).astype("m8[ns]"), [SECONDS[0], None, *SECONDS[2:]]),
+        (np.array([1, 2, 3, 4], "m8[s]"), SECONDS),
+        (pl.Series([timedelta(seconds=n) for n in (1, 2, 3, 4)]), SECONDS),
+        (
+            [timedelta(seconds=1), None, pd.Timedelta("3s"), np.timedelta64(4000, "ms")],
+            [SECONDS[0], None, *SECONDS[2:]],
+        ),
         (pl.Series(["u", None, "v", "v"], dtype=pl.Enum(["v", "unused", "u"])), ["u", None, "v", "v"]),
     ],
 )
