@@ -14,7 +14,7 @@ MOST_CLASSES = 2**11
 class Limits(BaseModel):
     """Each is checked before the memory is spent. The defaults suit a shared server."""
 
-    max_unpacked_bytes: int = Field(2048 * MIB, gt=0, description="Largest xlsx or Parquet file once unpacked.")
+    max_unpacked_bytes: int = Field(2048 * MIB, gt=0, description="Largest workbook, Parquet or gzip file, unpacked.")
     max_rows: int = Field(10_000_000, gt=0, le=MOST_ROWS, description="Most rows in a table.")
     max_columns: int = Field(5_000, gt=0, le=MOST_COLUMNS, description="Most columns in a table.")
     max_cells: int = Field(200_000_000, gt=0, description="Most cells in a table.")

@@ -67,9 +67,8 @@ class _RowReader:
         self._names = set(self._order)
         self._folded = set(map(fold_name, self._order))
         self._used = tree.used
-        some_numbers_are_missing = any(text[-1:].isdigit() for text in tree.missing_values)
         self._columns = [
-            (schema.name, schema.type == "numeric" and not some_numbers_are_missing, _known_cells(schema))
+            (schema.name, _takes_any_number(schema, tree), _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)
         ]
 
@@ -92,6 +91,12 @@ class _RowReader:
             is_number = takes_numbers and (kind is float or kind is int) and -_LARGEST <= cell <= _LARGEST
             values.append(float(cell) if is_number else known[kind, cell])
         return [values[index] for index in self._used]
+
+
+def _takes_any_number(schema: ColumnSchema, tree: Tree) -> bool:
+    """Whether a column is numeric, and no number in it, such as -99, could be a code for missing."""
+    missing_texts = (*tree.missing_values, *schema.missing_values)
+    return schema.type == "numeric" and not any(text[-1:].isdigit() for text in missing_texts)
 
 
 def _known_cells(schema: ColumnSchema) -> dict[tuple[type, Any], float]:

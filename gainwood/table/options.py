@@ -32,7 +32,7 @@ class ReadOptions(Options):
     first_data_row: int | None = Field(
         None, ge=1, le=10_000, description="The first line of data, from 1. Default: worked out."
     )
-    sheet: str | None = Field(None, description="An xlsx sheet's name, or its number from 1.")
+    sheet: str | None = Field(None, description="A sheet's name, or its number from 1.")
     date_order: DateOrder | None = Field(None, description="Whether 01/02/2024 has the day or the month first.")
 
     @field_validator("separator")

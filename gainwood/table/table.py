@@ -81,7 +81,8 @@ class Table:
         """The column that `name` matches, or an error that blames `option` and suggests a near name."""
         if (found := self.match(name)) is not None:
             return found
-        hint = "" if self.raw.file is None else " If the header was misread, set header_row or separator."
+        file = self.raw.file
+        hint = "" if file is None else f" If the header was misread, set header_row or separator.{file.sheet_hint}"
         detail = f"The table has no column {quote(name)}, which {option} names. {suggest(name, self.names)}{hint}"
         raise InvalidInput("unknown_column", detail)
 

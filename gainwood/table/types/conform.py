@@ -47,7 +47,7 @@ def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions
     if schema.type == "numeric":
         column.values = without_missing_numbers(column.values, options.missing_values)
         column.error = column.error or infinity_error(raw, name, column.values)
-        if schema.unit == "%" and raw.file and raw.file.format == "xlsx" and not pa.types.is_string(cells.type):
+        if schema.unit == "%" and raw.is_workbook and not pa.types.is_string(cells.type):
             message = f"Column {quote(name)}: the tree read 12% as 12, but a cell that shows 12% holds 0.12."
             column.notices.append(Notice("percent_scale", f"{message} If yours do, save the sheet as CSV.", name))
     return column
