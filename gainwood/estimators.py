@@ -31,6 +31,7 @@ _NOT_PARAMETERS = {
     "target",
     "task",
     "weight",
+    "out_of",
     "positive",
     "encoding",
     "separator",

@@ -34,6 +34,7 @@ def to_document(record: TreeRecord) -> bytes:
         "features": tree.features,
         "class_weights": None if tree.class_weights is None else tree.class_weights.tolist(),
         "interval_scale": tree.interval_scale,
+        "design_effect": tree.design_effect,
         "nodes": _as_lists(tree.nodes, stored.NodeArrays),
         "formulas": tree.formulas and _as_lists(tree.formulas, stored.FormulaArrays),
     }
@@ -87,6 +88,7 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         missing_values=tuple(parameters.missing_values),
         class_weights=None if document.class_weights is None else np.array(document.class_weights),
         interval_scale=document.interval_scale,
+        design_effect=document.design_effect,
         formulas=_formulas(document.formulas) if document.formulas else None,
     )
     require(document.format_version >= _format_version(tree), "a format_version that has all of its parts")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 _Label = bool | int | float | str
 _Index = Annotated[int, Field(ge=-1, lt=2**31)]
+_Scheme = Literal["random", "cluster", "time"]
 _Amount = Annotated[float, Field(ge=-1e250, le=1e250)]
 
 
@@ -70,6 +71,10 @@ class Parameters(Part):
     leaf_model: Literal["constant", "linear"] = "constant"
     max_terms: int | None = None
     round_thresholds: bool = False
+    frequency: str | None = None
+    out_of: str | None = None
+    cluster: str | None = None
+    time: str | None = None
 
 
 class Excluded(Part):
@@ -107,6 +112,7 @@ class ClassValidation(ClassScores):
     baseline: ClassScores
     metric: Literal["brier_plus_error", "balanced_brier_plus_error", "weighted_brier_plus_error", "brier"]
     sizes: list[Size]
+    scheme: _Scheme = "random"
 
 
 class ValueValidation(ValueScores):
@@ -114,6 +120,7 @@ class ValueValidation(ValueScores):
     baseline: ValueScores
     metric: Literal["mse"]
     sizes: list[Size]
+    scheme: _Scheme = "random"
 
 
 class NodeArrays(Part):
@@ -128,7 +135,7 @@ class NodeArrays(Part):
     missing_left: list[bool]
     code_starts: list[_Index] = Field(description="Node i has codes[code_starts[i]:code_starts[i + 1]].")
     codes: list[_Index] = Field(description="Positions in the feature's categories.")
-    rows: list[_Index]
+    rows: list[Annotated[int, Field(ge=0, le=2**53)]]
     weight: list[_Amount]
     impurity: list[_Amount]
     values: list[_Amount] = Field(description="Node after node: its weight in each class, or its mean.")
@@ -167,6 +174,7 @@ class TreeDocument(Part):
     features: list[Feature] = Field(min_length=1)
     class_weights: list[Annotated[float, Field(gt=0)]] | None
     interval_scale: float | None = Field(ge=0, le=1e250)
+    design_effect: float = Field(1, ge=1, description="With clusters, what a class interval divides the rows by.")
     parameters: Parameters
     excluded: list[Excluded]
     training: ClassTraining | ValueScores

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from gainwood.arrays import Floats
 from gainwood.errors import quote
@@ -12,9 +11,8 @@ from gainwood.exports import stored
 from gainwood.exports.record import TreeRecord
 from gainwood.learn.context import Context, TableResult
 from gainwood.learn.labelled import Labelled
+from gainwood.learn.rows import EventOptions
 from gainwood.limits import Limits
-from gainwood.table.options import ReadOptions
-from gainwood.table.schema import Column
 from gainwood.table.source import Source
 from gainwood.table.text import Label
 from gainwood.tree.answers import Answers
@@ -22,8 +20,8 @@ from gainwood.tree.model import Tree
 from gainwood.tree.scores import class_scores, tally, value_scores
 
 
-class EvaluateOptions(ReadOptions):
-    weight: str | None = Field(None, description="A column of weights. Default: the one the tree was fitted with.")
+class EvaluateOptions(EventOptions):
+    """Columns of weights or counts are by default those that the tree was fitted with."""
 
 
 @dataclass(frozen=True)
@@ -71,29 +69,30 @@ def evaluate(
 ) -> ClassEvaluation | ValueEvaluation:
     """Score the tree, and a tree of one leaf, on a table that has the target."""
     tree = record.tree
-    rows = Labelled.read(record, source, options, options.weight, context.limits)
+    rows = Labelled.read(record, source, options, context.limits)
     table = rows.routed.table
     truth = rows.outcome
-    answers = rows.routed.answers[np.flatnonzero(rows.kept)]
-    weights = np.ones(len(truth.values)) if rows.weights is None else rows.weights
+    answers = rows.routed.answers[rows.cases.rows]
+    weights = np.ones(len(truth.values)) if rows.cases.weights is None else rows.cases.weights
     common = {
         "tree_id": record.id,
         "task": tree.task,
-        "rows": len(weights),
+        "rows": rows.cases.count,
         "table": table.summary(),
         "warnings": list(table.notices),
     }
     if tree.classes:
-        return ClassEvaluation.model_validate(common | _of_classes(tree, truth, answers, weights, context.limits))
+        return ClassEvaluation.model_validate(common | _of_classes(tree, rows, answers, weights, context.limits))
     return ValueEvaluation.model_validate(common | _of_values(tree, truth.values, answers, weights))
 
 
 def _at_root(tree: Tree, rows: int) -> Answers:
     """What a tree of one leaf would answer."""
-    return Answers.of_leaves(np.zeros(rows, dtype=np.int64), tree.outcomes)
+    return Answers.of_leaves(np.zeros(rows, dtype=np.int64), tree.outcomes).by_majority()
 
 
-def _of_classes(tree: Tree, truth: Column, answers: Answers, weights: Floats, limits: Limits) -> dict[str, object]:
+def _of_classes(tree: Tree, labelled: Labelled, answers: Answers, weights: Floats, limits: Limits) -> dict[str, object]:
+    truth = labelled.outcome
     labels = truth.schema.categories
     codes = truth.values.astype(int)
     count = len(labels)
@@ -104,7 +103,7 @@ def _of_classes(tree: Tree, truth: Column, answers: Answers, weights: Floats, li
     right = confusion.diagonal()
     actual = confusion.sum(axis=1)
     predicted = confusion.sum(axis=0)
-    rows = np.bincount(codes, minlength=count)
+    rows = np.bincount(codes, labelled.cases.frequency, count)
     occurring = np.flatnonzero(actual + predicted).tolist()
     occurring.sort(key=lambda code: (isinstance(labels[code], str), labels[code]))
     reports = [

@@ -4,18 +4,15 @@ from typing import Literal
 
 import numpy as np
 
-from gainwood.arrays import Bools, Floats
 from gainwood.errors import InvalidInput, quote
 from gainwood.exports.stored import Excluded
+from gainwood.learn.identifiers import identifies_rows
+from gainwood.learn.rows import Cases
 from gainwood.table.table import Table
-
-_FEWEST_IDENTIFIERS = 20
-_YEARS = range(1800, 2101)
-_PROBE_ROWS = 100
 
 
 def choose_features(
-    table: Table, named: list[str] | None, ignore: list[str], roles: dict[str, str], kept: Bools
+    table: Table, named: list[str] | None, ignore: list[str], roles: dict[str, str], cases: Cases
 ) -> tuple[list[str], list[Excluded]]:
     """The features, and the columns left out unasked. `roles` has the option that has already taken each column."""
     roles = {table.find(name, "ignore"): "ignore" for name in ignore} | roles
@@ -26,7 +23,7 @@ def choose_features(
             raise InvalidInput("conflicting_options", detail)
         return names, []
 
-    reasons = {name: _reason_to_exclude(table, name, kept) for name in table.names if name not in roles}
+    reasons = {name: _reason_to_exclude(table, name, cases) for name in table.names if name not in roles}
     excluded = [Excluded(column=name, reason=reason) for name, reason in reasons.items() if reason]
     for entry in excluded:
         why = "is empty" if entry.reason == "empty" else "identifies rows"
@@ -39,28 +36,11 @@ def choose_features(
     return [name for name, reason in reasons.items() if not reason], excluded
 
 
-def _reason_to_exclude(table: Table, name: str, kept: Bools) -> Literal["empty", "identifier"] | None:
+def _reason_to_exclude(table: Table, name: str, cases: Cases) -> Literal["empty", "identifier"] | None:
     """Why nothing can be learned from a column, if so. One that can't be read stays, so that its error is raised."""
     column = table.columns[name]
-    filled = table.rows - column.missing_count
     if table.error_in(name):
         return None
-    if column.missing_count and np.isnan(column.values[kept]).all():
+    if column.missing_count and np.isnan(column.values[cases.rows]).all():
         return "empty"
-    is_measured = column.schema.type == "date" or column.schema.is_clock or column.schema.full_unit.parts
-    if filled < _FEWEST_IDENTIFIERS or is_measured:
-        return None
-    if column.schema.type == "categorical":
-        return "identifier" if 2 * len(column.schema.categories) > filled else None
-    return "identifier" if _counts_rows(column.values, filled) else None
-
-
-def _counts_rows(values: Floats, filled: int) -> bool:
-    """Whether the values are consecutive whole numbers in any order, and not years."""
-    if (values[:_PROBE_ROWS] % 1 > 0).any():
-        return False
-    low = float(np.fmin.reduce(values))
-    high = float(np.fmax.reduce(values))
-    if high - low + 1 != filled or (_YEARS[0] <= low and high <= _YEARS[-1]):
-        return False
-    return np.array_equal(np.sort(values)[:filled], np.floor(low) + np.arange(filled))
+    return "identifier" if identifies_rows(table, column, cases) else None

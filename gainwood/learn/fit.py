@@ -1,14 +1,16 @@
 """Fit a tree to a table, or take one in from a document."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gainwood.errors import counted
 from gainwood.exports import stored
 from gainwood.exports.document import from_document
 from gainwood.exports.record import TreeRecord
 from gainwood.exports.summary import TreeSummary, summarise
 from gainwood.learn.context import Context, TableResult
+from gainwood.learn.leaks import note_leaks
 from gainwood.learn.plan import FitOptions, settle_plan
 from gainwood.learn.shape import note_shape
 from gainwood.learn.target import Prepared, prepare
@@ -22,6 +24,7 @@ from gainwood.tree import fit as engine
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.features import Feature
 from gainwood.tree.model import Tree
+from gainwood.tree.validation.copies import find_copies
 
 
 class FitSummary(TableResult, TreeSummary):
@@ -45,11 +48,14 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     limits = context.limits
     context.progress("reading", 0.0)
     limits.check_work("folds", options.folds or 0, "The request")
+    if options.time is not None:
+        options.refuse(["cluster"], "beside time, since a cluster's rows may lie in several periods")
     prepared, table, notices = _read(source, options, limits)
     data = prepared.data
     plan = settle_plan(options, data, limits, notices)
     criterion = options.criterion or ("gini" if data.classes else "squared_error")
-    fitted = engine.fit(data, criterion, plan, limits, portion(context.progress, 0.1, 0.95))
+    for_folds = _with_copies_together(data.in_canonical_order(), plan.folds, notices) if plan.folds else data
+    fitted = engine.fit(for_folds, criterion, plan, limits, portion(context.progress, 0.1, 0.95))
 
     context.progress("saving", 0.95)
     columns = zip(data.schemas, data.columns, strict=True)
@@ -61,11 +67,16 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
         interval_scale=fitted.held_out.interval_scale if fitted.held_out else None,
+        design_effect=fitted.held_out.design_effect if fitted.held_out else 1.0,
         formulas=fitted.formulas,
     )
+    if fitted.held_out:
+        note_leaks(tree, for_folds, fitted.held_out, criterion, notices)
     note_shape(tree, data, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
-    record = TreeRecord(tree, options.name, parameters, prepared.excluded, _training(tree, data), _validation(fitted))
+    record = TreeRecord(
+        tree, options.name, parameters, prepared.excluded, _training(tree, data), _validation(fitted, options)
+    )
     return Fit.of(record, table, list(notices))
 
 
@@ -86,7 +97,19 @@ def read_tree(document: bytes, limits: Limits) -> TreeRecord:
 def _read(source: Source, options: FitOptions, limits: Limits) -> tuple[Prepared, TableSummary, Notices]:
     """Read the table. This is apart from the fit, so that the cells' text is freed before the tree is grown."""
     table = source.read(options, limits)
-    return prepare(table, options, limits), table.summary(), table.notices
+    return prepare(table, options, limits, options.time), table.summary(), table.notices
+
+
+def _with_copies_together(data: Dataset, folds: int, notices: Notices) -> Dataset:
+    """The data, with rows that are copies as clusters, unless the options already say how rows belong together."""
+    is_said = data.cluster is not None or data.time is not None or data.frequency is not None
+    groups = None if is_said else find_copies(data)
+    if groups is None or groups[-1] + 1 < folds:
+        return data
+    cause = f"{counted(data.rows - groups[-1] - 1, 'row')} are copies of others, far more than chance would make."
+    remedy = "Each shares its original's fold, so the scores hold. Remove them, or if they are real, set frequency."
+    notices.add("repeated_rows", f"{cause} {remedy}")
+    return replace(data, cluster=groups)
 
 
 def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared) -> stored.Parameters:
@@ -97,12 +120,11 @@ def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared)
     is_settled = fitted.plan.prune == "auto" or (fitted.plan.prune == "compact" and not fitted.formulas)
     resolved = {
         "criterion": criterion,
-        "weight": prepared.weight,
         "positive": prepared.positive,
         "max_terms": fitted.plan.max_terms if fitted.formulas else None,
         "prune": "cv" if is_settled else fitted.plan.prune,
     }
-    return stored.Parameters.model_validate(plan | resolved)
+    return stored.Parameters.model_validate(plan | prepared.roles | resolved)
 
 
 def _training(tree: Tree, data: Dataset) -> stored.ClassTraining | stored.ValueScores:
@@ -121,10 +143,11 @@ def _training(tree: Tree, data: Dataset) -> stored.ClassTraining | stored.ValueS
     return stored.ValueScores(rmse=error**0.5, r2=1 - error / variance if variance else None)
 
 
-def _validation(fitted: engine.Fitted) -> stored.ClassValidation | stored.ValueValidation | None:
+def _validation(fitted: engine.Fitted, options: FitOptions) -> stored.ClassValidation | stored.ValueValidation | None:
     if (held_out := fitted.held_out) is None:
         return None
-    figures = vars(held_out) | vars(held_out.scores) | {"folds": fitted.plan.folds}
+    scheme = "time" if options.time else "cluster" if options.cluster else "random"
+    figures = vars(held_out) | vars(held_out.scores) | {"folds": fitted.plan.folds, "scheme": scheme}
     if "rmse" in figures:
         return stored.ValueValidation.model_validate(figures | {"metric": "mse"})
     metric = "brier_plus_error"

@@ -73,7 +73,9 @@ def inequality(source: Source, options: GiniOptions, context: Context) -> Inequa
     """Measure how unequal some amounts are, as a whole and by group."""
     table, value, weight = _read(source, options, context.limits)
     amounts = _amounts(table, value, options.allow_negative)
-    kept, weights = complete_rows(table, [amounts], weight)
+    cases = complete_rows(table, [amounts], weight)
+    kept = cases.rows
+    weights = cases.weights
     values = amounts.values[kept]
     notices = table.notices
     whole = Population.of(values, weights)

@@ -2,62 +2,74 @@
 
 from dataclasses import dataclass, replace
 
-from gainwood.arrays import Bools, Floats
+from gainwood.arrays import Bools
 from gainwood.errors import InvalidInput, quote
 from gainwood.exports.record import TreeRecord
 from gainwood.learn.routing import Routed
-from gainwood.learn.rows import usable_rows
+from gainwood.learn.rows import Cases, EventOptions, events_and_others, find_roles, usable_rows
 from gainwood.learn.target import as_outcome
 from gainwood.limits import Limits
-from gainwood.table.options import ReadOptions
-from gainwood.table.schema import Column
+from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.source import Source
 from gainwood.table.table import Table
-from gainwood.tree.model import Tree
 
 
 @dataclass(frozen=True)
 class Labelled:
     routed: Routed
-    kept: Bools  # the rows that have a target, and a weight above zero
-    outcome: Column  # of the kept rows, in the tree's classes
-    weights: Floats | None  # of the kept rows
+    cases: Cases  # the rows that have a target, and a weight and a count above zero
+    outcome: Column  # of those rows, in the tree's classes
 
     @classmethod
-    def read(
-        cls, record: TreeRecord, source: Source, options: ReadOptions, weight: str | None, limits: Limits
-    ) -> "Labelled":
-        """Read a table as the tree read its own. `weight` names a column in place of the one it was fitted with."""
-        routed = Routed.of(record.tree, source, options, limits, may_be_empty=False)
-        target = _target(routed.table, record.tree)
-        kept, weights = usable_rows(routed.table, target, _weight_column(routed.table, record, weight))
-        outcome = as_outcome(Column(target.schema, target.values[kept]), record.parameters.positive)
-        return cls(routed, kept, outcome, weights)
+    def read(cls, record: TreeRecord, source: Source, options: EventOptions, limits: Limits) -> "Labelled":
+        """Read a table as the tree read its own."""
+        tree = record.tree
+        routed = Routed.of(tree, source, options, limits, may_be_empty=False)
+        table = routed.table
+        name = table.match(tree.target.name)
+        if name is None:
+            detail = f"The table has no column {quote(tree.target.name)}, the tree's target. Send labelled rows."
+            raise InvalidInput("missing_column", detail)
+        roles = _roles(table, record, options)
+        if "out_of" in roles:
+            if len(tree.classes) != 2:
+                options.refuse(["out_of"], "to a tree that hasn't two classes")
+            cases, is_event = events_and_others(table, name, roles["out_of"], roles.get("weight"))
+            return cls(routed, cases, Column(ColumnSchema(name, "categorical", tree.classes), is_event))
+        target = table.accept(name, table.read_as(name, tree.target), allow_strays=False)
+        target = target if tree.classes else table.check_amounts(name, target)
+        cases = usable_rows(table, target, roles.get("weight"), roles.get("frequency"))
+        outcome = as_outcome(Column(target.schema, target.values[cases.rows]), record.parameters.positive)
+        return cls(routed, cases, outcome)
 
     def among(self, is_wanted: Bools) -> "Labelled":
-        """With only some rows of the table kept."""
-        stays = is_wanted[self.kept]
+        """With only some rows of the table."""
+        stays = is_wanted[self.cases.rows]
         outcome = Column(self.outcome.schema, self.outcome.values[stays])
-        weights = None if self.weights is None else self.weights[stays]
-        return replace(self, kept=self.kept & is_wanted, outcome=outcome, weights=weights)
+        return replace(self, cases=self.cases.among(stays), outcome=outcome)
 
 
-def _target(table: Table, tree: Tree) -> Column:
-    name = table.match(tree.target.name)
-    if name is None:
-        detail = f"The table has no column {quote(tree.target.name)}, the tree's target. Send labelled rows."
-        raise InvalidInput("missing_column", detail)
-    column = table.accept(name, table.read_as(name, tree.target), allow_strays=False)
-    return column if tree.classes else table.check_amounts(name, column)
-
-
-def _weight_column(table: Table, record: TreeRecord, named: str | None) -> str | None:
-    if named is not None:
-        return table.find(named, "weight")
-    fitted_with = record.parameters.weight
-    if fitted_with is None:
-        return None
-    if (found := table.match(fitted_with)) is None:
-        message = f"The tree was fitted with weights from {quote(fitted_with)}, which was not sent. Rows count alike."
-        table.notices.add("absent_weight", message, fitted_with)
-    return found
+def _roles(table: Table, record: TreeRecord, options: EventOptions) -> dict[str, str]:
+    """The columns that weigh and count rows: those that the options name, or else the tree's own if they were sent."""
+    if options.out_of is not None:
+        options.refuse(["frequency"], "beside out_of, which counts the cases")
+    roles = find_roles(table, {option: getattr(options, option) for option in EventOptions.model_fields})
+    is_counted = "frequency" in roles or "out_of" in roles
+    for option in ("weight",) if is_counted else ("weight", "frequency", "out_of"):
+        fitted_with = getattr(record.parameters, option)
+        if fitted_with is None or option in roles:
+            continue
+        if (found := table.match(fitted_with)) is not None:
+            roles[option] = found
+        elif (
+            option == "out_of" and table.columns[table.find(record.tree.target.name, "target")].schema.type == "numeric"
+        ):
+            detail = f"The target counts events out of {quote(fitted_with)}, which was not sent. Add it, or set out_of."
+            raise InvalidInput("missing_column", detail)
+        else:
+            noun = "weights" if option == "weight" else "counts"
+            message = (
+                f"The tree was fitted with {noun} from {quote(fitted_with)}, which was not sent. Rows count alike."
+            )
+            table.notices.add("absent_weight", message, fitted_with)
+    return roles

@@ -131,7 +131,9 @@ def _from_table(table: Table, options: MeasuresOptions, limits: Limits) -> _Obse
         raise InvalidInput("missing_option", "The option x is required with a table. Name the column to measure.")
     names = [table.find(name, option) for option, name in (("x", options.x), ("y", options.y)) if name is not None]
     columns = [table.use_as_categories(name) for name in names]
-    kept, weights = complete_rows(table, columns, options.weight)
+    cases = complete_rows(table, columns, options.weight)
+    kept = cases.rows
+    weights = cases.weights
     columns = [column.of_rows(kept) for column in columns]
     shape = tuple(len(column.schema.categories) for column in columns)
     _check_size(shape, limits)

@@ -12,6 +12,7 @@ from gainwood.table.schema import ColumnSchema
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.fit import CATEGORY_DISCOUNT
 from gainwood.tree.options import Plan, SizeOptions
+from gainwood.tree.validation.folds import most_folds
 
 _FEWEST_ROWS_TO_VALIDATE = 50
 _FOLDS = 5
@@ -20,6 +21,7 @@ _FORMULA_DEFAULTS = {"max_leaf_nodes": 16, "min_samples_leaf": 15, "category_dis
 
 class FitOptions(Plan, TargetOptions):
     target: str = Field(description="The column to predict.")
+    time: str | None = Field(None, description="A column of dates or numbers. Folds are tested on later rows only.")
     name: str | None = Field(None, max_length=200, description="Free text, for people.")
 
 
@@ -33,7 +35,7 @@ def settle_plan(options: FitOptions, data: Dataset, limits: Limits, notices: Not
         options.refuse(["max_terms"], "without leaf_model=linear")
     settled["folds"] = folds = _count_folds(options, data, limits)
 
-    is_sized_by_hand = data.rows < _FEWEST_ROWS_TO_VALIDATE or options.given(SizeOptions.model_fields)
+    is_sized_by_hand = data.cases < _FEWEST_ROWS_TO_VALIDATE or options.given(SizeOptions.model_fields)
     if options.prune == "auto" and is_sized_by_hand and not has_formulas:
         settled["prune"] = "none"
     elif options.prune == "auto" and not folds:
@@ -69,14 +71,19 @@ def _by_class_name(costs: dict[str, float], target: ColumnSchema) -> dict[str, f
 
 
 def _count_folds(options: FitOptions, data: Dataset, limits: Limits) -> int:
+    """The folds that were asked for, if the rows allow so many, or else as many as are worth having."""
     needs_folds = options.prune not in ("auto", "none")
+    most = most_folds(data)
+    # In time, one fold is enough: the later rows are tested.
+    fewest = 2 if data.time is None else 1
     folds = options.folds
     if folds is None:
-        chooses_formulas = options.leaf_model == "linear" and options.prune == "auto" and data.rows > 1
-        is_worthwhile = needs_folds or chooses_formulas or data.rows >= _FEWEST_ROWS_TO_VALIDATE
-        folds = min(_FOLDS, data.rows, limits.max_folds) if is_worthwhile else 0
-    if folds == 1 or folds > data.rows or (needs_folds and not folds):
+        chooses_formulas = options.leaf_model == "linear" and options.prune == "auto" and most >= fewest
+        is_worthwhile = needs_folds or chooses_formulas or data.cases >= _FEWEST_ROWS_TO_VALIDATE
+        folds = max(min(_FOLDS, most, limits.max_folds), 1) if is_worthwhile else 0
+    if 0 < folds < fewest or folds > most or (needs_folds and not folds):
         subject = f"prune={options.prune}" if needs_folds else "Cross-validation"
-        cause = f"{subject} needs folds from 2 to the number of rows, {data.rows:,}."
+        things = "times after the first" if options.time else "clusters" if options.cluster else "rows"
+        cause = f"{subject} needs folds from {fewest} to the number of {things}, {most:,}."
         raise InvalidInput("invalid_option", f"{cause} Set folds, or prune=none and folds=0.")
     return folds

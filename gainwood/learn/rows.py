@@ -1,39 +1,155 @@
-"""Which of a table's rows count."""
+"""Which of a table's rows count, and for how much."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
-from gainwood.arrays import Bools, Floats
+from gainwood.arrays import Bools, Floats, Ints
 from gainwood.errors import InvalidInput, counted, quote, quote_some
+from gainwood.options import Options
+from gainwood.table.options import ReadOptions
 from gainwood.table.schema import Column
 from gainwood.table.table import Table
 
+_MOST_CASES = 2**53  # up to here, floats count exactly
 
-def complete_rows(table: Table, columns: Sequence[Column], weight: str | None) -> tuple[Bools, Floats | None]:
-    """The rows that have a value in each column and a weight above zero, and those rows' weights."""
-    weights = None if weight is None else table.use_as_weights(table.find(weight, "weight"))
-    needed = [*columns, weights] if weights else columns
+
+class WeightOptions(ReadOptions):
+    weight: str | None = Field(None, description="A column of weights, zero or more.")
+    frequency: str | None = Field(None, description="A column of whole counts: how many cases each row stands for.")
+
+
+class EventOptions(WeightOptions):
+    out_of: str | None = Field(None, description="A column that counts all cases, where the target counts events.")
+
+
+class ClusterOptions(Options):
+    cluster: str | None = Field(None, description="A column that says which rows belong together, such as a patient.")
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The rows that count. Each stands for one case, or with `frequency` for that many alike."""
+
+    rows: Bools | Ints  # of the table. With `out_of`, a row is there once for its events and once for the rest
+    weights: Floats | None  # of all of a row's cases together
+    frequency: Floats | None
+
+    def among(self, stays: Bools) -> "Cases":
+        """Only some of these rows."""
+        rows = np.flatnonzero(self.rows) if self.rows.dtype == bool else self.rows
+        weights = None if self.weights is None else self.weights[stays]
+        return Cases(rows[stays], weights, None if self.frequency is None else self.frequency[stays])
+
+    @property
+    def count(self) -> int:
+        if self.frequency is not None:
+            return int(self.frequency.sum())
+        return int(np.count_nonzero(self.rows)) if self.rows.dtype == bool else len(self.rows)
+
+
+def find_roles(table: Table, names: dict[str, str | None]) -> dict[str, str]:
+    """The column that each of some options names, for those that are given. No two may name the same."""
+    found = {option: table.find(name, option) for option, name in names.items() if name is not None}
+    first_role: dict[str, str] = {}
+    for option, name in found.items():
+        if (other := first_role.setdefault(name, option)) != option:
+            detail = f"Column {quote(name)} is both {other} and {option}. Choose another."
+            raise InvalidInput("conflicting_options", detail)
+    return found
+
+
+def complete_rows(table: Table, columns: Sequence[Column], weight: str | None, frequency: str | None = None) -> Cases:
+    """The rows that have a value in each column, and a weight and a count above zero."""
+    roles = find_roles(table, {"weight": weight, "frequency": frequency})
+    weights = table.use_as_weights(roles["weight"]) if weight is not None else None
+    counts = use_as_counts(table, roles["frequency"]) if frequency is not None else None
+    factors = [column for column in (weights, counts) if column]
     kept = np.ones(table.rows, dtype=bool)
-    for column in needed:
+    for column in (*columns, *factors):
         if column.missing_count:
             kept &= ~np.isnan(column.values)
             message = f"Column {quote(column.name)} is missing in {counted(column.missing_count, 'row')}, left out."
             table.notices.add("missing_rows", message, column.name)
-    if weights:
-        kept &= weights.values > 0
+    for column in factors:
+        kept &= column.values > 0
     if not kept.any():
-        names = quote_some([column.name for column in needed])
-        lack = "a value and a weight above zero" if weights else "a value"
+        names = quote_some([column.name for column in (*columns, *factors)])
+        lack = f"a value and a {'weight' if weights else 'count'} above zero" if factors else "a value"
         raise InvalidInput("no_usable_rows", f"No row has {lack} in {names}. Fill in the cells, or name other columns.")
-    return kept, weights.values[kept] if weights else None
+    total = np.prod([column.values[kept] for column in factors], axis=0) if factors else None
+    return Cases(kept, total, counts.values[kept] if counts else None)
 
 
-def usable_rows(table: Table, target: Column, weight: str | None) -> tuple[Bools, Floats | None]:
-    """`complete_rows` for a target. A labelled row with no weight is a fault, and not ours to pass over."""
-    if weight is not None:
-        unweighed = np.isnan(table.use_as_weights(weight).values) & ~np.isnan(target.values)
-        if unweighed.any():
-            place = table.raw.place(weight, int(unweighed.argmax()))
-            raise InvalidInput("invalid_weight", f"{place}: the weight is missing. Fill it in; 0 drops the row.")
-    return complete_rows(table, [target], weight)
+def usable_rows(table: Table, target: Column, weight: str | None, frequency: str | None) -> Cases:
+    """`complete_rows` for a target. A labelled row with no weight or count is a fault, and not ours to pass over."""
+    for noun, name in (("weight", weight), ("count", frequency)):
+        if name is not None:
+            lacking = np.isnan(table.use_as_amounts(name).values) & ~np.isnan(target.values)
+            if lacking.any():
+                place = table.raw.place(name, int(lacking.argmax()))
+                raise InvalidInput("invalid_weight", f"{place}: the {noun} is missing. Fill it in; 0 drops the row.")
+    return complete_rows(table, [target], weight, frequency)
+
+
+def events_and_others(table: Table, events: str, out_of: str, weight: str | None) -> tuple[Cases, Floats]:
+    """Rows of counts as cases: a line for each row's events, and one for its other cases. Also each line's class."""
+    event_counts = use_as_counts(table, events)
+    whole = usable_rows(table, event_counts, weight, out_of)
+    too_many = event_counts.values > table.use_as_amounts(out_of).values
+    if too_many.any():
+        place = table.raw.place(events, int(too_many.argmax()))
+        raise InvalidInput(
+            "invalid_count", f"{place}: there are more events than {quote(out_of)} has cases. Correct it."
+        )
+    assert whole.frequency is not None and whole.weights is not None
+    rows = np.flatnonzero(whole.rows)
+    frequency = np.concatenate([whole.frequency - event_counts.values[rows], event_counts.values[rows]])
+    weights = np.tile(whole.weights / whole.frequency, 2) * frequency
+    has_cases = frequency > 0
+    is_event = np.repeat([0.0, 1.0], len(rows))
+    return Cases(np.tile(rows, 2), weights, frequency).among(has_cases), is_event[has_cases]
+
+
+def use_as_counts(table: Table, name: str) -> Column:
+    """A column of whole numbers, zero or more."""
+    column = table.use_as_amounts(name)
+    if (is_wrong := (column.values < 0) | (column.values % 1 > 0)).any():
+        place = table.raw.place(name, int(is_wrong.argmax()))
+        raise InvalidInput(
+            "invalid_count", f"{place}: a count is a whole number, zero or more. For others, set weight."
+        )
+    if np.nansum(column.values) >= _MOST_CASES:
+        raise InvalidInput("value_too_large", f"Column {quote(name)} counts more than 2^53 cases. Set weight instead.")
+    return column
+
+
+def cluster_codes(table: Table, name: str, cases: Cases) -> Ints:
+    """Each row's cluster, numbered from 0. The rows that name none form one, since any two may belong together."""
+    codes = table.as_typed(table.find(name, "cluster"))
+    values = table.accept(codes.name, codes).values[cases.rows]
+    if np.isnan(values).any():
+        message = f"Rows where {quote(codes.name)} is missing form one cluster."
+        table.notices.add("missing_group", message, codes.name)
+    clusters: Ints = np.unique(np.nan_to_num(values, nan=-1), return_inverse=True)[1]
+    if not clusters.any():
+        detail = f"Column {quote(codes.name)} puts every row in one cluster. Name one that tells several apart."
+        raise InvalidInput("invalid_option", detail)
+    return clusters
+
+
+def times_of(table: Table, name: str, cases: Cases) -> Floats:
+    """Each row's place in time, from a column of dates or numbers."""
+    column = table.use(name, allow_strays=False)
+    if column.schema.type == "categorical":
+        detail = (
+            f"Column {quote(name)}, which time names, holds neither dates nor numbers. Write dates like 2024-01-31."
+        )
+        raise InvalidInput("invalid_option", detail)
+    times: Floats = column.values[cases.rows]
+    if np.isnan(times).any():
+        place = table.raw.place(name, int(np.arange(table.rows)[cases.rows][np.isnan(times).argmax()]))
+        raise InvalidInput("not_a_date", f"{place}: the time is missing. Fill it in, or leave the row out.")
+    return times

@@ -51,7 +51,7 @@ def note_many_categories(data: Dataset, features: Iterable[int], remedy: str, no
         if len(schema.categories) < _MANY_RARE_LEVELS:
             continue
         codes = data.columns[feature]
-        rows = np.bincount(codes[~np.isnan(codes)].astype(int))
+        rows = np.bincount(codes[~np.isnan(codes)].astype(int), data.counts[~np.isnan(codes)])
         rare = int(np.count_nonzero(rows < _ROWS_OF_A_RARE_LEVEL))
         if rare >= _MANY_RARE_LEVELS:
             cause = f"Column {quote(schema.name)} has {rare:,} categories of under {_ROWS_OF_A_RARE_LEVEL} rows each."

@@ -7,13 +7,22 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from gainwood.arrays import Bools
+from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
 from gainwood.learn.features import choose_features
-from gainwood.learn.rows import usable_rows
+from gainwood.learn.identifiers import note_repeated_identifiers
+from gainwood.learn.rows import (
+    Cases,
+    ClusterOptions,
+    EventOptions,
+    cluster_codes,
+    events_and_others,
+    find_roles,
+    times_of,
+    usable_rows,
+)
 from gainwood.limits import Limits
-from gainwood.table.options import ReadOptions
 from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.table import Table
 from gainwood.table.text import Label, label_text
@@ -26,11 +35,10 @@ _MOST_CLASSES_WITH_NUMBERS = 30
 _STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
 
 
-class TargetOptions(ReadOptions):
+class TargetOptions(ClusterOptions, EventOptions):
     target: str | None = Field(None, description="The column to predict.")
     features: list[str] | None = Field(None, min_length=1, description="The columns to use. Default: all others.")
     ignore: list[str] = Field([], description="Columns to leave out.")
-    weight: str | None = Field(None, description="A column of weights, zero or more.")
     positive: list[Label] | None = Field(
         None, min_length=1, max_length=10_000, description="The target becomes true for these values, else false."
     )
@@ -45,36 +53,56 @@ class Prepared:
     data: Dataset
     target: ColumnSchema  # as sent, before `positive`
     positive: list[Label] | None
-    weight: str | None
+    roles: dict[str, str]  # the column that each of `weight`, `cluster` and their like names
     excluded: list[Excluded]
 
 
-def prepare(table: Table, options: TargetOptions, limits: Limits) -> Prepared:
-    """Find the target, the weights and the features, and keep the rows that count."""
+def prepare(table: Table, options: TargetOptions, limits: Limits, time: str | None = None) -> Prepared:
+    """Find the target, the features and the columns with other roles, and keep the rows that count."""
     if options.target is None:
         raise InvalidInput("missing_option", "The option target is required. Name the column to predict.")
-    name = table.find(options.target, "target")
-    weight = None if options.weight is None else table.find(options.weight, "weight")
-    if weight == name:
-        raise InvalidInput("conflicting_options", f"Column {quote(name)} is both target and weight. Choose another.")
-    task = _stated_task(options)
-    if task == "classification" or (task is None and _look_like_labels(table.columns[name])):
-        table.keep_as_typed(name)
-    kept, weights = usable_rows(table, table.use(name, allow_strays=False), weight)
-
-    task = task or _evident_task(table, name, kept)
-    target = (table.use_as_categories(name) if task == "classification" else table.use_as_amounts(name)).of_rows(kept)
+    named = {option: getattr(options, option) for option in ("target", "weight", "frequency", "out_of", "cluster")}
+    roles = find_roles(table, named | {"time": time})
+    cases, target = _events(table, roles, options) if "out_of" in roles else _target(table, roles, options)
     positive = _positive_labels(target, options.positive, limits)
 
-    roles = {name: "target"} if weight is None else {name: "target", weight: "weight"}
-    names, excluded = choose_features(table, options.features, options.ignore, roles, kept)
+    # Time alone may also be a feature, since a later price may well be a higher one.
+    taken = {name: option for option, name in roles.items() if option != "time"}
+    names, excluded = choose_features(table, options.features, options.ignore, taken, cases)
     used = [table.use(name) for name in sorted(names, key=tie_order)]
-    features = parallel_map(lambda column: column.of_rows(kept), used, table.rows * len(used))
+    features = parallel_map(lambda column: column.of_rows(cases.rows), used, table.rows * len(used))
     for feature in features:
         remedy = "Merge categories, or list the column in ignore"
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
-    data = Dataset.of(features, as_outcome(target, positive), weights)
-    return Prepared(data, target.schema, positive, weight, excluded)
+    data = Dataset.of(features, as_outcome(target, positive), cases.weights, cases.frequency)
+    if "cluster" in roles:
+        data = replace(data, cluster=cluster_codes(table, roles["cluster"], cases))
+    elif "time" not in roles:
+        note_repeated_identifiers(table, cases, set(roles.values()))
+    if "time" in roles:
+        data = replace(data, time=times_of(table, roles["time"], cases))
+    return Prepared(data, target.schema, positive, roles, excluded)
+
+
+def _target(table: Table, roles: dict[str, str], options: TargetOptions) -> tuple[Cases, Column]:
+    """The rows that count, and their target as classes or amounts."""
+    name = roles["target"]
+    task = _stated_task(options)
+    if task == "classification" or (task is None and _look_like_labels(table.columns[name])):
+        table.keep_as_typed(name)
+    cases = usable_rows(table, table.use(name, allow_strays=False), roles.get("weight"), roles.get("frequency"))
+    task = task or _evident_task(table, name, cases.rows)
+    target = table.use_as_categories(name) if task == "classification" else table.use_as_amounts(name)
+    return cases, target.of_rows(cases.rows)
+
+
+def _events(table: Table, roles: dict[str, str], options: TargetOptions) -> tuple[Cases, Column]:
+    """The cases of a table whose target counts events, and whether each is one."""
+    options.refuse(["frequency", "positive"], "beside out_of, by which the target counts events among cases")
+    if _stated_task(options) == "regression":
+        options.refuse(["out_of"], "to regression, since each case is an event or not")
+    cases, is_event = events_and_others(table, roles["target"], roles["out_of"], roles.get("weight"))
+    return cases, Column(ColumnSchema(roles["target"], "categorical", (False, True)), is_event)
 
 
 def _stated_task(options: TargetOptions) -> Task | None:
@@ -111,7 +139,7 @@ def _note_amounts_as_classes(table: Table, column: Column) -> None:
         table.notices.add("amounts_as_classes", f"{cause}, such as {quote_some(with_number)}. {remedy}", column.name)
 
 
-def _evident_task(table: Table, name: str, kept: Bools) -> Task:
+def _evident_task(table: Table, name: str, kept: Bools | Ints) -> Task:
     """The task that the target's cells suggest: text and a few whole numbers are classes, and the rest amounts."""
     column = table.columns[name]
     if column.schema.type == "categorical":

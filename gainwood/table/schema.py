@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from gainwood.arrays import Bools, Floats
+from gainwood.arrays import Bools, Floats, Ints
 from gainwood.errors import InvalidInput
 from gainwood.notices import Notice
 from gainwood.table.clocks import format_clock
@@ -79,9 +79,9 @@ class Column:
     def missing_count(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
 
-    def of_rows(self, kept: Bools) -> "Column":
+    def of_rows(self, kept: Bools | Ints) -> "Column":
         """The column as if only these rows had been sent: a category that only the others hold is forgotten."""
-        if kept.all():
+        if kept.dtype == bool and kept.all():
             return self
         values = self.values[kept]
         if self.schema.type != "categorical":

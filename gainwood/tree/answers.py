@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gainwood.arrays import Floats, Ints
+from gainwood.arrays import Bools, Floats, Ints
 from gainwood.measures.information import shares
 from gainwood.tree.kernels.walks import inherit
 from gainwood.tree.nodes import Nodes
@@ -42,8 +42,15 @@ class Answers:
         """Each row gets the answer of its leaf."""
         return cls(leaves, leaves, of_nodes)
 
-    def __getitem__(self, rows: slice | Ints) -> "Answers":
+    def __getitem__(self, rows: slice | Ints | Bools) -> "Answers":
         return Answers(self.leaves[rows], self.lines[rows], self.outcomes)
+
+    def by_majority(self) -> "Answers":
+        """The same probabilities, with the likeliest class predicted whatever a miss costs, as a baseline does."""
+        values = self.outcomes.values
+        if values.shape[1] == 1:
+            return self
+        return Answers(self.leaves, self.lines, Outcomes(values, winning_classes(values, None)))
 
     @property
     def values(self) -> Floats:

@@ -36,7 +36,7 @@ def interval(tree: Tree, leaf: int, value: float) -> Interval | None:
     if tree.classes:
         # The leaf's rows are shared among all that is estimated from them: the intercept, and each coefficient.
         estimates = 1 + (int(np.count_nonzero(tree.formulas.coefficients[leaf])) if tree.formulas else 0)
-        return _wilson(value, int(tree.nodes.rows[leaf]) / estimates)
+        return _wilson(value, int(tree.nodes.rows[leaf]) / estimates / tree.design_effect)
     if tree.interval_scale is None:
         return None
     margin = tree.interval_scale * float(tree.spreads[leaf])

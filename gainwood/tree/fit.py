@@ -20,8 +20,8 @@ from gainwood.tree.growth.trials import Trial, errors_at, lowest_error
 from gainwood.tree.model import LARGEST_CLASS_WEIGHT
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.options import Plan
-from gainwood.tree.validation.folds import cross_validate, deal_folds
-from gainwood.tree.validation.held_out import HeldOut
+from gainwood.tree.validation.folds import MOST_DEALS, Fold, cross_validate, deal_folds
+from gainwood.tree.validation.held_out import HeldOut, design_effect
 from gainwood.tree.validation.sizes import ErrorCurve
 
 _LEAF_SIZES = (1, 5, 20)
@@ -40,7 +40,12 @@ class Fitted:
 
 
 def fit(
-    data: Dataset, criterion: Criterion, plan: Plan, limits: Limits, progress: Progress = ignore_progress
+    data: Dataset,
+    criterion: Criterion,
+    plan: Plan,
+    limits: Limits,
+    progress: Progress = ignore_progress,
+    most_deals: int = MOST_DEALS,
 ) -> Fitted:
     """Grow a tree by the plan. With folds, also measure it, and choose its size if the plan says to prune."""
     progress("sorting", 0.0)
@@ -54,7 +59,7 @@ def fit(
         return Fitted(nodes, plan, class_weights, held_out, formulas)
     search = Search.of(data, criterion, class_weights)
     if plan.folds:
-        return _fit_with_folds(search, plan, plan.folds, limits, progress)
+        return _fit_with_folds(search, plan, deal_folds(data, plan.folds, plan.seed, most_deals), limits, progress)
     grown = grow(search, plan, limits, partial(progress, "growing"))
     nodes = PruningPath.of(grown).at(plan.ccp_alpha) if plan.ccp_alpha else grown.nodes
     return Fitted(nodes, plan, class_weights)
@@ -87,11 +92,10 @@ def _balanced_weights(data: Dataset) -> Floats:
     return weights
 
 
-def _fit_with_folds(search: Search, plan: Plan, fold_count: int, limits: Limits, progress: Progress) -> Fitted:
+def _fit_with_folds(search: Search, plan: Plan, folds: list[Fold], limits: Limits, progress: Progress) -> Fitted:
     """Cross-validate each candidate plan, grow the best on all rows, and prune it where the folds say."""
     data = search.data
     candidates = _candidates(data, plan, limits)
-    folds = deal_folds(data, fold_count, plan.seed)
     validating = 1 - 1 / (len(candidates) * len(folds) + 1)  # its share of all the trees to grow
 
     learners = [partial(Trial.run, search, candidate, limits) for candidate in candidates]
@@ -104,6 +108,9 @@ def _fit_with_folds(search: Search, plan: Plan, fold_count: int, limits: Limits,
     lowest_alpha = plan.ccp_alpha or KEEP_ALL
     leaves, alphas = path.sizes(lowest_alpha)
     curve = ErrorCurve(leaves, *errors_at(alphas, trials, search))
+    if data.cluster is not None:
+        at_best = [trial.tested_at(alphas[curve.choose("cv")], search) for trial in trials]
+        curve = curve.widened(design_effect(data, at_best, of_losses=True))
     chosen = curve.choose(plan.prune)
     alpha = lowest_alpha if plan.prune == "none" else float(alphas[chosen])
 
@@ -126,7 +133,7 @@ def _candidates(data: Dataset, plan: Plan, limits: Limits) -> list[Plan]:
     """
     if plan.prune not in ("auto", "compact"):
         return [plan]
-    sizes = _LEAF_SIZES if data.rows <= _LARGE_TABLE_ROWS else (_LEAF_SIZE_OF_LARGE_TABLES,)
+    sizes = _LEAF_SIZES if data.cases <= _LARGE_TABLE_ROWS else (_LEAF_SIZE_OF_LARGE_TABLES,)
     most_leaves = (limits.nodes_allowed(data.classes) + 1) / 2
     smallest_allowed = max(math.ceil(data.rows / most_leaves), plan.min_samples_leaf)
     allowed = sorted({max(size, smallest_allowed) for size in sizes}, reverse=True)

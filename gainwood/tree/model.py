@@ -36,6 +36,7 @@ class Tree:
     missing_values: tuple[str, ...] = ()
     class_weights: Floats | None = None
     interval_scale: float | None = None
+    design_effect: float = 1.0  # how many training rows tell as much of a class's share as one independent row
     formulas: Formulas | None = None  # without them, each leaf is a constant
 
     def __post_init__(self) -> None:

@@ -54,22 +54,22 @@ def of_node(record: TreeRecord, source: Source, options: ScanOptions, limits: Li
     node = options.node_id
     tree.check_node(node, "node_id")
     _check_agrees(record, options)
-    rows = Labelled.read(record, source, options, options.weight, limits)
+    rows = Labelled.read(record, source, options, limits)
     leaves = rows.routed.answers.leaves
     rows = rows.among((leaves >= node) & (leaves <= tree.nodes.last_below(node)))
-    if not rows.kept.any():
+    if not rows.cases.count:
         raise InvalidInput("no_usable_rows", f"No labelled row reaches node {node}. Send the rows it was fitted on.")
 
     classes = len(rows.outcome.schema.categories)
     limits.check_work("classes", classes, f"With those the tree knows, {quote(rows.outcome.name)}", "Check the labels")
-    columns = [column.of_rows(rows.kept) for column in _chosen(rows.routed, options)]
+    columns = [column.of_rows(rows.cases.rows) for column in _chosen(rows.routed, options)]
     for column in columns:
         limits.check_work("categories", len(column.schema.categories), f"Column {quote(column.name)}", "Send fewer")
     class_weights = tree.class_weights
     if class_weights is not None:
         class_weights = np.append(class_weights, np.ones(classes - len(class_weights)))
     return Subject(
-        data=Dataset.of(columns, rows.outcome, rows.weights),
+        data=Dataset.of(columns, rows.outcome, rows.cases.weights, rows.cases.frequency),
         criterion=record.parameters.criterion,
         table=rows.routed.table.summary(),
         notices=rows.routed.table.notices,

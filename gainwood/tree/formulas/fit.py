@@ -8,10 +8,10 @@ from itertools import islice
 import numpy as np
 from scipy.special import expit
 
-from gainwood.arrays import Floats, Ints
+from gainwood.arrays import Floats
 from gainwood.progress import Progress, portion
 from gainwood.tree.answers import Answers, Outcomes
-from gainwood.tree.dataset import Criterion, Dataset
+from gainwood.tree.dataset import Criterion, Dataset, Part
 from gainwood.tree.formulas.freeze import freeze
 from gainwood.tree.formulas.grow import grow_stages
 from gainwood.tree.formulas.model import Formulas, log_odds_cutoff
@@ -21,8 +21,8 @@ from gainwood.tree.formulas.teacher import taught_target
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.options import Plan
 from gainwood.tree.validation.folds import Fold, cross_validate, deal_folds
-from gainwood.tree.validation.held_out import HeldOut, Tested
-from gainwood.tree.validation.sizes import ErrorCurve, effective_rows, mean_loss
+from gainwood.tree.validation.held_out import HeldOut, Tested, design_effect
+from gainwood.tree.validation.sizes import ErrorCurve, mean_loss
 
 _MOST_ROWS_TO_TEACH = 10_000  # with more, the rows speak for themselves
 _CELLS_IN_ALL_DEALS = 40_000
@@ -34,15 +34,16 @@ class _Trial:
     """One fold's stages, with each one's summed loss and squared loss on the test rows."""
 
     stages: list[Stage]
-    test_rows: Ints
+    test: Part
     losses: Floats
 
     @classmethod
     def run(cls, data: Dataset, plan: Plan, is_taught: bool, fold: Fold, progress: Callable[[float], None]) -> "_Trial":
-        sample = Sample.drawn_from(data, np.flatnonzero(fold.is_training))
-        rows = fold.test_rows
+        sample = Sample.drawn_from(data, fold.training())
+        test = fold.test()
+        rows = test.rows
         cells_of = cache(partial(data.values, rows=rows))
-        weights = data.weights[rows] / data.weights.max()
+        weights = test.weights / data.weights.max()
         unit = _unit(data)
         stages = []
         losses = []
@@ -53,19 +54,19 @@ class _Trial:
             stages.append(stage)
             losses.append([(weights * errors**2).sum(), (weights * (errors**2) ** 2).sum()])
         progress(1.0)
-        return cls(stages, rows, np.array(losses))
+        return cls(stages, test, np.array(losses))
 
     def tested_at(self, step: int, data: Dataset, class_weights: Floats | None) -> Tested:
         """What a stage, or the last if growth ended before it, answers for the test rows."""
         stage = self.stages[min(step, len(self.stages) - 1)]
-        rows = self.test_rows
+        rows = self.test.rows
         leaves, totals = stage.predict(cache(partial(data.values, rows=rows)), len(rows))
         if data.classes:
             winners = (totals > log_odds_cutoff(class_weights)).astype(np.int64)
             outcomes = Outcomes(expit(np.column_stack([-totals, totals])), winners)
         else:
             outcomes = Outcomes(totals[:, None], np.zeros(len(rows), dtype=np.int64))
-        return Tested(rows, Answers(leaves, np.arange(len(rows)), outcomes), stage.spreads[leaves])
+        return Tested(self.test, Answers(leaves, np.arange(len(rows)), outcomes), stage.spreads[leaves])
 
 
 def _unit(data: Dataset) -> float:
@@ -87,7 +88,7 @@ def fit_formulas(
         chosen, is_taught, held_out = _validate(data, plan, plan.folds, class_weights, portion(progress, 0, 0.85))
         steps = None if plan.prune == "none" else chosen + 1
 
-    sample = Sample.drawn_from(data, np.arange(data.rows))
+    sample = Sample.drawn_from(data, data.part())
     target = taught_target(sample) if is_taught else sample.target
     for stage in islice(grow_stages(sample, target, plan), steps):
         progress("growing", 0.85 + 0.15 * stage.leaves / (plan.max_leaf_nodes or 1))
@@ -101,14 +102,19 @@ def _validate(
     data: Dataset, plan: Plan, fold_count: int, class_weights: Floats | None, progress: Progress
 ) -> tuple[int, bool, HeldOut]:
     """The best step of growth, whether the tree should be taught, and how that tree does on held-out rows."""
-    folds = deal_folds(data, fold_count, plan.seed, most_deals=max(1, _CELLS_IN_ALL_DEALS // data.cells))
-    ways = [False, True] if plan.prune != "none" and data.rows <= _MOST_ROWS_TO_TEACH else [False]
+    folds = deal_folds(
+        data, fold_count, plan.seed, most_deals=max(1, _CELLS_IN_ALL_DEALS // (data.cases * len(data.columns)))
+    )
+    ways = [False, True] if plan.prune != "none" and data.cases <= _MOST_ROWS_TO_TEACH else [False]
     learners = [partial(_Trial.run, data, plan, is_taught) for is_taught in ways]
     # A learner copies only its sample, which is small enough for folds to run side by side.
     trials_by_way = cross_validate(learners, folds, min(data.cells, 1_000_000), progress)
     curves = [_error_curve(data, trials) for trials in trials_by_way]
     best = int(np.argmin([curve.priced(_LEAF_PRICE).min() for curve in curves]))
     curve = curves[best]
+    if data.cluster is not None:
+        at_best = [trial.tested_at(curve.choose("cv"), data, class_weights) for trial in trials_by_way[best]]
+        curve = curve.widened(design_effect(data, at_best, of_losses=True))
     chosen = curve.choose(plan.prune, _LEAF_PRICE)
     held_out = HeldOut.of(
         data,
@@ -124,8 +130,8 @@ def _error_curve(data: Dataset, trials: list[_Trial]) -> ErrorCurve:
     longest = max((trial.stages for trial in trials), key=len)
     steps = np.arange(len(longest))
     sums = np.sum([trial.losses[np.minimum(steps, len(trial.losses) - 1)] for trial in trials], axis=0)
-    weights = data.weights / data.weights.max()
-    tested_weight = sum(weights[trial.test_rows].sum() for trial in trials)
-    errors, standard_errors = mean_loss(sums, tested_weight, effective_rows(weights))
+    tested_weight = sum(trial.test.weights.sum() for trial in trials) / data.weights.max()
+    share_tested = min(tested_weight * data.weights.max() / data.weights.sum(), 1)  # in time, the earliest never are
+    errors, standard_errors = mean_loss(sums, tested_weight, share_tested * data.part().effective_cases)
     unit = _unit(data) ** 2
     return ErrorCurve(np.array([stage.leaves for stage in longest]), errors * unit, standard_errors * unit)

@@ -48,7 +48,7 @@ def freeze(
 
 def _refitted(stage: Stage, data: Dataset, target: Floats, cells: dict[int, Floats], rows_by_node: list[Ints]) -> Stage:
     """The same splits and terms, with coefficients from all rows."""
-    fit = JointFit(target, evidence_weights(data, np.arange(data.rows)), stage.is_logistic)
+    fit = JointFit(target, evidence_weights(data.part()), stage.is_logistic)
     fit.shrinkage = stage.shrinkage
     for node, split in stage.splits:
         rows = rows_by_node[node]
@@ -108,7 +108,7 @@ def _nodes(data: Dataset, criterion: Criterion, tests: list[Split | None], right
         missing_left=np.array([bool(test and test.missing_left) for test in tests]),
         code_starts=np.append(0, np.cumsum([len(listed) for listed in codes])),
         codes=np.array([code for listed in codes for code in listed], dtype=np.int64),
-        rows=np.array([len(rows) for rows in reaching]),
+        rows=np.array([int(data.counts[rows].sum()) for rows in reaching]),
         weight=np.array([weights[rows].sum() for rows in reaching]),
         impurity=impurity,
         values=values,

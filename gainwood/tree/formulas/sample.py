@@ -8,8 +8,7 @@ import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.table.schema import ColumnSchema
-from gainwood.tree.dataset import Dataset
-from gainwood.tree.validation.sizes import effective_rows
+from gainwood.tree.dataset import Dataset, Part
 
 _BINS = 32
 _BINS_OF_RARE_VALUES = 8  # for a column that is mostly one value, such as capital gains
@@ -71,22 +70,30 @@ class Sample:
     cells: list[Floats]
     target: Floats  # 0 or 1, or a value
     weights: Floats  # they add up to the number of rows of equal weight that would tell as much
+    counts: Floats  # the cases that each row stands for
     has_classes: bool
     share: float = 1.0  # of the rows that it was drawn from
 
     @classmethod
-    def drawn_from(cls, data: Dataset, rows: Ints) -> "Sample":
+    def drawn_from(cls, data: Dataset, part: Part) -> "Sample":
         """These rows of a dataset, or if they are many, enough of them. Their canonical order is a random one."""
-        share = max(_ENOUGH_ROWS / len(rows), _LEAST_SHARE)
+        share = max(_ENOUGH_ROWS / len(part.rows), _LEAST_SHARE)
         if data.classes:
-            rarest = np.bincount(data.labels[rows], minlength=2).min()
+            rarest = np.bincount(data.labels[part.rows], minlength=2).min()
             share = max(share, _ENOUGH_OF_A_CLASS / max(rarest, 1))
+        # A few rows of counts may hold most of the cases, so none can be spared.
+        share = min(share, 1.0) if data.frequency is None else 1.0
         if share < 1:
-            count = int(share * len(rows))
-            rows = rows[np.arange(count) * len(rows) // count]
-        cells = [data.values(feature, rows) for feature in range(len(data.columns))]
+            count = int(share * len(part.rows))
+            part = data.part(part.rows[np.arange(count) * len(part.rows) // count])
         return cls(
-            data.schemas, cells, data.target[rows], evidence_weights(data, rows), data.classes > 0, min(share, 1.0)
+            schemas=data.schemas,
+            cells=[data.values(feature, part.rows) for feature in range(len(data.columns))],
+            target=data.target[part.rows],
+            weights=evidence_weights(part),
+            counts=np.array(part.counts),
+            has_classes=data.classes > 0,
+            share=share,
         )
 
     def rows_standing_for(self, rows: int) -> int:
@@ -115,10 +122,10 @@ class Sample:
         return np.array([schema.type == "categorical" for schema in self.schemas])
 
 
-def evidence_weights(data: Dataset, rows: Ints) -> Floats:
+def evidence_weights(part: Part) -> Floats:
     """Some rows' weights, scaled to add up to their effective number, so that priors weigh the same at any scale."""
-    weights = data.weights[rows] / data.weights[rows].max()
-    scaled: Floats = np.maximum(weights * (effective_rows(weights) / weights.sum()), 1e-100)
+    weights = part.weights / part.weights.max()
+    scaled: Floats = np.maximum(weights * (part.effective_cases / weights.sum()), 1e-100)
     return scaled
 
 

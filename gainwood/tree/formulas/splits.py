@@ -34,14 +34,14 @@ class Split:
 
 def best_split(sample: Sample, fit: JointFit, rows: Ints, options: SizeOptions) -> tuple[float, Split] | None:
     """The split of these rows that gains most, with that gain, if any split is allowed."""
-    if len(rows) < max(options.min_samples_split, 2 * options.min_samples_leaf):
+    if sample.counts[rows].sum() < max(options.min_samples_split, 2 * options.min_samples_leaf):
         return None
     _, precision = fit.priors(fit.design.shape[1])
     best_gain = -np.inf
     best = None
     for first in range(0, len(sample.cells), _FEATURES_AT_ONCE):
         starts = np.append(0, np.cumsum(sample.bin_counts[first : first + _FEATURES_AT_ONCE]))
-        sums = sum_bins(sample.bins, first, starts, rows, fit.design, fit.gradients, fit.curvatures)
+        sums = sum_bins(sample.bins, first, starts, rows, fit.design, fit.gradients, fit.curvatures, sample.counts)
         for feature, of_feature in enumerate(np.split(sums, starts[1:-1]), first):
             is_categorical = bool(sample.is_categorical[feature])
             fewest_rows = float(options.min_samples_leaf)
@@ -82,13 +82,15 @@ def sharpened(split: Split, sample: Sample, fit: JointFit, rows: Ints, fewest_ro
     cut = int(np.searchsorted(values, split.threshold, side="right"))
 
     reach = max(3, int(_SHARE_OF_ROWS_NEAR_A_CUT * len(sample.target)))
-    missing_on_left = missing if split.missing_left else 0
-    first = max(cut - reach, fewest_rows - missing_on_left, 1)
-    last = min(cut + reach, len(rows) - missing_on_left - fewest_rows, len(values) - 1)
+    first = max(cut - reach, 1)
+    last = min(cut + reach, len(values) - 1)
     moving = rows[rising[first:last]]
     right = len(fit.parent) - 1
     losses = np.append(0, np.cumsum(fit.losses_in(right - 1, moving) - fit.losses_in(right, moving)))
     losses[values[first - 1 : last] == values[first : last + 1]] = np.inf
+    counts = sample.counts[rows]
+    left_cases = np.cumsum(counts[rising])[first - 1 : last] + split.missing_left * counts[np.isnan(cells)].sum()
+    losses[np.minimum(left_cases, counts.sum() - left_cases) < fewest_rows] = np.inf
     if losses.min() < losses[cut - first] - _LOSS_WORTH_MOVING_A_CUT:
         cut = first + int(losses.argmin())
     middle = float(values[cut - 1] / 2 + values[cut] / 2)

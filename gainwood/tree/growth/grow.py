@@ -15,6 +15,7 @@ from gainwood.threads import parallel_map, thread_count
 from gainwood.tree.growth.midpoints import midpoints
 from gainwood.tree.growth.search import Search, shares_of
 from gainwood.tree.kernels import growth
+from gainwood.tree.kernels.entries import ROW_MASK
 from gainwood.tree.kernels.impurity import describe
 from gainwood.tree.kernels.state import (
     BY_CATEGORY,
@@ -195,11 +196,22 @@ def _freeze(search: Search, grown: Records, rounds_thresholds: bool) -> Nodes:
         missing_left=np.where(grown["missing"] == NONE_MISSING, left_is_heavier, grown["missing"] == MISSING_LEFT),
         code_starts=code_starts,
         codes=codes,
-        rows=(grown["end"] - grown["start"]).astype(np.int64),
+        rows=_count_cases(search, grown),
         weight=weight,
         impurity=grown["impurity"] * search.target_scale**2 + 0.0,
         values=counts if data.classes else grown["mean"][:, None] * search.target_scale + 0.0,
     )
+
+
+def _count_cases(search: Search, grown: Records) -> Ints:
+    """How many cases each node holds."""
+    if not len(search.problem.frequency):
+        rows: Ints = (grown["end"] - grown["start"]).astype(np.int64)
+        return rows
+    in_leaf_order = search.problem.frequency[search.problem.entries[0] & ROW_MASK]
+    before = np.append(0, np.cumsum(in_leaf_order.astype(np.int64)))
+    cases: Ints = before[grown["end"]] - before[grown["start"]]
+    return cases
 
 
 def _splits_by_feature(grown: Records, kind: int) -> Iterator[tuple[int, Ints]]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gainwood.arrays import Bools, Floats, Ints
+from gainwood.arrays import Floats, Ints
 from gainwood.threads import parallel_map, thread_count
-from gainwood.tree.dataset import Criterion, Dataset
+from gainwood.tree.dataset import Criterion, Dataset, Part
 from gainwood.tree.kernels import entries as entry_kernels
 from gainwood.tree.kernels import sorting
 from gainwood.tree.kernels.impurity import describe
@@ -44,18 +44,33 @@ class Search:
             target=_UNUSED if data.classes else data.target / target_scale,
             weight=_UNUSED if weight is None else np.maximum(weight / _power_of_two(weight.max()), _SMALLEST_WEIGHT),
             real_weight=_UNUSED if data.weight is None else data.weight,
+            frequency=_UNUSED if data.frequency is None else data.frequency,
             n_log_n=counts * np.log2(np.maximum(counts, 1)),
             goes_left=np.empty(data.rows // 64 + 1, dtype=np.int64),
         )
         return cls(data, problem, class_weights, target_scale)
 
-    def of_rows(self, kept: Bools) -> "Search":
-        """A search over some rows, with entries of its own, since growing reorders them."""
-        entries = np.empty((len(self.data.columns), np.count_nonzero(kept)), dtype=np.int64)
+    def of_part(self, part: Part) -> "Search":
+        """A search over some rows or cases, with entries of its own, since growing reorders them."""
+        kept = np.zeros(self.data.rows, dtype=bool)
+        kept[part.rows] = True
+        entries = np.empty((len(self.data.columns), len(part.rows)), dtype=np.int64)
         pairs = zip(self.problem.entries, entries, strict=True)
         parallel_map(lambda pair: entry_kernels.keep_rows(pair[0], kept, pair[1]), pairs, entries.size)
         problem = self.problem._replace(entries=entries, goes_left=np.empty_like(self.problem.goes_left))
+        if self.data.frequency is not None:
+            frequency = np.bincount(part.rows, part.counts, self.data.rows)
+            share = frequency / self.data.frequency
+            problem = problem._replace(
+                frequency=frequency, weight=problem.weight * share, real_weight=problem.real_weight * share
+            )
         return replace(self, problem=problem)
+
+    def weights_in(self, part: Part) -> Floats:
+        """The weights of some rows or cases as the kernels see them, with the class weights in."""
+        if not len(self.problem.weight):
+            return np.ones(len(part.rows))
+        return self.problem.weight[part.rows] * (part.counts / self.data.counts[part.rows])
 
     def with_rules(self, min_leaf: int, category_discount: float) -> "Search":
         """The same search, with a minimum leaf size and a discount on splits among many categories."""
@@ -83,6 +98,7 @@ class Search:
             totals=np.empty(sums),
             sums=np.empty(sums),
             group_sums=np.empty((groups, sums)),
+            group_cases=np.empty(groups),
             group_ends=np.empty(groups + 1, dtype=np.int64),
             group_keys=np.empty(groups),
             group_order=np.empty(groups, dtype=np.int64),

@@ -1,7 +1,7 @@
 """Trees grown without some rows, and how they do on those rows at each price of a leaf."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from gainwood.arrays import Floats, Ints
 from gainwood.limits import Limits
 from gainwood.measures.information import shares
 from gainwood.tree.answers import Answers, Outcomes, spreads, weighted_votes, winning_classes
+from gainwood.tree.dataset import Part
 from gainwood.tree.growth.grow import grow
 from gainwood.tree.growth.prune import PruningPath
 from gainwood.tree.growth.search import Search
@@ -18,7 +19,7 @@ from gainwood.tree.options import Plan
 from gainwood.tree.scores import brier_losses
 from gainwood.tree.validation.folds import Fold
 from gainwood.tree.validation.held_out import Tested
-from gainwood.tree.validation.sizes import effective_rows, mean_loss
+from gainwood.tree.validation.sizes import mean_loss
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Trial:
     """One fold's full tree, with its losses on the test rows as its splits are added, strongest first."""
 
     path: PruningPath
-    test_rows: Ints
+    test: Part
     leaves: Ints  # of the test rows, in the full tree
     weight: float  # of the test rows
     strengths: Floats  # of the splits, falling
@@ -36,12 +37,13 @@ class Trial:
     def run(cls, search: Search, plan: Plan, limits: Limits, fold: Fold, progress: Callable[[float], None]) -> "Trial":
         """Grow a tree on the fold's training rows, and put its test rows to it."""
         data = search.data
-        path = PruningPath.of(grow(search.of_rows(fold.is_training), plan, limits, progress))
+        path = PruningPath.of(grow(search.of_part(fold.training()), plan, limits, progress))
         nodes = path.nodes
-        rows = fold.test_rows
+        test = fold.test()
+        rows = test.rows
         leaves = nodes.find_leaves({feature: data.values(feature, rows) for feature in nodes.tested}, len(rows))
 
-        weights = search.problem.weight[rows] if len(search.problem.weight) else np.ones(len(rows))
+        weights = search.weights_in(test)
         answers = _class_losses(nodes, search.class_weights) if data.classes else nodes.values / search.target_scale
         target = data.target[rows] / search.target_scale
         as_leaf = np.zeros((len(nodes), 2))
@@ -50,7 +52,7 @@ class Trial:
         splits = nodes.splits[np.argsort(-path.strength[nodes.splits], kind="stable")]
         changes = as_leaf[splits + 1] + as_leaf[nodes.right[splits]] - as_leaf[splits]
         losses = np.cumsum(np.concatenate([as_leaf[:1], changes]), axis=0)
-        return cls(path, rows, leaves, float(weights.sum()), path.strength[splits], losses)
+        return cls(path, test, leaves, float(weights.sum()), path.strength[splits], losses)
 
     def losses_at(self, alphas: Floats) -> Floats:
         return self.losses[np.searchsorted(-self.strengths, -alphas)]
@@ -62,7 +64,7 @@ class Trial:
         leaves = (np.cumsum(kept) - 1)[self.leaves]
         nodes = self.path.at(alpha)
         outcomes = Outcomes.of_nodes(nodes, search.data.classes > 0, search.class_weights)
-        return Tested(self.test_rows, Answers.of_leaves(leaves, outcomes), spreads(nodes, nodes.impurity)[leaves])
+        return Tested(self.test, Answers.of_leaves(leaves, outcomes), spreads(nodes, nodes.impurity)[leaves])
 
 
 def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:
@@ -78,10 +80,12 @@ def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:
 
 def errors_at(alphas: Floats, trials: list[Trial], search: Search) -> tuple[Floats, Floats]:
     """The mean held-out loss at each alpha, and its standard error."""
-    weights = search.problem.weight
+    whole = search.data.part()
     sums = np.sum([trial.losses_at(alphas) for trial in trials], axis=0)
     tested_weight = sum(trial.weight for trial in trials)
-    rows = effective_rows(weights) if len(weights) else search.data.rows
+    rows = replace(whole, weights=search.weights_in(whole)).effective_cases
+    if search.data.time is not None:  # the earliest rows are never tested
+        rows *= tested_weight / search.weights_in(whole).sum()
     errors, standard_errors = mean_loss(sums, tested_weight, rows)
     unit = search.target_scale**2
     return errors * unit, standard_errors * unit

@@ -63,8 +63,8 @@ def first_side_goes_left(is_left: Bools, levels: int, first_weight: float, other
 @inlined
 def _gain_by_chance(problem: SplitProblem, node: Node) -> float:
     """What one more free level gains, on average, when the feature says nothing of the target."""
-    per_row = node.weight / (node.end - node.start)
-    return per_row * (0.5 / np.log(2.0) if problem.criterion == ENTROPY else node.impurity)
+    per_case = node.weight / node.cases
+    return per_case * (0.5 / np.log(2.0) if problem.criterion == ENTROPY else node.impurity)
 
 
 @kernel
@@ -76,6 +76,8 @@ def _sum_groups(problem: SplitProblem, work: Workspace, node: Node, entries: Int
         if at == 0 or rank_of(entry) != rank_of(entries[at - 1]):
             group += 1
             work.group_sums[group, :] = 0.0
+            work.group_cases[group] = 0.0
+        work.group_cases[group] += weight_of(problem.frequency, entry)
         weight = weight_of(problem.weight, entry)
         if problem.criterion == SQUARED_ERROR:
             work.group_sums[group, 0] += weight * (problem.target[row_of(entry)] - node.mean)
@@ -100,21 +102,21 @@ def _move_all_right(work: Workspace, groups: int) -> None:
 
 
 @kernel
-def _move(work: Workspace, group: int) -> int:
-    """Move a group to the other side. Returns the change in the left side's rows."""
+def _move(work: Workspace, group: int) -> float:
+    """Move a group to the other side. Returns the change in the left side's cases."""
     work.group_is_left[group] = not work.group_is_left[group]
     sign = 1 if work.group_is_left[group] else -1
     for label in range(len(work.sums)):
         work.sums[label] += sign * work.group_sums[group, label]
         work.totals[label] -= sign * work.group_sums[group, label]
-    return sign * int(work.group_ends[group + 1] - work.group_ends[group])
+    return sign * float(work.group_cases[group])
 
 
 @kernel
-def _gain(problem: SplitProblem, work: Workspace, node: Node, left_rows: int) -> float:
-    """The gain of the sides as they stand, or NO_GAIN if either has too few rows."""
-    right_rows = node.end - node.start - left_rows
-    if min(left_rows, right_rows) < problem.min_leaf:
+def _gain(problem: SplitProblem, work: Workspace, node: Node, left_cases: float) -> float:
+    """The gain of the sides as they stand, or NO_GAIN if either has too few cases."""
+    right_cases = node.cases - left_cases
+    if min(left_cases, right_cases) < problem.min_leaf:
         return NO_GAIN
     return side_score(problem, work.sums) + side_score(problem, work.totals) - node.score
 
@@ -149,11 +151,11 @@ def _try_prefixes(problem: SplitProblem, work: Workspace, node: Node, groups: in
     """Try each prefix of one order as the left side. Returns the best gain so far, and records a set that beats it."""
     order = work.group_order[:groups]
     _order_groups(problem, work, label, order)
-    left_rows = 0
+    left_cases = 0.0
     best_length = 0
     for length in range(1, groups):
-        left_rows += _move(work, order[length - 1])
-        gain = _gain(problem, work, node, left_rows)
+        left_cases += _move(work, order[length - 1])
+        gain = _gain(problem, work, node, left_cases)
         if gain > best + node.tolerance:
             best = gain
             best_length = length
@@ -171,13 +173,13 @@ def _try_every_set(problem: SplitProblem, work: Workspace, node: Node, groups: i
     The sets come in Gray-code order, where each differs from the last by one group. The last group stays right.
     """
     best = NO_GAIN
-    left_rows = 0
+    left_cases = 0.0
     for step in range(1, 1 << (groups - 1)):
         moved = 0  # the lowest set bit of `step`
         while not (step >> moved) & 1:
             moved += 1
-        left_rows += _move(work, moved)
-        gain = _gain(problem, work, node, left_rows)
+        left_cases += _move(work, moved)
+        gain = _gain(problem, work, node, left_cases)
         if gain > best + node.tolerance:
             best = gain
             for group in range(groups):
@@ -188,20 +190,20 @@ def _try_every_set(problem: SplitProblem, work: Workspace, node: Node, groups: i
 @kernel
 def _polish(problem: SplitProblem, work: Workspace, node: Node, groups: int, best: float) -> float:
     """From the best set so far, move single groups for as long as that gains."""
-    left_rows = 0
+    left_cases = 0.0
     for group in range(groups):
         if work.best_is_left[group]:
-            left_rows += _move(work, group)
+            left_cases += _move(work, group)
     for _ in range(_MOST_POLISHING_ROUNDS):
         before = best
         for group in range(groups):
-            left_rows += _move(work, group)
-            gain = _gain(problem, work, node, left_rows)
+            left_cases += _move(work, group)
+            gain = _gain(problem, work, node, left_cases)
             if gain > best + node.tolerance:
                 best = gain
                 work.best_is_left[group] = work.group_is_left[group]
             else:
-                left_rows += _move(work, group)
+                left_cases += _move(work, group)
         if best == before:
             break
     return best

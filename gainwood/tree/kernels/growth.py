@@ -55,13 +55,13 @@ def open_node(problem: SplitProblem, node: Node, grown: Records, index: int) -> 
     record.feature = -1
     record.missing = NONE_MISSING
     record.gain = 0.0
-    return not node.is_pure and _has_room(problem, node.end - node.start, node.depth)
+    return not node.is_pure and _has_room(problem, node.cases, node.depth)
 
 
 @inlined
-def _has_room(problem: SplitProblem, rows: int, depth: int) -> bool:
+def _has_room(problem: SplitProblem, cases: float, depth: int) -> bool:
     """Whether the limits allow a node of this size and depth to be split."""
-    return depth < problem.max_depth and rows >= max(problem.min_split, 2 * problem.min_leaf)
+    return depth < problem.max_depth and cases >= max(problem.min_split, 2 * problem.min_leaf)
 
 
 @kernel
@@ -164,7 +164,8 @@ def partition_features(problem: SplitProblem, work: Workspace, node: Node, middl
 
     If both children must be leaves, only the first feature is parted: it lists their rows, which is all they need.
     """
-    larger_child = max(middle - node.start, node.end - middle)
+    most_rows = max(middle - node.start, node.end - middle)
+    larger_child = node.cases if len(problem.frequency) else float(most_rows)  # or more than its cases
     for feature in features:
         if feature == 0 or _has_room(problem, larger_child, node.depth + 1):
             partition(problem.entries[feature, node.start : node.end], problem.goes_left, work.spare)

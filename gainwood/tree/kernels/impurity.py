@@ -49,11 +49,16 @@ def side_score(problem: SplitProblem, sums: Floats) -> float:
 def describe(problem: SplitProblem, start: int, end: int, depth: int, totals: Floats) -> Node:
     """Measure the node that owns entries `start` to `end`. `totals` is scratch for its class weights."""
     entries = problem.entries[0, start:end]
+    cases = float(end - start)
+    if len(problem.frequency):
+        cases = 0.0
+        for entry in entries:
+            cases += problem.frequency[row_of(entry)]
     if problem.criterion == SQUARED_ERROR:
         weight, mean, impurity, is_pure = _moments(problem, entries)
         score = 0.0  # the node's own centred sum is zero
         tolerance = _TIE * impurity * weight
-        return Node(start, end, depth, weight, mean, impurity, score, tolerance, is_pure)
+        return Node(start, end, depth, cases, weight, mean, impurity, score, tolerance, is_pure)
     totals[:] = 0.0
     for entry in entries:
         totals[class_of(entry)] += weight_of(problem.weight, entry)
@@ -71,7 +76,7 @@ def describe(problem: SplitProblem, start: int, end: int, depth: int, totals: Fl
     score = side_score(problem, totals)
     last_class_share = totals[-1] / weight
     is_pure = classes_present == 1
-    return Node(start, end, depth, weight, last_class_share, impurity, score, tolerance, is_pure)
+    return Node(start, end, depth, cases, weight, last_class_share, impurity, score, tolerance, is_pure)
 
 
 @kernel

@@ -22,6 +22,7 @@ class SplitProblem(NamedTuple):
     target: Floats  # regression only
     weight: Floats  # with class weights in; empty when every row counts as one
     real_weight: Floats  # without class weights; likewise
+    frequency: Floats  # how many cases each row stands for, which the limits count; likewise
     n_log_n: Floats  # unweighted entropy only
     goes_left: Ints  # scratch: a bit for each row
     max_depth: int = 1
@@ -39,6 +40,7 @@ class Workspace(NamedTuple):
     totals: Floats  # a node's sums, or its right side's
     sums: Floats  # of the side being built: class weights, or a centred sum and a weight
     group_sums: Floats
+    group_cases: Floats
     group_ends: Ints  # group i owns the entries from group_ends[i] to group_ends[i + 1]
     group_keys: Floats  # what the groups are ordered by
     group_order: Ints
@@ -52,6 +54,7 @@ class Node(NamedTuple):
     start: int
     end: int
     depth: int
+    cases: float
     weight: float
     mean: float  # of the target, or with two classes the share of the second
     impurity: float

@@ -44,7 +44,7 @@ def best_threshold(problem: SplitProblem, work: Workspace, node: Node, entries: 
         return Cut(NO_GAIN, 0, NONE_MISSING)
     present = count_present(entries)
     missing = len(entries) - present
-    gain, position = _sweep(problem, work, node, entries, problem.min_leaf, floor)
+    gain, position = _sweep(problem, work, node, entries, 1, floor)
     if missing == 0:
         return Cut(gain, position, NONE_MISSING)
 
@@ -53,8 +53,7 @@ def best_threshold(problem: SplitProblem, work: Workspace, node: Node, entries: 
         missing_first[at] = entries[present + at]
     for at in range(present):
         missing_first[missing + at] = entries[at]
-    fewest_left = max(problem.min_leaf, missing + 1)
-    other_gain, left_rows = _sweep(problem, work, node, missing_first, fewest_left, floor)
+    other_gain, left_rows = _sweep(problem, work, node, missing_first, missing + 1, floor)
     other_position = left_rows - missing
     is_tied_and_lower = other_gain > gain - node.tolerance and other_position < position
     if other_gain > gain + node.tolerance or is_tied_and_lower:
@@ -67,6 +66,8 @@ def _sweep(
     problem: SplitProblem, work: Workspace, node: Node, entries: Ints, fewest_left: int, floor: float
 ) -> tuple[float, int]:
     """The best gain, and how many entries that cut leaves on its left, by the fastest sweep that applies."""
+    if len(problem.frequency) == 0:
+        fewest_left = max(fewest_left, problem.min_leaf)
     if len(problem.weight) == 0 and problem.criterion == SQUARED_ERROR:
         return _sweep_squared_error(problem, node, entries, fewest_left, floor)
     if len(problem.weight) == 0 and problem.criterion == GINI and problem.classes == 2:
@@ -146,10 +147,16 @@ def _sweep_any(
     term_sum = 0.0
     gain = NO_GAIN
     position = 0
-    for at in range(len(entries) - problem.min_leaf):
+    left_cases = 0.0
+    for at in range(len(entries) - 1):
         weight, term_sum = _add_row(problem, node, work.sums, entries[at], weight, term_sum)
+        left_cases += weight_of(problem.frequency, entries[at])
         candidate = _score(problem, weight, term_sum) + work.right_scores[at] - node.score
-        if candidate > gain + node.tolerance and _can_cut(entries, at, fewest_left):
+        if (
+            candidate > gain + node.tolerance
+            and min(left_cases, node.cases - left_cases) >= problem.min_leaf
+            and _can_cut(entries, at, fewest_left)
+        ):
             gain = candidate
             position = at + 1
     return gain, position

@@ -1,6 +1,6 @@
 """Choosing a tree's size by its held-out error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,10 @@ class ErrorCurve:
     leaves: Ints
     errors: Floats
     standard_errors: Floats
+
+    def widened(self, design_effect: float) -> "ErrorCurve":
+        """With standard errors that allow for clusters."""
+        return replace(self, standard_errors=self.standard_errors * design_effect**0.5)
 
     def priced(self, leaf_price: float) -> Floats:
         """The errors, each raised by this share of itself for every leaf. A leaf is not free where they near zero."""
@@ -62,8 +66,3 @@ def mean_loss(sums: Floats, weight: float, effective_rows: float) -> tuple[Float
     mean, mean_square = np.maximum(sums / weight, 0).T
     variance = np.maximum(mean_square - mean**2, 0)
     return mean, np.sqrt(variance / effective_rows)
-
-
-def effective_rows(weights: Floats) -> float:
-    """How many rows of equal weight would tell as much as these (Kish)."""
-    return float(weights.sum() ** 2 / (weights**2).sum())

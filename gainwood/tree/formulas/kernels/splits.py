@@ -3,7 +3,7 @@
 A side with gradient g and curvature H, whose coefficients may deviate with precision Λ, scores twice its log evidence:
 gᵀ(H + Λ)⁻¹g − log det(I + HΛ⁻¹). The first part is the fall in deviance, and the second the price of that freedom.
 
-A set of rows is summed into one packed line: the lower triangle of H row by row, then g, then the number of rows.
+A set of rows is summed into one packed line: the lower triangle of H row by row, then g, then the number of cases.
 """
 
 import numpy as np
@@ -15,13 +15,20 @@ from gainwood.tree.kernels.compiler import summing_kernel
 
 @summing_kernel
 def sum_bins(
-    bins: Ints, first: int, starts: Ints, rows: Ints, design: Floats, gradients: Floats, curvatures: Floats
+    bins: Ints,
+    first: int,
+    starts: Ints,
+    rows: Ints,
+    design: Floats,
+    gradients: Floats,
+    curvatures: Floats,
+    counts: Floats,
 ) -> Floats:
     """A packed line for each bin of the features from `first` on. The lines of each begin at its entry of `starts`."""
     width = design.shape[1]
     length = (width + 1) * (width + 2) // 2
     sums = np.zeros((starts[-1], length))
-    packed = np.ones(length)
+    packed = np.empty(length)
     for row in rows:
         at = 0
         for term in range(width):
@@ -31,6 +38,7 @@ def sum_bins(
             at += term + 1
         for term in range(width):
             packed[np.uint64(at + term)] = gradients[row] * design[row, term]
+        packed[-1] = counts[row]
         for feature in range(len(starts) - 1):
             line = np.uint64(starts[feature] + bins[row, first + feature])
             for place in range(length):
