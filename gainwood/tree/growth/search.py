@@ -59,7 +59,7 @@ class Search:
         parallel_map(lambda pair: entry_kernels.keep_rows(pair[0], kept, pair[1]), pairs, entries.size)
         problem = self.problem._replace(entries=entries, goes_left=np.empty_like(self.problem.goes_left))
         if self.data.frequency is not None:
-            frequency = np.bincount(part.rows, part.counts, self.data.rows)
+            frequency = np.bincount(part.rows, part.counts, self.data.rows).astype(np.float64)
             share = frequency / self.data.frequency
             problem = problem._replace(
                 frequency=frequency, weight=problem.weight * share, real_weight=problem.real_weight * share
