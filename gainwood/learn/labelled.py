@@ -30,7 +30,7 @@ class Labelled:
         if name is None:
             detail = f"The table has no column {quote(tree.target.name)}, the tree's target. Send labelled rows."
             raise InvalidInput("missing_column", detail)
-        roles = _roles(table, record, options)
+        roles = _roles(table, name, record, options)
         if "out_of" in roles:
             if len(tree.classes) != 2:
                 options.refuse(["out_of"], "to a tree that hasn't two classes")
@@ -49,11 +49,11 @@ class Labelled:
         return replace(self, cases=self.cases.among(stays), outcome=outcome)
 
 
-def _roles(table: Table, record: TreeRecord, options: EventOptions) -> dict[str, str]:
+def _roles(table: Table, target: str, record: TreeRecord, options: EventOptions) -> dict[str, str]:
     """The columns that weigh and count rows: those that the options name, or else the tree's own if they were sent."""
     if options.out_of is not None:
         options.refuse(["frequency"], "beside out_of, which counts the cases")
-    roles = find_roles(table, {option: getattr(options, option) for option in EventOptions.model_fields})
+    roles = find_roles(table, {"weight": options.weight, "frequency": options.frequency, "out_of": options.out_of})
     is_counted = "frequency" in roles or "out_of" in roles
     for option in ("weight",) if is_counted else ("weight", "frequency", "out_of"):
         fitted_with = getattr(record.parameters, option)
@@ -61,9 +61,7 @@ def _roles(table: Table, record: TreeRecord, options: EventOptions) -> dict[str,
             continue
         if (found := table.match(fitted_with)) is not None:
             roles[option] = found
-        elif (
-            option == "out_of" and table.columns[table.find(record.tree.target.name, "target")].schema.type == "numeric"
-        ):
+        elif option == "out_of" and table.columns[target].schema.type == "numeric":
             detail = f"The target counts events out of {quote(fitted_with)}, which was not sent. Add it, or set out_of."
             raise InvalidInput("missing_column", detail)
         else:

@@ -45,7 +45,7 @@ class Rows:
         return self.side_score(is_left) + self.side_score(~is_left) - self.side_score(slice(None))
 
     def best_cut(self, is_categorical, fewest_rows, discount=0.0):
-        arrays = (self.design, self.gradients, self.curvatures)
+        arrays = (self.design, self.gradients, self.curvatures, np.ones(ROWS))
         sums = sum_bins(self.bins[:, None].copy(), 0, np.array([0, BINS]), np.arange(ROWS), *arrays)
         gain, is_left = best_cut(sums, is_categorical, PRECISION, float(fewest_rows), discount)
         return gain, np.flatnonzero(is_left)

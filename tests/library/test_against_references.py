@@ -118,10 +118,10 @@ def test_each_deal_tests_every_row_once_and_spreads_every_class(count):
     folds = deal_folds(data, count, seed=0)
     assert len(folds) >= count
     for start in range(0, len(folds), count):
-        tested = [fold.test_rows for fold in folds[start : start + count]]
+        tested = [fold.test().rows for fold in folds[start : start + count]]
         assert sorted(np.concatenate(tested)) == list(range(101))
         assert np.ptp([np.bincount(labels[rows], minlength=3) for rows in tested], axis=0).max() <= 1
-    assert not any(fold.is_training[fold.test_rows].any() for fold in folds)
+    assert not any(np.isin(fold.test().rows, fold.training().rows).any() for fold in folds)
 
 
 def test_folds_follow_the_seed_and_not_the_order_of_rows():

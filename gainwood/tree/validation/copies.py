@@ -10,7 +10,7 @@ _FEWEST_COPIES = 5
 _FEWEST_DISTINCT_ROWS = 20
 _TIMES_CHANCE = 10
 _MOST_ROWS_TO_JUDGE_BY = 20_000
-_FEWEST_PAIRS_TO_LEARN_FROM = 10
+_FEWEST_NEAR_PAIRS = 5
 
 
 def find_copies(data: Dataset) -> Ints | None:
@@ -20,42 +20,50 @@ def find_copies(data: Dataset) -> Ints | None:
     """
     assert data.digests is not None
     is_new = np.append(True, data.digests[1:] != data.digests[:-1])
-    distinct = int(np.count_nonzero(is_new))
-    if data.rows - distinct < max(_FEWEST_COPIES, _LEAST_SHARE_OF_COPIES * data.rows):
-        return None
-    if distinct < _FEWEST_DISTINCT_ROWS:
+    distinct = np.count_nonzero(is_new)
+    if distinct < _FEWEST_DISTINCT_ROWS or data.rows - distinct < _FEWEST_COPIES:
         return None
     groups: Ints = np.cumsum(is_new) - 1
-    rows = np.arange(min(data.rows, _MOST_ROWS_TO_JUDGE_BY))
-    copies = _agreeing_pairs(groups[rows])
-    columns = [data.target[rows], *(data.values(feature, rows) for feature in range(len(data.columns)))]
-    # A sample keeps copies together, but parts the rows that only nearly agree.
-    by_chance = _pairs_by_chance(columns, copies) * data.rows / len(rows)
-    return groups if copies > _TIMES_CHANCE * by_chance else None
+    # Chance never makes every row's count a multiple of one number: the whole table was pasted in so often.
+    pastings = int(np.gcd.reduce(np.bincount(groups)))
+    if _agree_beyond_chance(data, groups, np.arange(0, data.rows, pastings)):
+        return groups
+    return np.arange(data.rows) // pastings if pastings > 1 else None
 
 
-def _agreeing_pairs(codes: Ints) -> float:
-    sizes = np.bincount(codes).astype(float)
+def _agree_beyond_chance(data: Dataset, groups: Ints, rows: Ints) -> bool:
+    """Whether many of these rows equal another, and far more of them than their values would make by chance."""
+    if len(rows) - (groups[-1] + 1) < max(_FEWEST_COPIES, _LEAST_SHARE_OF_COPIES * len(rows)):
+        return False
+    sample = rows[:_MOST_ROWS_TO_JUDGE_BY]
+    equal_pairs = _agreeing_pairs(groups[sample])
+    columns = [data.target[sample], *(data.values(feature, sample) for feature in range(len(data.columns)))]
+    # A sample keeps equal rows together, but parts the rows that only nearly agree.
+    by_chance = _pairs_by_chance(columns, equal_pairs) * len(rows) / len(sample)
+    return equal_pairs > _TIMES_CHANCE * by_chance
+
+
+def _agreeing_pairs(values: Ints) -> float:
+    sizes = np.unique(values, return_counts=True)[1].astype(float)
     return float((sizes * (sizes - 1)).sum() / 2)
 
 
-def _pairs_by_chance(columns: list[Floats], copies: float) -> float:
+def _pairs_by_chance(columns: list[Floats], equal_pairs: float) -> float:
     """How many pairs of rows would agree in every column if none were a copy.
 
-    Columns are taken from the most varied. Each keeps the share of pairs that agree in it anyway, or if more, the
-    share that it keeps of the pairs which agree so far and are no copies. So columns that go together count once.
+    That is at least what independent columns would give. Columns seldom are independent, and the pairs that differ
+    in one column alone show how far from it: had chance made the equal pairs, it would have made such pairs too.
     """
     codes = [np.unique(column, return_inverse=True)[1] for column in columns]
     all_pairs = len(codes[0]) * (len(codes[0]) - 1) / 2
-    expected = all_pairs
-    so_far = np.zeros(len(codes[0]), dtype=np.int64)
-    near_copies = all_pairs - copies
-    for column in sorted(codes, key=_agreeing_pairs):
-        share = _agreeing_pairs(column) / all_pairs
-        if near_copies >= _FEWEST_PAIRS_TO_LEARN_FROM:
-            so_far = np.unique(so_far * len(column) + column, return_inverse=True)[1]
-            still_near = _agreeing_pairs(so_far) - copies
-            share = max(share, still_near / near_copies)
-            near_copies = still_near
-        expected *= share
+    shares = [_agreeing_pairs(column) / all_pairs for column in codes]
+    expected = all_pairs * float(np.prod(shares))
+
+    random = np.random.default_rng(0)
+    cell_hashes = [random.integers(2**63, size=column.max() + 1)[column] for column in codes]
+    row_hashes = np.bitwise_xor.reduce(cell_hashes)
+    for hashes, share in zip(cell_hashes, shares, strict=True):
+        near_pairs = _agreeing_pairs(row_hashes ^ hashes) - equal_pairs
+        if near_pairs >= _FEWEST_NEAR_PAIRS:
+            expected = max(expected, near_pairs * share / (1 - share))
     return expected
