@@ -22,6 +22,7 @@ from app.handlers.plain_rows import predict_plain
 from app.handlers.submission import Submission
 from app.jobs.work import Result, Work
 from app.registry.stored import StoredTree
+from gainwood.errors import counted
 from gainwood.learn import evaluate, explain, predict
 from gainwood.notices import Notice
 
@@ -29,6 +30,7 @@ router = new_router("predictions", DirectRoute)
 
 _MOST_PLAIN_BYTES = 2**14
 _MOST_HEADER_BYTES = 3000
+_MOST_HEADER_WARNINGS = 20
 _CHUNK_BYTES = 2**20
 
 
@@ -84,11 +86,23 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def _header(warnings: list[Notice]) -> str:
-    """As many as proxies let through, as JSON in ASCII."""
-    shown = warnings[:20]
-    while len(text := json.dumps([vars(warning) for warning in shown])) > _MOST_HEADER_BYTES:
+    """As many as proxies let through, the weightiest first, as JSON in ASCII. A last one counts those cut."""
+    shown = sorted(warnings, key=_rank)[:_MOST_HEADER_WARNINGS]
+    while len(text := _as_json(shown, cut=len(warnings) - len(shown))) > _MOST_HEADER_BYTES:
         shown.pop()
-    return text.replace("\x7f", "\\u007f")
+    return text
+
+
+def _rank(warning: Notice) -> tuple[bool, bool, bool]:
+    """Sorts what happened to the file's rows first, then unseen categories, and last what changes no answer."""
+    return warning.column is not None, warning.code != "unseen_category", warning.code == "absent_feature"
+
+
+def _as_json(warnings: list[Notice], cut: int) -> str:
+    if cut:
+        message = f"This header had no room for {counted(cut, 'more warning')}. Ask for JSON to see them all."
+        warnings = [*warnings, Notice("warnings_cut", message)]
+    return json.dumps([vars(warning) for warning in warnings]).replace("\x7f", "\\u007f")
 
 
 @router.post(

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
-from gainwood.errors import InvalidInput, quote, quote_some
+from gainwood.errors import InvalidInput, counted, quote, quote_some
 from gainwood.limits import Limits
 from gainwood.notices import Notice
 from gainwood.table.options import ReadOptions
@@ -27,9 +27,17 @@ class Routed:
     ) -> "Routed":
         missing_values = [*tree.missing_values, *options.missing_values]
         table = source.read(options.model_copy(update={"missing_values": missing_values}), limits, may_be_empty)
+        _note_blank_rows(table)
         columns = _read_features(table, tree) if table.rows else {}
         answers = tree.answer({index: column.values for index, column in columns.items()}, table.rows)
         return cls(table, columns, answers)
+
+
+def _note_blank_rows(table: Table) -> None:
+    """Warn of skipped rows. They are no news in training, but here the answers no longer line up with the file."""
+    if lines := table.raw.blank_lines:
+        skipped = f"Skipped {counted(len(lines), 'blank row')}, first on line {lines[0]}"
+        table.notices.add("blank_rows", f"{skipped}. A blank row gets no answer, so later answers move up.")
 
 
 def _read_features(table: Table, tree: Tree) -> dict[int, Column]:

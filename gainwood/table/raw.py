@@ -47,6 +47,7 @@ class RawTable:
     rows: int
     file: FileLayout | None = None
     lines: Ints | None = None  # for each row, where it starts in the file
+    blank_lines: list[int] = field(default_factory=list)  # those that were skipped for having no filled cell
     lacking: dict[str, int] = field(default_factory=dict)  # the first row object without this key
     nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list, an object or bytes
     originals: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as sent, where `columns` holds less

@@ -16,11 +16,20 @@ KINDS = {
     "text": WORDS,
     "whole": st.integers(-500, 900),
     "amount": st.integers(-(10**7), 10**7).map(lambda n: n + 0.25),
+    "area": st.integers(10, 200),
     "flag": st.booleans(),
     "day": st.dates(date(1990, 1, 1), date(2040, 1, 1)),
     "code": st.integers(0, 99).map("{:04}".format),
 }
 DATE_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y", "%Y年%m月%d日"]
+ABOVE = [
+    [],
+    [["Listings for March"], []],
+    [["Exported:", "2024-01-31"], ["By:", "someone"], []],
+    [["Note: rents are monthly", "and rounded"], ["Source: a survey"], []],
+    [["# made by a script"], ["# on a Monday"]],
+]
+LABELS = [[], ["[{}]"], ["What is your {}?", '{{"ImportId":"{}"}}']]
 
 
 @st.composite
@@ -38,7 +47,10 @@ def layouts(draw):
         "thousands": [False, True],
         "line_end": ["\n", "\r\n", "\r"],
         "quoting": [csv.QUOTE_MINIMAL, csv.QUOTE_ALL],
-        "above": [[], [["Listings for March"], []], [["Exported:", "2024-01-31"], ["By:", "someone"], []]],
+        "above": ABOVE,
+        "labels": LABELS,
+        "pasted_twice": [False, True],
+        "unit": ["{}", "{}m2", "{} kg", "{}万円"],
         "hint": [False, True],
         "trailing": [[], [""]],
         "gap": [None, [], ["", ""]],
@@ -53,17 +65,22 @@ def write(rows, layout):
     def spell(name, cell):
         if cell is None:
             return layout["missing"] if name != "text" and any(row[name] is not None for row in rows) else ""
+        if name == "area":
+            return layout["unit"].format(cell)
         if isinstance(cell, float):
             text = f"{cell:,}" if layout["thousands"] else str(cell)
             return text if layout["decimal"] == "." else text.translate(str.maketrans(",.", ".,"))
         return cell.strftime(layout["dates"]) if isinstance(cell, date) else cell
 
     lines = [[spell(*item) for item in row.items()] + layout["trailing"] for row in rows]
+    head = [list(rows[0]), *([label.format(name) for name in rows[0]] for label in layout["labels"])]
+    if layout["pasted_twice"]:
+        lines[-1:-1] = head
     if layout["gap"] is not None:
         lines.insert(1, layout["gap"])
     text = io.StringIO()
     text.write(f"sep={layout['separator']}{layout['line_end']}" if layout["hint"] else "")
-    for line in [*layout["above"], list(rows[0]), *lines]:
+    for line in [*layout["above"], *head, *lines]:
         # With its default line end, the writer quotes a cell that holds either kind.
         row = io.StringIO()
         csv.writer(row, delimiter=layout["separator"], quoting=layout["quoting"]).writerow(line)

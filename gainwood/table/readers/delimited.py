@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -17,11 +18,13 @@ from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.readers.decoding import SET_ENCODING, decode
 from gainwood.table.readers.grid import build_table, overflow_error
-from gainwood.table.readers.layout import HEAD_ROWS, SEPARATORS, Header, Row, choose_separator, find_header
+from gainwood.table.readers.layout import HEAD_ROWS, Header, Row, find_header
 from gainwood.table.readers.quoting import checked_rows, is_plainly_quoted, split_rows
+from gainwood.table.readers.separators import SEPARATORS, choose_separator
 
 _LINE = re.compile(rb"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line, as in sep=;
+_ALIGNING_SPACE = re.compile(rb"[ \r\n] ")  # which Arrow would take for an empty cell
 _NO_SEPARATOR = "\x1f"  # stands in for the separator of a file with one column
 _BLOCK_BYTES = 2**22
 _COUNTING_BYTES = 2**18
@@ -33,7 +36,7 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     if options.encoding:
         content = decode(content, options.encoding).encode(errors="replace")
     content = content.removeprefix(codecs.BOM_UTF8)
-    head = _head_lines(content, HEAD_ROWS + (options.header_row or 0), limits)
+    head = _head_lines(content, HEAD_ROWS + (options.first_data_row or options.header_row or 0), limits)
     hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
     if hint:
         head[0] = "\n"
@@ -41,7 +44,10 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     delimiter = separator or _NO_SEPARATOR
     notices = Notices()
     rows = _head_rows(head, delimiter)
-    header = find_header(rows, options.header_row, notices)
+    header = find_header(rows, options.header_row, notices, options.first_data_row)
+    if separator == " " and not options.separator:
+        message = 'Spaces were taken to separate the columns. If the file has one column, set separator to ",".'
+        notices.add("space_separated", message)
     line_count = _count_lines(content) - header.last_line
     limits.check_table(line_count, len(header.names))
 
@@ -49,13 +55,26 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     body_start = sum(len(line[0]) for line in islice(_LINE.finditer(content), header.last_line))
     width = len(body[0].cells) if body else 0
     is_regular = len(header.names) <= width <= 2 * len(header.names) + 10
+    is_regular &= not (separator == " " and _ALIGNING_SPACE.search(content))
+    blank_lines: list[int] = []
     grid = _read_regular(content, body_start, delimiter, width, line_count) if is_regular else None
     if grid is not None:
         lines = np.arange(line_count) + header.last_line + 1
     else:
-        grid, lines = _read_irregular(decode(content, None), delimiter, header, notices)
+        grid, lines, blank_lines = _read_irregular(decode(content, None), delimiter, header, notices)
     file = FileLayout("csv", options.encoding or "utf-8", separator, header.line)
-    return build_table(header, grid, lines, file, notices)
+    raw = build_table(header, grid, lines, file, notices)
+    if blank_lines := blank_lines + raw.blank_lines:
+        last_line = header.last_line + line_count - _empty_lines_at_end(content)
+        raw.blank_lines = [line for line in blank_lines if line <= last_line]
+    return raw
+
+
+def _empty_lines_at_end(content: bytes) -> int:
+    """How many lines after the last row hold nothing, not even a separator."""
+    tail = content[-_COUNTING_BYTES:]
+    line_ends = tail[len(tail.rstrip(b"\r\n")) :]
+    return max(len(line_ends.splitlines()) - 1, 0)
 
 
 def _head_lines(content: bytes, count: int, limits: Limits) -> list[str]:
@@ -107,17 +126,19 @@ def _read_regular(content: bytes, start: int, separator: str, width: int, lines:
     return table.columns if table.num_rows == lines else None
 
 
-def _read_irregular(text: str, separator: str, header: Header, notices: Notices) -> tuple[list[pa.ChunkedArray], Ints]:
-    """The columns under the header, and the line that each row starts on, read by the csv module.
+def _read_irregular(
+    text: str, separator: str, header: Header, notices: Notices
+) -> tuple[list[pa.ChunkedArray], Ints, list[int]]:
+    """The columns under the header, the line that each row starts on, and the blank lines, read by the csv module.
 
-    Blank rows are skipped, short ones are padded with a warning, and long ones are an error.
+    Blank rows and comments are skipped, short rows are padded with a warning, and long ones are an error.
     """
     width = len(header.names)
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[int] = []
     short_lines = []
-    rows = checked_rows(text, separator, notices)
-    rows = (row for row in rows if row.line > header.last_line and "".join(row.cells).strip())
+    blank_lines: list[int] = []
+    rows = _data_rows(checked_rows(text, separator, notices), header, blank_lines, notices)
     while batch := list(islice(rows, _BATCH_CELLS // width + 1)):
         padded = []
         for row in batch:
@@ -135,4 +156,24 @@ def _read_irregular(text: str, separator: str, header: Header, notices: Notices)
             f"{counted(len(short_lines), 'row')}, first on line {short_lines[0]}, had fewer cells than the header."
         )
         notices.add("short_rows", f"{message} The cells lacking at the end were read as missing.")
-    return [pa.chunked_array(column, pa.string()) for column in chunks], np.array(lines, dtype=np.int64)
+    return [pa.chunked_array(column, pa.string()) for column in chunks], np.array(lines, dtype=np.int64), blank_lines
+
+
+def _data_rows(rows: Iterator[Row], header: Header, blank_lines: list[int], notices: Notices) -> Iterator[Row]:
+    """The rows under the header, without comments, and without blank ones, which are added to `blank_lines`.
+
+    A row as wide as the header is no comment, however it opens.
+    """
+    comment_lines = []
+    for row in rows:
+        if row.line <= header.last_line:
+            continue
+        if not "".join(row.cells).strip():
+            blank_lines.append(row.line)
+        elif row.cells[0].startswith("#") and row.is_comment and not row.span <= len(header.names) <= len(row.cells):
+            comment_lines.append(row.line)
+        else:
+            yield row
+    if comment_lines:
+        comments = counted(len(comment_lines), "comment line")
+        notices.add("comment_lines", f"Left out {comments} among the rows, first on line {comment_lines[0]}.")

@@ -8,26 +8,27 @@ from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput
 from gainwood.notices import Notices
 from gainwood.table.raw import FileLayout, RawTable, check_unique
+from gainwood.table.readers.labels import drop_labels
 from gainwood.table.readers.layout import Header
-from gainwood.table.readers.margins import drop_totals_row, drop_units_row
+from gainwood.table.readers.margins import drop_totals_row
 
 
 def build_table(
     header: Header, grid: list[pa.ChunkedArray], lines: Ints, file: FileLayout, notices: Notices
 ) -> RawTable:
-    """Name the grid's columns, and leave out what isn't data: empty unnamed columns, blank rows, units and totals."""
+    """Name the grid's columns, and leave out what isn't data: empty unnamed columns, blank rows, labels and totals."""
     _check_no_overflow(header, grid, lines)
-    kept = [
-        (name or f"column_{number}", cells)
-        for number, (name, cells) in enumerate(zip(header.names, grid, strict=False), 1)
-        if name or _filled(cells).any()
-    ]
-    check_unique([name for name, _ in kept])
-    raw = RawTable(dict(kept), len(lines), file, lines, notices=notices)
-    raw.keep_rows(_rows_with_content(raw))
+    kept = [at for at, name in enumerate(header.names[: len(grid)]) if name or _filled(grid[at]).any()]
+    names = [header.names[at] or f"column_{at + 1}" for at in kept]
+    check_unique(names)
+    columns = {name: grid[at] for name, at in zip(names, kept, strict=True)}
+    raw = RawTable(columns, len(lines), file, lines, notices=notices)
+    has_content = _rows_with_content(raw)
+    raw.blank_lines = lines[~has_content].tolist()
+    raw.keep_rows(has_content)
     if header.line:
-        drop_units_row(raw)
-    drop_totals_row(raw)
+        drop_labels(raw, [header.names[at] for at in kept], header.labels)
+    drop_totals_row(raw, may_be_first=header.labels is None)
     return raw
 
 

@@ -1,106 +1,43 @@
-"""Rows at a table's edges that aren't data: units under the header, and totals with the footnotes after them."""
+"""Rows at a table's edges that aren't data: totals, and the footnotes after them."""
 
 import re
 
 import numpy as np
 import pyarrow as pa
 
-from gainwood.errors import counted, quote_some
+from gainwood.errors import counted
 from gainwood.table.numbers import UNITS, NumberReadings, is_number, shared_unit
 from gainwood.table.raw import RawTable
-from gainwood.table.readers.layout import Row
+from gainwood.table.readers.likeness import Row
 from gainwood.table.readers.records import spell
-from gainwood.table.text import MISSING_MARKERS, Distinct, fold_name, narrow
+from gainwood.table.text import Distinct, fold_name, narrow
 
 _TOTAL = re.compile(
     r"((grand|sub) ?)?(total[set]?|totaal|sum|summe|summa|suma|somme|gesamt(summe|ergebnis)?|insgesamt)\b.*"
     r"|all|overall|razem|toplam|yhteensä|celkem|összesen|i alt|итого|всего|合計|総計|総数|計|合计|总计|합계"
 )
-_BRACKETED = r"[(\[].*[)\]]"
-_RECIPROCAL = r"1/\w+"
-_SHORT_TEXT = r"[^\d\s][^\d]{0,14}[23]?"  # with no digit but a power, as in m2
-_WITH_UNIT_SIGN = rf".*[/°²³{UNITS}].*"
-_ABBREVIATION = r"(?!tb[acd]|nil|unk|yes|no$|x$)[^\W\d]{1,3}[23]?"  # but none that stands in for a value
-_UNIT_WORD = (
-    r"(year|month|week|day|hour|minute|second|count|unit|point|percent|euro|dollar|person|met(re|er)|mile|mmhg)s?"
-)
-_ANY_UNIT = re.compile(f"{_BRACKETED}|{_RECIPROCAL}|{_SHORT_TEXT}")
-_PLAINLY_A_UNIT = re.compile(f"{_BRACKETED}|{_WITH_UNIT_SIGN}|{_ABBREVIATION}|{_UNIT_WORD}", re.IGNORECASE)
-_SAMPLE_ROWS = 20
 _MOST_FOOTNOTES = 10
 _ROWS_TO_SUM_ON_SUSPICION = range(4, 10_000)  # fewer add up by chance; more take time
 
 
-def drop_units_row(raw: RawTable) -> None:
-    """Leave out the first row, with a warning, if it gives the columns' units."""
-    if raw.rows <= 2:
-        return
-    first = _row(raw, 0)
-    if _holds_units(first, raw):
-        units = quote_some([cell for cell in first.cells if cell])
-        raw.notices.add("units_row", f"Line {first.line} holds units ({units}) and was left out.")
-        raw.keep_rows(np.arange(raw.rows) > 0)
-
-
-def _row(raw: RawTable, index: int) -> Row:
+def text_row(raw: RawTable, index: int) -> Row:
     """One of the table's rows, as trimmed text."""
     values = (cells[index].as_py() for cells in raw.columns.values())
     line = 0 if raw.lines is None else int(raw.lines[index])
     return Row(line, line, ["" if value is None else spell(value).strip() for value in values])
 
 
-def _holds_units(first: Row, raw: RawTable) -> bool:
-    """Whether the first row has no figures, and has what look like units over the columns of figures.
-
-    A row of data can also have words among numbers, such as "refused". Then it has ordinary text elsewhere.
-    """
-    words = {at: first.cells[at] for at in first.filled if first.cells[at].lower() not in MISSING_MARKERS}
-    if first.figures or not all(map(_ANY_UNIT.fullmatch, words.values())):
-        return False
-    below = [_row(raw, index) for index in range(1, min(raw.rows, _SAMPLE_ROWS))]
-    if not words:
-        return _marks_no_units(first, below)
-
-    over_figures = {at for at in words if _only_figures(below, at)}
-    over_text = words.keys() - over_figures
-    recurs_as_data = any(row.cells[at] == words[at] for row in below for at in over_text)
-    if not over_figures or recurs_as_data:
-        return False
-
-    plain_units = sum(bool(_PLAINLY_A_UNIT.fullmatch(words[at])) for at in over_figures)
-    are_varied = len({words[at] for at in over_figures}) > 1  # "refused" would be the same in each column
-    has_ordinary_text = any(words[at][0] not in "([" for at in over_text)
-    if has_ordinary_text:
-        return are_varied and 2 * plain_units >= len(over_figures)
-    return plain_units > 0 or (are_varied and len(over_figures) < len(first.cells))
-
-
-def _marks_no_units(first: Row, below: list[Row]) -> bool:
-    """Whether the row is dashes over figures, and otherwise empty.
-
-    A row of nothing but dashes is data that is all missing.
-    """
-    are_dashes = [first.cells[at] == "-" and _only_figures(below, at) for at in first.filled]
-    return 0 < len(are_dashes) < len(first.cells) and all(are_dashes)
-
-
-def _only_figures(rows: list[Row], at: int) -> bool:
-    """Whether the column at this position has numbers or dates, and otherwise only missing cells."""
-    filled = [row for row in rows if row.cells[at] and row.cells[at].lower() not in MISSING_MARKERS]
-    return bool(filled) and all(at in row.figures for row in filled)
-
-
-def drop_totals_row(raw: RawTable) -> None:
+def drop_totals_row(raw: RawTable, may_be_first: bool) -> None:
     """Leave out a row of totals at the bottom or the top, and with it any footnotes at the end."""
     if raw.rows < 2:
         return
     last = raw.rows - 1
-    while last > max(raw.rows - _MOST_FOOTNOTES, 1) and _is_footnote(_row(raw, last)):
+    while last > max(raw.rows - _MOST_FOOTNOTES, 1) and _is_footnote(text_row(raw, last)):
         last -= 1
     at_bottom = (last, slice(0, last))
     at_top = (0, slice(1, last + 1))
-    for index, data_rows in (at_bottom, at_top):
-        row = _row(raw, index)
+    for index, data_rows in (at_bottom, at_top) if may_be_first else (at_bottom,):
+        row = text_row(raw, index)
         if _is_totals_row(raw, row, data_rows):
             footnotes = raw.rows - 1 - last
             also = f", with {counted(footnotes, 'line')} of notes at the end" if footnotes else ""

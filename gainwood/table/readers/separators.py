@@ -1,0 +1,86 @@
+"""Find a text file's separator from its first rows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from gainwood.table.figures import is_figure
+from gainwood.table.numbers import is_number
+from gainwood.table.readers.likeness import Row
+
+SEPARATORS = "\t;|,"  # in order of preference: a comma is the likeliest to be part of a cell
+
+
+def choose_separator(split: Callable[[str], list[Row]]) -> str | None:
+    """The separator that makes the most rows part of one table; `None` for one column with commas in its cells."""
+    tables = {separator: _table_rows(split(separator)) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda candidate: _table_score(tables[candidate]))
+    rows = tables[separator]
+    if any(len(row.cells) > 1 for row in rows) and not _is_one_column(rows, separator):
+        return separator
+    has_no_commas = all(len(row.cells) == 1 for row in tables[","])
+    if not has_no_commas:
+        return None
+    return " " if _are_spaced_figures(_table_rows(split(" "))) else ","
+
+
+def _table_rows(rows: list[Row]) -> list[Row]:
+    """The rows that tell of the separator. A comment's punctuation doesn't."""
+    return [row for row in rows if row.filled and not row.is_comment]
+
+
+def _are_spaced_figures(rows: list[Row]) -> bool:
+    """Whether spaces split every row alike, into several figures that aren't just one, as `1 250` is."""
+    if len(rows) < 2 or len({row.span for row in rows}) > 1:
+        return False
+    body = rows[1:]
+    return all(len(row.figures) > 1 for row in body) and not all(is_figure(" ".join(row.cells)) for row in body)
+
+
+class _TableScore(NamedTuple):
+    """How much a separator makes rows look like a table. Compared field by field; higher is better."""
+
+    balance: float  # from the table's start: 1 for each row that is split, and -2 for each that is not
+    regular_rows: int  # those of the usual width
+
+
+def _table_score(rows: list[Row]) -> _TableScore:
+    """Score the rows that one separator gives. Titles above the table don't count against it."""
+    widths = [len(row.cells) for row in rows]
+    if max(widths, default=1) == 1:
+        return _TableScore(-float("inf"), 0)
+    usual_width = commonest_width(width for width in widths if width > 1)
+    first_run = next(index for index in range(len(widths)) if _starts_run(widths, index))
+    start = min(widths.index(usual_width), first_run)
+    balance = sum(1 if width > 1 else -2 for width in widths[start:])
+    return _TableScore(balance, widths.count(usual_width))
+
+
+def commonest_width(widths: Iterable[int]) -> int:
+    """The width that occurs most often; in a tie, the wider."""
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], width))
+
+
+def _starts_run(widths: list[int], start: int) -> bool:
+    """Whether this row is split, and either the next two are as well or no later one is."""
+    if widths[start] <= 1:
+        return False
+    return all(width > 1 for width in widths[start : start + 3]) or max(widths[start + 1 :], default=1) == 1
+
+
+def _is_one_column(rows: list[Row], separator: str) -> bool:
+    """Whether the rows are a single column, some of whose cells happen to hold the separator."""
+    first_split = next(index for index, row in enumerate(rows) if len(row.cells) > 1)
+    if first_split == 0:
+        return False
+    split_rows = [row for row in rows[first_split:] if len(row.cells) > 1]
+    if all(row.span == 1 for row in split_rows):
+        return False  # the separator only ends lines
+    if separator != ",":
+        return 2 * len(split_rows) <= len(rows) - first_split
+    commas_are_in_numbers = all(is_number(",".join(row.cells)) for row in split_rows)
+    if commas_are_in_numbers:
+        return True
+    starts_amid_data = bool(rows[first_split - 1].figures and rows[first_split].figures)
+    return starts_amid_data or _table_score(rows).balance <= 1
