@@ -49,6 +49,7 @@ def test_rows_that_describe_the_columns(api, text, rows, codes):
         "town,built,sold\nOslo,2019,2020\nRome,1,2\nBern,3,4\n",
         "Q1,Q2,Q3\n,c,Maybe\n" + ANSWERS,
         "#,rank\n# 1,2\n# 2,3\n",
+        "size\nXL\n38\n40\n42\n44\nM\n",
         "yes\nno\nyes\nno\nno\nno\n",
         "1,2\n3,4\n1,2\n5,6\n7,8\n",
         "red,No\n" + WORDS,

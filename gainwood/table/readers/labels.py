@@ -81,7 +81,7 @@ def _signs_of_labels(row: Row, names: list[str], data: Sample) -> int:
     words = {at: text for at, text in row.values.items() if not _STAND_IN.fullmatch(text)}
     clashing = data.clashing(row)
     over_figures = {words[at]: at for at in clashing & words.keys()}
-    worded = {at for at in over_figures.values() if _describes_figures(words[at], names[at])}
+    worded = {at for at in over_figures.values() if _describes_figures(words[at], names[at], data.holds_words(at))}
     worded |= {at for at in data.novel(row) & words.keys() - clashing if _describes(words[at], names[at])}
     worded |= {at for at, text in words.items() if _SURVEY_TOOL_LABEL.fullmatch(text)}
     signs = len(over_figures) + 2 * len(worded)
@@ -99,8 +99,10 @@ def _describes(text: str, name: str) -> bool:
     return repeats_name or bool(_QUESTION.fullmatch(text))
 
 
-def _describes_figures(text: str, name: str) -> bool:
+def _describes_figures(text: str, name: str, has_other_words: bool) -> bool:
     """Whether a cell is worded as the label of a column of figures, which may also be a unit or a phrase."""
+    if has_other_words and re.fullmatch(_ABBREVIATION, text):
+        return False  # as XL is among the sizes 38, 40 and M
     return _describes(text, name) or bool(_UNIT.fullmatch(text)) or len(text.split()) > 2
 
 
@@ -140,7 +142,7 @@ def _drop_repeated_headers(raw: RawTable, names: list[str]) -> Ints:
     header = Row(0, 0, names)
     data = Sample([text_row(raw, int(index)) for index in np.flatnonzero(kept)[:SAMPLE_ROWS]])
     are_rare_words = len(header.values) > 1 and 3 * len(copies) <= raw.rows and not data.fitting(header)
-    if not (data.clashing(header) or are_rare_words):
+    if not (data.without_labels().clashing(header) or are_rare_words):
         return none
     where = f"{counted(len(copies), 'time')}, first on line {raw.lines[copies[0]]}"
     raw.notices.add("repeated_header", f"The header is repeated {where}. The copies were left out.")

@@ -1,6 +1,5 @@
 """Find the header among the first rows of a text file or a sheet."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile
@@ -16,7 +15,6 @@ __all__ = ["HEAD_ROWS", "Header", "Row", "find_header"]
 HEAD_ROWS = 200
 _LONGEST_PREAMBLE = 40
 _SIGNS_OF_A_PREAMBLE = 3
-_KEY = re.compile(r"[#※]|[^:：]*(:\s|:$|：)")  # opens like `Account:` or `Source: a survey`
 
 
 @dataclass(frozen=True)
@@ -116,7 +114,7 @@ def _ends_preamble(above: list[Row], row: Row, data: Sample) -> bool:
     """
     if not _could_be_header(row, above[0], data):
         return False
-    stands_out = bool(data.clashing(row)) or (bool(data.novel(row)) and not data.fitting(row))
+    stands_out = bool(data.without_labels().clashing(row)) or (bool(data.novel(row)) and not data.fitting(row))
     is_set_apart = row.line > above[-1].last_line + 1
     return stands_out + is_set_apart + _signs_of_notes(above, row, data) >= _SIGNS_OF_A_PREAMBLE
 
@@ -131,13 +129,14 @@ def _signs_of_notes(above: list[Row], header: Row, data: Sample) -> int:
     """2 if the rows can't be the table's start, 1 if they are more like keys and values, and else 0."""
     if all(row.is_comment or _is_narrower(row, header) for row in above):
         return 2
-    if all(_KEY.match(row.opening.strip()) or _is_narrower(row, header) for row in above):
+    if all(row.is_note or _is_narrower(row, header) for row in above):
         return min(len(above), 2)  # a single one could be a header such as `Name:,Age:`
     if any(len(row.filled) > 2 for row in above):
         return 0
     if len(above) == 1:
         return int(bool(above[0].figures) or len(header.filled) == 1)
-    are_header_and_data = all(data.clashing(header) <= row.figures for row in above[1:])
+    figure_columns = data.without_labels().clashing(header)
+    are_header_and_data = all(figure_columns <= row.figures for row in above[1:])
     return int(not are_header_and_data)
 
 

@@ -21,6 +21,7 @@ _FEWEST_TO_REPEAT = 8  # among fewer cells, a new category is no surprise
 _LONGEST_STEP_IN_YEARS = 10
 _YEAR = re.compile(r"((?:19|20)[0-9]{2})(?:年度?)?")
 _VARYING_PART = re.compile(r"[0-9]+|^\S+@\S+$")  # of a code or an email address
+_NOTE = re.compile(r"[#※]|[^:：]*(:\s|:$|：)")
 _COMMENT = re.compile(r"#+(\s|$)")
 
 
@@ -59,6 +60,11 @@ class Row:
         return {at for at, text in self.values.items() if is_figure(text)}
 
     @property
+    def is_note(self) -> bool:
+        """Whether the row opens like `Account:`, `Source: a survey` or a comment."""
+        return bool(self.filled and _NOTE.match(self.opening.strip()))
+
+    @property
     def is_comment(self) -> bool:
         """Whether the row opens like `# exported`. Before other cells, a lone `#` names a column of row numbers."""
         if not self.filled or not _COMMENT.match(self.cells[0]):
@@ -71,6 +77,11 @@ class Sample:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows[:SAMPLE_ROWS]
+
+    def without_labels(self) -> "Sample":
+        """The rows with figures, unless they are rare. In a short table, labels would hide what its columns hold."""
+        with_figures = [row for row in self.rows if row.figures]
+        return Sample(with_figures) if 4 * len(with_figures) >= len(self.rows) else self
 
     def _values(self, at: int) -> list[str]:
         return [row.values[at] for row in self.rows if at in row.values]
@@ -87,6 +98,10 @@ class Sample:
         """Whether the column's values are figures, but for a few strays."""
         figures = sum(at in row.figures for row in self.rows)
         return figures > 0 and figures >= _FIGURE_SHARE * len(self._values(at))
+
+    def holds_words(self, at: int) -> bool:
+        """Whether any of the column's values is no figure."""
+        return any(at in row.values and at not in row.figures for row in self.rows)
 
     def fitting(self, row: Row) -> set[int]:
         """Where the row has a figure among figures, or a word or a kind of code that its column has too."""

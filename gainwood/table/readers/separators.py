@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from gainwood.table.figures import is_figure
@@ -25,7 +26,11 @@ def choose_separator(split: Callable[[str], list[Row]]) -> str | None:
 
 
 def _table_rows(rows: list[Row]) -> list[Row]:
-    """The rows that tell of the separator. A comment's punctuation doesn't."""
+    """The rows that tell of the separator. The punctuation of comments doesn't, nor that of notes set apart above."""
+    notes = list(takewhile(lambda row: row.is_note, rows))
+    rest = rows[len(notes) :]
+    if len(notes) > 1 and len(rest) > 2 and not rest[0].filled and rest[1].filled:
+        rows = rest
     return [row for row in rows if row.filled and not row.is_comment]
 
 
