@@ -1,7 +1,9 @@
 """Telling headers, labels and notes from data."""
 
+import io
 import json
 
+import openpyxl
 import pytest
 
 from tests.support.api import assert_problem, warnings_of
@@ -30,6 +32,7 @@ def read(api, text, **options):
         (("Q1,Q2,Q3\n" + ANSWERS * 50) * 2, 1200, {"repeated_header"}),
         (('\ufeff"Q1","Q2"\n' + WORDS) * 2, 24, {"repeated_header"}),
         ("town,2020,2021\nA,1,2\ntown,2020,2021\nB,3,4\n", 2, {"repeated_header"}),
+        ("a,b\n1,\n\na,b\n2,3\n", 2, {"repeated_header"}),
         ("a,b,c\n1,2,3\n# checked, twice\n4,5,6\n# end\n", 2, {"comment_lines"}),
     ],
     ids=lambda value: str(value)[:30],
@@ -78,6 +81,16 @@ def test_notes_above_the_header(api, text, names):
 @pytest.mark.parametrize("text", [WORDS, "ann@a.example,SKU-1\nbo@b.example,SKU-22\n", "A,1950,2000\nB,700,800\n"])
 def test_a_file_with_no_header_is_pointed_out(api, text):
     assert read(api, text)[2] == {"header_looks_like_data"}
+
+
+def test_a_sheet_is_judged_as_a_text_file_is(api):
+    book = openpyxl.Workbook()
+    for row in [["Rents", None, "draft"], *[["town", 2020, 2021], [None, "EUR", "EUR"], ["A", 1, 2], ["B", 3, 4]] * 2]:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    codes = {"lines_above_header", "units_row", "repeated_header"}
+    assert read(api, file.getvalue()) == (["town", "2020", "2021"], 4, codes)
+    assert read(api, file.getvalue(), first_data_row=3)[1] == 6
 
 
 def test_figures_between_spaces(api):

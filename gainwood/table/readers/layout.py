@@ -121,6 +121,8 @@ def _ends_preamble(above: list[Row], row: Row, data: Sample) -> bool:
 
 def _could_be_header(row: Row, top: Row, data: Sample) -> bool:
     """Whether the row could be names, and doesn't leave a column's name to the `top` row, as a row of labels does."""
+    if row.values == top.values:
+        return False  # the header, pasted in again
     left_to_top = set(top.filled) - set(row.filled) - {0}
     return data.could_be_named_by(row) and not row.is_comment and not any(map(data.is_used, left_to_top))
 

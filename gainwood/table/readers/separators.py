@@ -14,11 +14,15 @@ SEPARATORS = "\t;|,"  # in order of preference: a comma is the likeliest to be p
 
 def choose_separator(split: Callable[[str], list[Row]]) -> str | None:
     """The separator that makes the most rows part of one table; `None` for one column with commas in its cells."""
-    tables = {separator: _table_rows(split(separator)) for separator in SEPARATORS}
+    heads = {separator: split(separator) for separator in SEPARATORS}
+    tables = {separator: _table_rows(head) for separator, head in heads.items()}
     separator = max(SEPARATORS, key=lambda candidate: _table_score(tables[candidate]))
     rows = tables[separator]
     if any(len(row.cells) > 1 for row in rows) and not _is_one_column(rows, separator):
         return separator
+    for separator, head in heads.items():
+        if {bool(row.filled) for row in head[1:] if len(row.cells) > 1 and not row.is_note} == {False}:
+            return separator  # which shows only in the one column's blank rows
     has_no_commas = all(len(row.cells) == 1 for row in tables[","])
     if not has_no_commas:
         return None
