@@ -40,7 +40,8 @@ def find_header(head: list[Row], header_row: int | None, notices: Notices, first
         return _header_on_line(rows, header_row)
     index = _header_index(rows)
     _note_lines_above(rows, index, notices)
-    _note_likeness_to_data(rows[index], Sample(rows[index + 1 :]), notices)
+    below = [row for row in rows[index + 1 :] if row.cells != rows[index].cells]
+    _note_likeness_to_data(rows[index], Sample(below), notices)
     return _header_on_line(rows, rows[index].line)
 
 
@@ -157,7 +158,7 @@ def _note_lines_above(rows: list[Row], index: int, notices: Notices) -> None:
 
 def _note_likeness_to_data(header: Row, data: Sample, notices: Notices) -> None:
     """Warn if the guessed header is more like the rows below it than unlike them."""
-    if data.clashing(header) or len(data.fitting(header)) <= len(data.novel(header)):
+    if data.without_labels().clashing(header) or len(data.fitting(header)) <= len(data.novel(header)):
         return
     message = f"Line {header.line} was taken as the header, but it looks like data."
     remedy = "If that is wrong, set header_row to 0."
