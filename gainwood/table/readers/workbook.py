@@ -107,7 +107,7 @@ def _read_sheet(book: Workbook, name: str, sheet: Sheet, options: ReadOptions, l
     # The header is found before merged cells are filled, when a merged title is still one cell.
     top_rows = rows[: HEAD_ROWS + (options.header_row or 0)]
     head = [Row(line, line, [_heading(cell) for cell in row]) for line, row in enumerate(top_rows, 1)]
-    header = find_header(head, options.header_row, notices)
+    header = find_header(head, options.header_row, notices, options.first_data_row)
     body = rows[header.last_line :]
     limits.check_table(len(body), len(header.names))
     _fill_merges(rows, merges, header)
