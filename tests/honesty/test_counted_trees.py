@@ -37,7 +37,7 @@ def test_nodes_and_scores_are_those_of_the_full_table(seed, size, weight, target
     options = {"features": ["x", "kind"], "weight": weight, "folds": 0, **size}
     short = gainwood.fit(table, target, frequency="n", **options)
     long = gainwood.fit(expanded(table), target, **options)
-    assert short.rules_text() == long.rules_text()
+    assert short.text == long.text
     new = counted(seed + 10)
     scores = [short.evaluate(new), long.evaluate(expanded(new))]
     short_scores, long_scores = (figures(score.model_dump(exclude={"table", "warnings"})) for score in scores)
