@@ -36,6 +36,12 @@ class ColumnSchema:
     stray_units: tuple[str, ...] = ()  # the other units that training had, whose cells became missing
     is_clock: bool = False  # seconds, of a time of day or a duration
     missing_values: tuple[str, ...] = ()  # in this column only
+    is_ordered: bool = False  # the categories are levels, lowest first, and include those that no row holds
+
+    @property
+    def has_order(self) -> bool:
+        """Whether its values can be compared, so that it is cut between neighbours."""
+        return self.type != "categorical" or self.is_ordered
 
     @cached_property
     def codes(self) -> dict[str, int]:
@@ -80,11 +86,11 @@ class Column:
         return int(np.count_nonzero(np.isnan(self.values)))
 
     def of_rows(self, kept: Bools | Ints) -> "Column":
-        """The column as if only these rows had been sent: a category that only the others hold is forgotten."""
+        """The column as if only these rows had been sent: an unordered category that only others hold is forgotten."""
         if kept.dtype == bool and kept.all():
             return self
         values = self.values[kept]
-        if self.schema.type != "categorical":
+        if self.schema.has_order:
             return Column(self.schema, values)
         present = ~np.isnan(values)
         kept_codes, new_codes = np.unique(values[present].astype(int), return_inverse=True)

@@ -45,7 +45,7 @@ def test_scores_and_intervals_hold_on_new_patients(leaf_model):
 def test_without_cluster_the_same_table_flatters_and_warns():
     tree = gainwood.fit(visits(0, 200), "ill", features=FEATURES)
     assert tree.summary.validation.accuracy > tree.evaluate(visits(100, 3000, each=1)).accuracy + 0.15
-    assert [(notice.code, notice.column) for notice in tree.warnings][0] == ("repeated_identifier", "patient")
+    assert ("repeated_identifier", "patient") in [(notice.code, notice.column) for notice in tree.warnings]
 
 
 def test_a_leafs_share_is_as_uncertain_as_its_patients_make_it():

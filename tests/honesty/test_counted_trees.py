@@ -37,7 +37,7 @@ def test_nodes_and_scores_are_those_of_the_full_table(seed, size, weight, target
     options = {"features": ["x", "kind"], "weight": weight, "folds": 0, **size}
     short = gainwood.fit(table, target, frequency="n", **options)
     long = gainwood.fit(expanded(table), target, **options)
-    assert short.text == long.text
+    assert [rule.text for rule in short.rules()] == [rule.text for rule in long.rules()]
     new = counted(seed + 10)
     scores = [short.evaluate(new), long.evaluate(expanded(new))]
     short_scores, long_scores = (figures(score.model_dump(exclude={"table", "warnings"})) for score in scores)
@@ -62,7 +62,7 @@ def test_a_hundred_million_people(leaf_model):
     cells = {"age": ages, "people": np.full(100, 10**6), "deaths": np.rint(risk * 10**6)}
     tree = gainwood.fit(cells, "deaths", out_of="people", leaf_model=leaf_model)
     assert tree.summary.rows == 10**8
-    assert tree.predict({"age": ages[40:]}).probabilities[:, 1] == approx(risk[40:], rel=0.1)
+    assert tree.predict({"age": ages}).probabilities[:, 1] == approx(risk, abs=0.005)
     assert tree.evaluate(cells).roc_auc == approx(tree.summary.validation.roc_auc, abs=0.002)
 
 

@@ -119,6 +119,21 @@ def test_merged_cells_are_filled_but_a_merged_title_is_no_header(api, write):
     assert [list(row.values()) for row in api.preview(file)] == [["North", 1, 2], ["North", 3, 3], ["South", 5, 7]]
 
 
+def test_columns_past_the_last_name_are_numbered(api, write):
+    assert api.preview(write([["town", "rent"], ["North", 1, 2], ["South", 3, 4], ["East", 5, None]]), header_row=1)[
+        0
+    ] == {
+        "town": "North",
+        "rent": 1,
+        "column_3": 2,
+    }
+
+
+def test_an_unknown_unit_beside_an_empty_cell_is_no_data(api, write):
+    rows = [["year", "people"], [None, "Anzahl"], *([1950 + at, 500 + at] for at in range(9))]
+    assert api.preview(write(rows))[0] == {"year": 1950, "people": 500}
+
+
 def test_merging_for_looks_adds_no_row_or_column(api, write):
     rows = [["x", None, "y"], [1, None, "a"], [None], [2, None, "b"]]
     file = write(rows, merges=[(0, 0, 0, 1), (1, 2, 0, 1), (1, 2, 2, 2), (3, 3, 0, 1)])

@@ -76,7 +76,7 @@ def _signs_of_labels(row: Row, names: list[str], data: Sample) -> int:
 
     Data too can have a word among numbers, or a rare category. So each different word over figures is only one sign,
     and one that is worded as a label is two more. Ordinary text counts against, and its absence where the data always
-    has some counts for.
+    has some counts for, twice over if the row would then be left with no value at all.
     """
     words = {at: text for at, text in row.values.items() if not _STAND_IN.fullmatch(text)}
     clashing = data.clashing(row)
@@ -90,7 +90,9 @@ def _signs_of_labels(row: Row, names: list[str], data: Sample) -> int:
         return signs - 1
     if _is_dashes_over_figures(row, data):
         return _SIGNS_OF_LABELS
-    return signs + any(map(data.is_full, set(range(len(names))) - row.values.keys()))
+    lacks_what_data_has = any(map(data.is_full, set(range(len(names))) - row.values.keys()))
+    has_no_usable_cell = row.values.keys() == clashing == set(row.filled)
+    return signs + lacks_what_data_has * (1 + has_no_usable_cell)
 
 
 def _describes(text: str, name: str) -> bool:

@@ -1,7 +1,7 @@
 """From the sheets of a workbook, in any format, to a table."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
@@ -108,6 +108,8 @@ def _read_sheet(book: Workbook, name: str, sheet: Sheet, options: ReadOptions, l
     top_rows = rows[: HEAD_ROWS + (options.header_row or 0)]
     head = [Row(line, line, [_heading(cell) for cell in row]) for line, row in enumerate(top_rows, 1)]
     header = find_header(head, options.header_row, notices, options.first_data_row)
+    # In text, a cell past the last name may be a stray separator's. In a sheet it can only be a column with no name.
+    header = replace(header, names=header.names + [""] * (len(rows[0]) - len(header.names)))
     body = rows[header.last_line :]
     limits.check_table(len(body), len(header.names))
     _fill_merges(rows, merges, header)
