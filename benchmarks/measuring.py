@@ -31,6 +31,15 @@ def _scan(sample: Sample) -> bytes:
     return to_json([feature_reply(subject.data, found) for found in scans])
 
 
+def _cases_by_age() -> bytes:
+    """A request to scan made-up deaths out of cases, where the risk rises with age."""
+    ages = np.arange(100)
+    cases = np.full(100, 3_700)
+    deaths = np.random.default_rng(0).binomial(cases, 0.2 * np.exp((ages - 100) / 10))
+    data = {"age": ages.tolist(), "deaths": deaths.tolist(), "cases": cases.tolist()}
+    return to_json({"data": data, "target": "deaths", "out_of": "cases", "resamples": 999})
+
+
 def read_csv(content: bytes) -> TableSummary:
     options = ReadOptions()
     return Table(read_file(content, "table.csv", options, Limits()), options).summary()
@@ -59,3 +68,6 @@ def measuring() -> Iterator[Comparison | Figure]:
     body = to_json({"data": {"x": small.x[:, 0].tolist(), "y": small.y.tolist()}, "target": "y", "resamples": 999})
     (resampled,) = in_turn(partial(scan_cuts, Call(Submission(body), None, RequestLimits())))
     yield Figure("Scan one feature of 8,000 rows with 999 resamples", resampled.seconds, at_most=1)
+
+    (counted,) = in_turn(partial(scan_cuts, Call(Submission(_cases_by_age()), None, RequestLimits())))
+    yield Figure("Scan 370,000 cases, counted by year of age, with 999 resamples", counted.seconds, at_most=2)

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Floats, Ints
 from gainwood.errors import InvalidInput, quote, quote_some
 from gainwood.learn.context import Context, TableResult
-from gainwood.learn.rows import complete_rows
+from gainwood.learn.rows import Cases, ClusterOptions, WeightOptions, cluster_codes, complete_rows, find_roles
 from gainwood.limits import Limits
 from gainwood.measures.inequality import Decomposition, Interval, Population, decompose, even_shares
 from gainwood.notices import Notices
@@ -22,10 +22,10 @@ from gainwood.table.table import Table
 from gainwood.table.text import Label, label_text
 
 _LorenzPoints = Annotated[int, Field(ge=2, le=10**9)]
-_TOO_FEW = "there are under three rows, or one row holds the whole total"
+_TOO_FEW = "there are under three rows or clusters, or one holds the whole total"
 
 
-class GiniOptions(ReadOptions):
+class GiniOptions(ClusterOptions, WeightOptions):
     values: list[float | None] | None = Field(None, min_length=1, description="Incomes, or any other amounts.")
     weights: list[float | None] | None = Field(None, description="One weight for each of `values`.")
     value: str | None = Field(None, description="The table's column of amounts. Default: its only column.")
@@ -73,25 +73,29 @@ def inequality(source: Source, options: GiniOptions, context: Context) -> Inequa
     """Measure how unequal some amounts are, as a whole and by group."""
     table, value, weight = _read(source, options, context.limits)
     amounts = _amounts(table, value, options.allow_negative)
-    cases = complete_rows(table, [amounts], weight)
+    find_roles(table, {"value": amounts.name, "cluster": options.cluster})
+    cases = complete_rows(table, [amounts], weight, options.frequency)
     kept = cases.rows
-    weights = cases.weights
+    clusters = None if options.cluster is None else cluster_codes(table, options.cluster, cases)
     values = amounts.values[kept]
     notices = table.notices
-    whole = Population.of(values, weights)
+    whole = Population.of(values, cases.weights, cases.frequency, clusters)
     if whole.mean <= 0:
         detail = f"Column {quote(amounts.name)} totals zero or less, so it has no shares. Send amounts above zero."
         raise InvalidInput("nonpositive_total", detail)
     group = None if options.group is None else table.use_as_categories(table.find(options.group, "group")).of_rows(kept)
+    count = whole.cases
     curves = 1 + (len(group.schema.categories) if group else 0)
-    context.limits.check_reply(2 * min(curves * options.lorenz_points, 2 * len(values)), "Lower lorenz_points")
-    groups, decomposition = _groups(values, weights, group, options, context, notices) if group else (None, None)
+    context.limits.check_reply(2 * min(curves * options.lorenz_points, 2 * count), "Lower lorenz_points")
+    groups, decomposition = None, None
+    if group:
+        groups, decomposition = _groups(values, cases, clusters, group, options, context, notices)
 
-    count = len(values)
     has_negatives = whole.values[0] < 0
     bottom_40, bottom_90 = whole.held_by_poorest(np.array([0.4, 0.9])).tolist()
-    _note_undefined(whole, bottom_40, weights is not None, notices)
-    is_correctable = weights is None and count > 1
+    _note_undefined(whole, bottom_40, weight is not None, notices)
+    _note_zeros(whole, options.epsilon, amounts.name, notices)
+    is_correctable = weight is None and count > 1
     return Inequality(
         gini_coefficient=whole.gini_coefficient,
         gini_coefficient_corrected=whole.gini_coefficient * count / (count - 1) if is_correctable else None,
@@ -120,7 +124,7 @@ def _read(source: Source, options: GiniOptions, limits: Limits) -> tuple[Table, 
         return source.read(options, limits), options.value, options.weight
     if source:
         options.refuse(["values"], "to a table, whose column of amounts is named by value")
-    options.refuse(["value", "weight", "group", *ReadOptions.model_fields], "without a table")
+    options.refuse(["value", "weight", "frequency", "cluster", "group", *ReadOptions.model_fields], "without a table")
     limits.check_table(len(options.values), 1)
     return _as_table(options.values, options.weights), "values", None if options.weights is None else "weights"
 
@@ -147,13 +151,19 @@ def _amounts(table: Table, name: str | None, allow_negative: bool) -> Column:
 
 def _lorenz(population: Population, most: int) -> Lorenz:
     """The whole curve, or `most` evenly spaced points of it if it has more."""
-    shares = population.below if len(population.below) <= most else even_shares(most - 1)
+    shares = population.below_each_case() if population.cases < most else even_shares(most - 1)
     held = population.lorenz if shares is population.below else population.held_by_poorest(shares)
     return Lorenz(shares.tolist(), (held + 0.0).tolist())
 
 
 def _groups(
-    values: Floats, weights: Floats | None, column: Column, options: GiniOptions, context: Context, notices: Notices
+    values: Floats,
+    cases: Cases,
+    clusters: Ints | None,
+    column: Column,
+    options: GiniOptions,
+    context: Context,
+    notices: Notices,
 ) -> tuple[list[Group], Decomposition]:
     """Each group's figures, and how the whole's coefficient divides within and between them."""
     name = column.name
@@ -161,19 +171,28 @@ def _groups(
     context.limits.check_work("categories", len(labels) - 1, f"Column {quote(name)}", "Merge groups")
     if column.missing_count:
         notices.add("missing_group", f"Rows where {quote(name)} is missing form one group, labelled null.", name)
-    parts, decomposition = decompose(values, weights, np.nan_to_num(column.values, nan=len(labels)).astype(int))
+    codes = np.nan_to_num(column.values, nan=len(labels)).astype(int)
+    parts, decomposition = decompose(values, cases.weights, cases.frequency, clusters, codes)
     groups = []
     for label, part in zip(labels, parts, strict=False):
         if part.mean > 0:
             interval = part.interval(options.level)
             curve = _lorenz(part, options.lorenz_points)
-            groups.append(Group(label, len(part.values), part.mean, part.gini_coefficient, interval, curve))
+            groups.append(Group(label, part.cases, part.mean, part.gini_coefficient, interval, curve))
         else:
-            groups.append(Group(label, len(part.values), part.mean, None, None, None))
+            groups.append(Group(label, part.cases, part.mean, None, None, None))
     if unsure := ["null" if group.label is None else label_text(group.label) for group in groups if not group.interval]:
         message = f"Some figures are null for {quote_some(unsure)}: the total is zero or less, {_TOO_FEW}."
         notices.add("undefined_group", message, name)
     return groups, decomposition
+
+
+def _note_zeros(whole: Population, epsilon: float, name: str, notices: Notices) -> None:
+    """Warn when amounts of zero settle Atkinson's index, however the rest is shared."""
+    if epsilon >= 1 and whole.values[0] == 0:
+        share = whole.below[np.searchsorted(whole.values, 0, side="right")]
+        cause = f"atkinson is 1 only because {100 * share:.3g}% of {quote(name)} is zero: one zero is enough"
+        notices.add("zero_values", f"{cause} at an epsilon of 1 or more. Lower epsilon, or leave the zeros out.", name)
 
 
 def _note_undefined(whole: Population, bottom_40: float, is_weighted: bool, notices: Notices) -> None:

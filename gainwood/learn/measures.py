@@ -11,11 +11,10 @@ from pydantic import Field
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote
 from gainwood.learn.context import Context, TableResult
-from gainwood.learn.rows import complete_rows
+from gainwood.learn.rows import WeightOptions, complete_rows
 from gainwood.limits import Limits
 from gainwood.measures import information
 from gainwood.notices import Notices
-from gainwood.table.options import ReadOptions
 from gainwood.table.source import Source
 from gainwood.table.table import Table, TableSummary
 from gainwood.table.text import Label
@@ -30,14 +29,13 @@ _FEWEST_TO_JUDGE = 10
 _FEWER_OUTCOMES = "Group the values, or use /scan for a column of measurements"
 
 
-class MeasuresOptions(ReadOptions):
+class MeasuresOptions(WeightOptions):
     probability: _Probability | None = Field(None, description="One event's probability, read as [p, 1 - p].")
     probabilities: list[_Probability] | dict[str, _Probability] | None = Field(None, description="They sum to 1.")
     counts: list[_Count] | dict[str, _Count] | None = Field(None, description="How often each outcome occurred.")
     joint: list[list[_Count]] | None = Field(None, description="Counts or probabilities, X down and Y across.")
     x: str | None = Field(None, description="A column of the table.")
     y: str | None = Field(None, description="A second column, to measure what `x` tells about it.")
-    weight: str | None = Field(None, description="A column of weights, zero or more.")
 
 
 @dataclass(frozen=True)
@@ -131,22 +129,23 @@ def _from_table(table: Table, options: MeasuresOptions, limits: Limits) -> _Obse
         raise InvalidInput("missing_option", "The option x is required with a table. Name the column to measure.")
     names = [table.find(name, option) for option, name in (("x", options.x), ("y", options.y)) if name is not None]
     columns = [table.use_as_categories(name) for name in names]
-    cases = complete_rows(table, columns, options.weight)
+    cases = complete_rows(table, columns, options.weight, options.frequency)
     kept = cases.rows
     weights = cases.weights
+    is_sample = options.weight is None
     columns = [column.of_rows(kept) for column in columns]
     shape = tuple(len(column.schema.categories) for column in columns)
     _check_size(shape, limits)
     for name, distinct in zip(names, shape, strict=True):
-        if weights is None and distinct >= max(_FEWEST_TO_JUDGE, _NEARLY_ALL * kept.sum()):
+        if is_sample and distinct >= max(_FEWEST_TO_JUDGE, _NEARLY_ALL * cases.count):
             message = f"Nearly every value of {quote(name)} is distinct, so the figures mostly count rows."
             table.notices.add("nearly_all_distinct", f"{message} {_FEWER_OUTCOMES}.", name)
-    if weights is not None:
-        _note_no_sample(table.notices, "the rows are weighted")
+    if not is_sample:
+        _note_no_sample(table.notices, "the rows are weighted. If the weights count cases, set frequency instead")
     x, y = (column.values.astype(int) for column in (columns[0], columns[-1]))
     counts = sums_by(x, weights) if len(shape) == 1 else tally(x, y, weights, (shape[0], shape[1]))
     labels: list[Sequence[Label]] = [column.schema.categories for column in columns]
-    return _Observed(counts, labels, weights is None, table.notices, table.summary())
+    return _Observed(counts, labels, is_sample, table.notices, table.summary())
 
 
 def _check_size(shape: tuple[int, ...], limits: Limits) -> None:

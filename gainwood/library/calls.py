@@ -12,7 +12,10 @@ from gainwood.notices import GainwoodWarning, Notice
 from gainwood.options import Options
 from gainwood.table.readers.frames import plain_cell
 
-_NAMING_COLUMNS = {"target", "weight", "features", "ignore", "numeric", "categorical", "x", "y", "value", "group"}
+_NAMING_COLUMNS = {
+    *("target", "features", "ignore", "numeric", "categorical", "x", "y", "value", "group"),
+    *("weight", "frequency", "out_of", "cluster", "time"),
+}
 
 
 class _HasWarnings(Protocol):

@@ -35,19 +35,45 @@ class Population:
     share: Floats  # each value's share of the weight
     below: Floats  # the share up to each gap between values: from 0 to 1, and one longer than `values`
     mean: float
+    counts: Floats | None = None  # how many cases each value stands for
+    clusters: Ints | None = None
 
     @classmethod
-    def of(cls, values: Floats, weights: Floats | None = None) -> "Population":
-        """Sort the values, and work out their shares. Without `weights`, all count the same."""
+    def of(
+        cls, values: Floats, weights: Floats | None = None, counts: Floats | None = None, clusters: Ints | None = None
+    ) -> "Population":
+        """Sort the values, and work out their shares. A weight is of all a value's cases, so counts need one."""
         count = len(values)
-        if weights is None:
+        if weights is None and clusters is None:
             values = np.sort(values)
             return cls(values, np.full(count, 1 / count), even_shares(count), _mean(values, None))
         order = np.argsort(values)
         values = values[order]
-        weights = weights[order]
+        weights = np.ones(count) if weights is None else weights[order]
         running = _running_sum(weights)
-        return cls(values, weights / running[-1], running / running[-1], _mean(values, weights))
+        return cls(
+            values=values,
+            share=weights / running[-1],
+            below=running / running[-1],
+            mean=_mean(values, weights),
+            counts=None if counts is None else counts[order],
+            clusters=None if clusters is None else np.unique(clusters[order], return_inverse=True)[1],
+        )
+
+    @cached_property
+    def cases(self) -> int:
+        return len(self.values) if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def units(self) -> int:
+        """How many independent draws there are: the clusters, or else the cases."""
+        return self.cases if self.clusters is None else int(self.clusters.max()) + 1
+
+    def below_each_case(self) -> Floats:
+        """`below`, as it would be with each value repeated as often as it counts."""
+        if self.counts is None:
+            return self.below
+        return np.interp(np.arange(self.cases + 1.0), _running_sum(self.counts), self.below)
 
     @cached_property
     def half_mean_difference(self) -> float:
@@ -77,32 +103,48 @@ class Population:
 
     @cached_property
     def standard_error(self) -> float | None:
-        """The Gini coefficient's jackknife standard error; `None` if the rows are too few.
+        """The Gini coefficient's jackknife standard error; `None` if the units are too few.
 
-        The coefficient without each row is worked out from running sums, so it all takes linear time.
+        The coefficient without each unit is worked out from running sums, and not afresh.
         """
-        count = len(self.values)
         gini = self.gini_coefficient
-        if count < 3:
+        if self.units < 3:
             return None
         if gini == 0:
             return 0.0
-        relative = self.values / self.mean
-        # Without a row: the share of the weight that is left, times the share of the total.
-        remaining = (1 - self.share) * (1 - self.share * relative)
-        if remaining.min() < 1e-12:
+        share, held, differences = self._parts_of_units()
+        # Without a unit, the coefficient's denominator shrinks by this share.
+        lost = share + held - share * held
+        if lost.max() > 1 - 1e-12:
             return None
+        change = (gini * lost - differences) / (1 - lost)
+        repeats = self.counts if self.clusters is None else None
+        change -= np.average(change, weights=repeats)
+        return float(np.sqrt((self.units - 1) * np.average(change**2, weights=repeats)))
+
+    def _parts_of_units(self) -> tuple[Floats, Floats, Floats]:
+        """Each unit's share of the weight and of the total, and what the pairs that it is in add to the coefficient.
+
+        Cases of one value are alike, so one stands for them all.
+        """
+        relative = self.values / self.mean
         # Each value's mean distance from all the values, as a multiple of the mean.
         mean_distance = relative * (2 * self.below[1:] - 1) + 1 - 2 * self.lorenz[1:]
-        without_each = (gini - self.share * mean_distance) / remaining
-        return float(np.sqrt((count - 1) * without_each.var()))
+        if self.clusters is None:
+            share = self.share if self.counts is None else self.share / self.counts
+            return share, share * relative, share * mean_distance
+        share = np.bincount(self.clusters, self.share).astype(float)
+        held = np.bincount(self.clusters, self.share * relative).astype(float)
+        # A pair within a cluster is counted from both of its ends.
+        counted_twice = _differences_within(relative, self.share, self.clusters)
+        return share, held, np.bincount(self.clusters, self.share * mean_distance) - counted_twice
 
     def interval(self, level: float) -> Interval | None:
         """The Gini coefficient's confidence interval, by Student's t; `None` if it has no standard error."""
         if self.standard_error is None:
             return None
         gini = self.gini_coefficient
-        degrees_of_freedom = len(self.values) - 1
+        degrees_of_freedom = self.units - 1
         margin = self.standard_error * stdtrit(degrees_of_freedom, (1 + level) / 2)
         ceiling = 1.0 if self.values[0] >= 0 else np.inf  # negative values can take the coefficient past 1
         return Interval(level, max(gini - margin, 0.0), min(gini + margin, ceiling))
@@ -145,6 +187,19 @@ def _mean(values: Floats, weights: Floats | None) -> float:
     return mean if lowest >= 0 or abs(mean) > 1e-14 * np.average(np.abs(values), weights=weights) else 0.0
 
 
+def _differences_within(values: Floats, share: Floats, clusters: Ints) -> Floats:
+    """For each cluster, the sum over its pairs of both shares times their distance. `values` are rising."""
+    order = np.argsort(clusters, kind="stable")
+    clusters = clusters[order]
+    running = _running_sum(share[order])
+    bounds = running[np.searchsorted(clusters, np.arange(clusters[-1] + 2))]
+    # Each gap counts for the pairs that straddle it. After a cluster's last value, nothing is above.
+    owner = clusters[:-1]
+    below = running[1:-1] - bounds[owner]
+    above = bounds[owner + 1] - running[1:-1]
+    return np.bincount(owner, np.diff(values[order]) * below * above, len(bounds) - 1).astype(float)
+
+
 def even_shares(steps: int) -> Floats:
     """Equal steps from 0 to 1. Divided and not multiplied, so that 0.3 is not 0.30000000000000004."""
     shares = np.arange(steps + 1.0)
@@ -159,11 +214,21 @@ def _running_sum(values: Floats) -> Floats:
     return running
 
 
-def decompose(values: Floats, weights: Floats | None, groups: Ints) -> tuple[list[Population], Decomposition]:
+def decompose(
+    values: Floats, weights: Floats | None, counts: Floats | None, clusters: Ints | None, groups: Ints
+) -> tuple[list[Population], Decomposition]:
     """Each group, in the order of its code, and the three parts that sum to the whole's coefficient."""
     order = np.argsort(groups, kind="stable")
     members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-    parts = [Population.of(values[rows], None if weights is None else weights[rows]) for rows in members]
+    parts = [
+        Population.of(
+            values[rows],
+            None if weights is None else weights[rows],
+            None if counts is None else counts[rows],
+            None if clusters is None else clusters[rows],
+        )
+        for rows in members
+    ]
     sizes = np.array([len(rows) if weights is None else weights[rows].sum() for rows in members], dtype=float)
     whole = Population.of(values, weights)
     group_shares = sizes / sizes.sum()

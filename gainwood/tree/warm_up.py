@@ -6,7 +6,8 @@ import numpy as np
 
 from gainwood.limits import Limits
 from gainwood.table.schema import ColumnSchema
-from gainwood.tree.cuts.resample import Resampler
+from gainwood.tree.cuts.bootstrap import bootstrap_thresholds
+from gainwood.tree.cuts.chance import Chance
 from gainwood.tree.cuts.scan import Scanner
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.fit import fit
@@ -30,9 +31,8 @@ def warm_up() -> None:
     search = Search.of(data, "squared_error")
     for feature in range(len(schemas)):
         Scanner(search, search.root(), "squared_error", feature).scan(5)
-    resampler = Resampler(search, 1, 1, 0, lambda: None)
-    resampler.p_value()
-    resampler.threshold_range(0.5, None)
+    Chance.of(search, 1, 1, 0, lambda: None)
+    bootstrap_thresholds(search, 1, None, 1, 0, lambda: None)
 
 
 def warm_up_predictions() -> None:

@@ -6,6 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from tests.support.api import assert_problem, warnings_of
+from tests.support.tables import flat
 
 ROUTE = "/inequality/gini"
 PEOPLE = st.lists(st.tuples(st.integers(1, 500), st.integers(1, 5), st.sampled_from("abc")), min_size=3, max_size=15)
@@ -57,6 +58,57 @@ def test_whole_weights_are_repeated_rows(api, people):
         assert weighted[name] == approx(repeated[name], abs=1e-12)
 
 
+@given(PEOPLE, st.sampled_from([5, 101]), st.sampled_from([{}, {"weight": "x"}, {"cluster": "home"}]))
+def test_counts_give_every_figure_of_the_expanded_table(api, people, points, options):
+    data = columns_of(people) | {"home": [index % 4 for index in range(len(people))]}
+    repeated = {name: np.repeat(cells, data["w"]).tolist() for name, cells in data.items()}
+    options = options | {"value": "x", "group": "g", "lorenz_points": points}
+    short = api.post(ROUTE, data=data, frequency="w", **options)
+    long = api.post(ROUTE, data=repeated, **options)
+    assert flat(short | {"table": None}) == approx(flat(long | {"table": None}), abs=1e-9)
+
+
+def test_the_standard_error_of_huge_counts_falls_with_their_root(api):
+    replies = [api.post(ROUTE, data={"x": [1, 2, 9], "n": [n] * 3}, value="x", frequency="n") for n in (10**6, 10**14)]
+    assert replies[1]["standard_error"] * 1e4 == approx(replies[0]["standard_error"], rel=1e-5)
+
+
+@given(PEOPLE, st.integers(3, 6))
+def test_the_cluster_jackknife_drops_one_cluster_at_a_time(api, people, homes):
+    data = columns_of(people) | {"home": [index % homes for index in range(len(people))]}
+    reply = api.post(ROUTE, data=data, value="x", weight="w", group="g", cluster="home")
+    x, w, g, home = map(np.array, data.values())
+    for figures, rows in [(reply, x > 0), *((group, g == group["label"]) for group in reply["groups"])]:
+        present = np.unique(home[rows])
+        if len(present) < 3:
+            assert figures["interval"] is None
+            continue
+        without_each = np.array([pairwise_gini(x[rows & (home != h)], w[rows & (home != h)]) for h in present])
+        margin = np.sqrt((len(present) - 1) * without_each.var()) * stats.t.ppf(0.975, len(present) - 1)
+        gini = figures["gini_coefficient"]
+        expected = {"level": 0.95, "low": max(gini - margin, 0), "high": min(gini + margin, 1)}
+        assert figures["interval"] == approx(expected, abs=1e-9)
+
+
+def test_the_interval_covers_when_households_share_an_income(api):
+    random = np.random.default_rng(1)
+    truth = 2 * stats.norm.cdf(0.5 / 2**0.5) - 1
+    covered = {"home": 0, None: 0}
+    for _ in range(150):
+        home = np.repeat(np.arange(300), random.integers(1, 7, 300))
+        data = {"x": random.lognormal(0, 0.5, 300)[home].tolist(), "home": home.tolist()}
+        for cluster in covered:
+            interval = api.post(ROUTE, data=data, value="x", cluster=cluster, lorenz_points=2)["interval"]
+            covered[cluster] += interval["low"] <= truth <= interval["high"]
+    assert covered["home"] / 150 == approx(0.95, abs=0.04) and covered[None] / 150 < 0.8
+
+
+@pytest.mark.parametrize("lowest, epsilon, is_warned", [(0, 1, True), (0, 2, True), (0, 0.5, False), (1, 2, False)])
+def test_a_zero_that_settles_atkinsons_index_is_named(api, lowest, epsilon, is_warned):
+    reply = api.post(ROUTE, values=[lowest] + [100] * 99, epsilon=epsilon)
+    assert (("zero_values", "values") in warnings_of(reply)) == (reply["atkinson"] == 1) == is_warned
+
+
 def test_the_lorenz_curve(api):
     reply = api.post(ROUTE, values=[10, 0, None])
     assert (reply["gini_coefficient"], reply["gini_coefficient_corrected"], reply["count"]) == (0.5, 1, 2)
@@ -104,6 +156,8 @@ def test_undefined_figures_are_null_and_explained(api):
         ({"values": [1, 2], "weights": [1, -1]}, "row 2"),
         ({"values": [1e300]}, "1e100"),
         ({"values": [1], "group": "g"}, "group"),
+        ({"values": [1], "cluster": "g"}, "cluster"),
+        ({"data": {"a": [1, 2], "n": [1, 0.5]}, "value": "a", "frequency": "n"}, "whole"),
         ({"data": {"a": [1], "b": [2]}}, "value"),
         ({"data": {"a": [1, 2, 3, 4, "lots"]}}, '"lots"'),
     ],

@@ -8,6 +8,7 @@ from pytest import approx
 from scipy import stats
 
 from tests.support.api import assert_problem, warnings_of
+from tests.support.tables import flat
 
 JOINTS = st.lists(st.lists(st.integers(0, 30), min_size=3, max_size=3), min_size=2, max_size=4).filter(np.any)
 
@@ -86,3 +87,12 @@ def test_measurements_are_warned_of(api):
 )
 def test_bad_input(api, body, word):
     assert_problem(api.send("/measures", **body), 422, None, word)
+
+
+@pytest.mark.parametrize("columns", [{"x": "a"}, {"x": "a", "y": "b"}])
+def test_counts_give_every_figure_of_the_expanded_table(api, columns):
+    data = {"a": list("abcdefghijkl"), "b": list("pq" * 6), "n": [0, *range(3, 14)]}
+    repeated = {name: np.repeat(cells, data["n"]).tolist() for name, cells in data.items()}
+    short = api.post("/measures", data=data, frequency="n", **columns)
+    long = api.post("/measures", data=repeated, **columns)
+    assert flat(short | {"table": None}) == approx(flat(long | {"table": None}))

@@ -48,3 +48,11 @@ def noisy_csv(rows, columns=8, seed=0):
 ENDLESS_FIT = SimpleNamespace(
     settings={"max_folds": 20_000}, request={"file": noisy_csv(20_000), "target": "y", "folds": "20000"}
 )
+
+
+def flat(value, path=()):
+    """A reply's leaves by their paths, since `approx` takes nothing nested."""
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {place: leaf for key, item in items for place, leaf in flat(item, (*path, key)).items()}
+    return {path: value}

@@ -1,21 +1,16 @@
 """How much each cut of each feature tells about the target."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
-
 from gainwood.arrays import Floats
 from gainwood.exports.record import TreeRecord
 from gainwood.learn.context import Context
 from gainwood.learn.scan.options import ScanOptions, given_thresholds
-from gainwood.learn.scan.reply import FeatureReply, Scan, ThresholdInterval, feature_reply, root_side
+from gainwood.learn.scan.reply import Scan, feature_reply, root_side
+from gainwood.learn.scan.resampling import Resampling
 from gainwood.learn.scan.subject import Subject, of_node, of_table
 from gainwood.learn.shape import note_many_categories
 from gainwood.limits import Limits
-from gainwood.notices import Notices
 from gainwood.table.source import Source
 from gainwood.threads import parallel_map
-from gainwood.tree.cuts.resample import THRESHOLD_LEVEL, Resampler, limited_to
 from gainwood.tree.cuts.scan import FeatureScan, Scanner, best_first
 from gainwood.tree.growth.search import Search
 
@@ -36,9 +31,8 @@ def scan(record: TreeRecord | None, source: Source, options: ScanOptions, contex
         ranked = [scan.feature for scan in scans if scan.best is not None]
         note_many_categories(data, ranked, "Its rank may be chance. Set resamples to test it, or ignore it.", notices)
     features = [feature_reply(data, scan) for scan in scans]
-    if options.resamples and _can_resample(search, notices):
-        resampled = _Resampling(search, subject, thresholds, options, context)
-        features = parallel_map(resampled.add_to, zip(features, scans, strict=True), data.cells * options.resamples)
+    if options.resamples:
+        features = Resampling.of(search, subject, thresholds, options, context).add_to(features, scans)
     return Scan(
         task="classification" if data.classes else "regression",
         criterion=subject.criterion,
@@ -67,40 +61,5 @@ def _check_reply(search: Search, most: int, limits: Limits) -> None:
     values = 0
     for feature, schema in enumerate(search.data.schemas):
         candidates = most if len(search.data.schemas) == 1 and not schema.categories else search.count_values(feature)
-        values += min(candidates, most) * (13 + 2 * search.data.classes + len(schema.categories) // 2)
+        values += min(candidates, most) * (15 + 2 * search.data.classes + len(schema.categories) // 2)
     limits.check_reply(values, "Scan fewer features or thresholds, or lower max_candidates")
-
-
-def _can_resample(search: Search, notices: Notices) -> bool:
-    if search.data.weight is not None:
-        message = (
-            "p_value and threshold_interval are null: weighted rows are not interchangeable, so can't be shuffled."
-        )
-        notices.add("no_sample_size", message)
-    return search.data.weight is None
-
-
-@dataclass(frozen=True)
-class _Resampling:
-    search: Search
-    subject: Subject
-    thresholds: Floats | None
-    options: ScanOptions
-    context: Context
-
-    def add_to(self, pair: tuple[FeatureReply, FeatureScan]) -> FeatureReply:
-        """A feature's findings, with the p-value and the interval of its best cut."""
-        reply, scan = pair
-        if reply.best is None or scan.candidates is None or scan.best is None:
-            return reply
-        given = None if self.thresholds is None else np.unique(self.thresholds)
-        search = self.search if given is None else limited_to(self.search, given, self.subject.criterion)
-        resampler = Resampler(search, scan.feature, self.options.resamples, self.options.seed, self._check)
-        interval = None
-        if (threshold := scan.candidates.thresholds[scan.best]) is not None:
-            low, high = map(self.search.data.schemas[scan.feature].show, resampler.threshold_range(threshold, given))
-            interval = ThresholdInterval(THRESHOLD_LEVEL, low, high)
-        return replace(reply, best=replace(reply.best, p_value=resampler.p_value(), threshold_interval=interval))
-
-    def _check(self) -> None:
-        self.context.progress("resampling", 0.5)

@@ -31,6 +31,8 @@ class Side:
 @dataclass(frozen=True)
 class Candidate:
     threshold: int | float | str | None
+    below: int | float | str | None  # the feature's nearest value on the left of the threshold
+    above: int | float | str | None
     values: list[Label] | None
     missing_side: Literal["left", "right"] | None
     left: Side
@@ -53,6 +55,7 @@ class ThresholdInterval:
 @dataclass(frozen=True)
 class BestCandidate(Candidate):
     p_value: float | None = None
+    p_value_adjusted: float | None = None
     threshold_interval: ThresholdInterval | None = None
 
 
@@ -103,9 +106,12 @@ def _candidates(data: Dataset, feature: int, found: Candidates) -> list[Candidat
             weighted_variance=weighted(left, right, left.variance, right.variance),
             variance_reduction=gains(left, right, "squared_error"),
         )
-    thresholds = [None if value is None else schema.show(value) for value in found.thresholds]
+    places = [
+        [None if value is None else schema.show(value) for value in column]
+        for column in (found.thresholds, found.below, found.above)
+    ]
     values = [None if codes is None else [schema.categories[code] for code in codes] for codes in found.codes]
-    cuts = zip(thresholds, values, found.missing_sides, _sides(data, left), _sides(data, right), strict=True)
+    cuts = zip(*places, values, found.missing_sides, _sides(data, left), _sides(data, right), strict=True)
     return [Candidate(*cut, **line) for cut, line in zip(cuts, figures, strict=True)]
 
 

@@ -1,6 +1,6 @@
 """The rows to scan: a whole table, or those that reach a node of a stored tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from gainwood.exports.record import TreeRecord
 from gainwood.exports.stored import Excluded
 from gainwood.learn.labelled import Labelled
 from gainwood.learn.routing import Routed
+from gainwood.learn.rows import cluster_codes
 from gainwood.learn.scan.options import ScanOptions
 from gainwood.learn.target import prepare
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.schema import Column
 from gainwood.table.source import Source
-from gainwood.table.table import TableSummary
+from gainwood.table.table import Table, TableSummary
 from gainwood.table.text import fold_name, label_text
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.growth.search import Search
@@ -62,17 +63,22 @@ def of_node(record: TreeRecord, source: Source, options: ScanOptions, limits: Li
 
     classes = len(rows.outcome.schema.categories)
     limits.check_work("classes", classes, f"With those the tree knows, {quote(rows.outcome.name)}", "Check the labels")
-    columns = [column.of_rows(rows.cases.rows) for column in _chosen(rows.routed, options)]
+    table = rows.routed.table
+    cluster = _cluster_column(table, record, options)
+    columns = [column.of_rows(rows.cases.rows) for column in _chosen(rows.routed, options, cluster)]
     for column in columns:
         limits.check_work("categories", len(column.schema.categories), f"Column {quote(column.name)}", "Send fewer")
     class_weights = tree.class_weights
     if class_weights is not None:
         class_weights = np.append(class_weights, np.ones(classes - len(class_weights)))
+    data = Dataset.of(columns, rows.outcome, rows.cases.weights, rows.cases.frequency)
+    if cluster is not None:
+        data = replace(data, cluster=cluster_codes(table, cluster, rows.cases))
     return Subject(
-        data=Dataset.of(columns, rows.outcome, rows.cases.weights, rows.cases.frequency),
+        data=data,
         criterion=record.parameters.criterion,
-        table=rows.routed.table.summary(),
-        notices=rows.routed.table.notices,
+        table=table.summary(),
+        notices=table.notices,
         excluded=record.excluded,
         class_weights=class_weights,
         min_leaf=record.parameters.min_samples_leaf,
@@ -91,7 +97,20 @@ def _check_agrees(record: TreeRecord, options: ScanOptions) -> None:
     options.refuse([name for name, agrees in agreements.items() if not agrees], "unless it is the tree's own")
 
 
-def _chosen(routed: Routed, options: ScanOptions) -> list[Column]:
+def _cluster_column(table: Table, record: TreeRecord, options: ScanOptions) -> str | None:
+    """The column that `cluster` names, or else the tree's own, which only resamples need."""
+    if options.cluster is not None:
+        return table.find(options.cluster, "cluster")
+    fitted_with = record.parameters.cluster
+    if fitted_with is None or not options.resamples:
+        return None
+    if (found := table.match(fitted_with)) is None:
+        detail = f"The tree's rows are clustered by {quote(fitted_with)}, which was not sent. Add it, or set cluster."
+        raise InvalidInput("missing_column", detail)
+    return found
+
+
+def _chosen(routed: Routed, options: ScanOptions, cluster: str | None) -> list[Column]:
     """The tree's features that the table has and the options ask for."""
     table = routed.table
     by_name = {table.match(column.name) or column.name: column for column in routed.columns.values()}
@@ -99,6 +118,6 @@ def _chosen(routed: Routed, options: ScanOptions) -> list[Column]:
     if strangers := sorted(wanted - by_name.keys()):
         detail = f"{quote(strangers[0])} is no feature of the tree. {suggest(strangers[0], by_name)}"
         raise InvalidInput("unknown_column", detail)
-    if not (wanted := wanted - {table.find(name, "ignore") for name in options.ignore}):
+    if not (wanted := wanted - {cluster} - {table.find(name, "ignore") for name in options.ignore}):
         raise InvalidInput("no_features", "No feature of the tree is left to scan. Send one, and don't ignore it.")
     return [column for name, column in by_name.items() if name in wanted]

@@ -14,6 +14,8 @@ class Candidates:
     """Cuts of one feature. With neither a threshold nor codes, a cut parts present from missing."""
 
     thresholds: list[float | None]
+    below: list[float | None]  # the nearest value on each threshold's left, if there is one
+    above: list[float | None]
     codes: list[list[int] | None]  # the categories on the left
     missing_sides: list[MissingSide | None]
     left: Tallies

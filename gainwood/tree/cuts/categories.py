@@ -28,6 +28,8 @@ def category_candidates(groups: Tallies, codes: Floats, best: Bools, criterion: 
     missing_left = np.array([is_left[-1] for is_left in cuts])
     return Candidates(
         thresholds=[None] * len(cuts),
+        below=[None] * len(cuts),
+        above=[None] * len(cuts),
         codes=[_left_codes(is_left, codes, levels) for is_left in cuts],
         missing_sides=name_missing_sides(missing_left, has_missing),
         left=Tallies.stacked([groups.total(is_left) for is_left in cuts]),

@@ -58,6 +58,8 @@ class Scanner:
         missing_left, left, right = self._sides(positions)
         candidates = Candidates(
             thresholds=thresholds.tolist(),
+            below=self._values_or_none(positions[given_order] - 1),
+            above=self._values_or_none(positions[given_order]),
             codes=[None] * len(thresholds),
             missing_sides=name_missing_sides(missing_left[given_order], self._has_missing),
             left=left[given_order],
@@ -73,6 +75,12 @@ class Scanner:
     def _values(self, positions: Ints) -> Floats:
         """The feature's values at these places in its sorted entries."""
         return self._search.data.values(self._feature, self._entries[positions] & ROW_MASK)
+
+    def _values_or_none(self, positions: Ints) -> list[float | None]:
+        """Likewise, with `None` for a place before the first present value or after the last."""
+        is_present = (positions >= 0) & (positions < self._present)
+        values = self._values(positions * is_present).tolist()
+        return [value if present else None for value, present in zip(values, is_present.tolist(), strict=True)]
 
     def _tallies(self, bounds: Ints) -> Tallies:
         """A tally of the entries between each pair of neighbouring bounds."""
@@ -102,10 +110,14 @@ class Scanner:
             positions[np.abs(positions - best.position).argmin()] = best.position
         # A cut after the last present value parts present from missing, and has no threshold.
         between = positions[positions < self._present]
-        thresholds = scan_thresholds(self._values(between - 1), self._values(between), self._search, self._feature)
+        below = self._values(between - 1)
+        above = self._values(between)
+        no_threshold = [None] * (len(positions) - len(between))
         missing_left, left, right = self._sides(positions, best)
         candidates = Candidates(
-            thresholds=thresholds.tolist() + [None] * (len(positions) - len(between)),
+            thresholds=scan_thresholds(below, above, self._search, self._feature).tolist() + no_threshold,
+            below=below.tolist() + no_threshold,
+            above=above.tolist() + no_threshold,
             codes=[None] * len(positions),
             missing_sides=name_missing_sides(missing_left, self._has_missing),
             left=left,

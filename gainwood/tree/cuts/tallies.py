@@ -14,7 +14,7 @@ from gainwood.tree.scores import sums_by, tally
 class Tallies:
     """One line for each set. Regression has a single class, and classification leaves `mean` and `squares` at 0."""
 
-    rows: Ints
+    rows: Ints  # the cases, where a row stands for several
     counts: Floats  # weight by class
     mean: Floats
     squares: Floats  # the weighted squared distances from the mean
@@ -24,6 +24,8 @@ class Tallies:
         """The sets `rows[bounds[i]:bounds[i + 1]]`, which may be empty."""
         sizes = np.diff(bounds)
         span = np.repeat(np.arange(len(sizes)), sizes)
+        if data.frequency is not None:
+            sizes = sums_by(span, data.frequency[rows], len(sizes)).astype(np.int64)
         weights = data.weights if data.weight is None else data.weight[rows]
         counts = tally(span, labels, weights, (len(sizes), max(data.classes, 1)))
         if data.classes:

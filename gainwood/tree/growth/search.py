@@ -76,6 +76,12 @@ class Search:
         """The same search, with a minimum leaf size and a discount on splits among many categories."""
         return replace(self, problem=self.problem._replace(min_leaf=min_leaf, category_discount=category_discount))
 
+    def problem_of(self, feature: int) -> SplitProblem:
+        """The problem with only this feature, whose entries it shares."""
+        only = slice(feature, feature + 1)
+        problem = self.problem
+        return problem._replace(entries=problem.entries[only], is_categorical=problem.is_categorical[only])
+
     def count_values(self, feature: int) -> int:
         """How many distinct values the feature has, missing included."""
         entries = self.problem.entries[feature]
