@@ -73,7 +73,8 @@ class Population:
         """`below`, as it would be with each value repeated as often as it counts."""
         if self.counts is None:
             return self.below
-        return np.interp(np.arange(self.cases + 1.0), _running_sum(self.counts), self.below)
+        below: Floats = np.interp(np.arange(self.cases + 1.0), _running_sum(self.counts), self.below)
+        return below
 
     @cached_property
     def half_mean_difference(self) -> float:

@@ -65,11 +65,11 @@ def test_with_one_cut_the_p_value_is_fishers(api):
 @pytest.mark.parametrize("kind", ["numbers", "categories", "regression", "thresholds"])
 def test_p_values_are_uniform_on_noise(api, kind):
     random, p_values = np.random.default_rng(0), []
-    for _ in range(80):
+    for seed in range(80):
         x, y = random.integers(12, size=(60, 1)), random.normal(size=60)
         options = {"categories": {"categorical": ["x0"]}, "thresholds": {"thresholds": [3, 6, 9]}}.get(kind, {})
         data = as_columns(x, y if kind == "regression" else y > 0)
-        p_values.append(only(api, data=data, target="y", resamples=99, **options)["best"]["p_value"])
+        p_values.append(only(api, data=data, target="y", resamples=99, seed=seed, **options)["best"]["p_value"])
     assert stats.kstest(p_values, "uniform").pvalue > 0.01
 
 

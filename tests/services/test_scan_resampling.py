@@ -91,15 +91,16 @@ def visits(random, patients=60):
     return np.repeat(np.arange(patients), random.integers(2, 12, patients))
 
 
-@pytest.mark.parametrize("kind", ["constant", "drifting", "three", "categories"])
+@pytest.mark.parametrize("kind", ["constant", "drifting", "three", "rare"])
 def test_p_values_of_clustered_noise_are_uniform(kind):
     random = np.random.default_rng(0)
     p_values = []
     for seed in range(60):
         patient = visits(random)
         x, y = random.normal(size=(2, 60))[:, patient] + (kind == "drifting") * random.normal(size=(2, len(patient)))
-        x = np.array(list("abcd"))[np.digitize(x, [-1, 0, 1])] if kind == "categories" else x
-        y = y if kind == "drifting" else np.digitize(y, [-0.5, 0.5] if kind == "three" else [0])
+        if kind == "rare":
+            x = np.char.add("town ", random.integers(20, size=60).astype(str))[patient]
+        y = y if kind == "drifting" else np.digitize(y, [-0.5, 0.5] if kind == "three" else [int(kind == "rare")])
         table = {"patient": patient, "x": x, "y": y}
         p_values.append(top(table, cluster="patient", resamples=39, seed=seed).p_value)
     assert stats.kstest(p_values, "uniform").pvalue > 0.01

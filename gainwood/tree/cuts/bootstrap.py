@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Floats, Ints
 from gainwood.tree.cuts.scan import scan_thresholds
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.growth.search import Search
@@ -41,7 +41,8 @@ def bootstrap_thresholds(
     below, above = data.values(feature, np.array(neighbours)).T
     if given is None:
         return scan_thresholds(below, above, search, feature)
-    return given[below.astype(int)]  # the values are bands, and band i ends at threshold i
+    bands: Ints = below.astype(int)
+    return given[bands]  # band i ends at threshold i
 
 
 def middle_range(thresholds: Floats, best: float) -> tuple[float, float]:

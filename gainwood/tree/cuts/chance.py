@@ -16,8 +16,10 @@ from gainwood.tree.kernels.entries import CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, R
 from gainwood.tree.kernels.growth import best_cut
 from gainwood.tree.kernels.impurity import describe
 from gainwood.tree.kernels.state import SQUARED_ERROR
+from gainwood.tree.scores import sums_by
 
-_MOST_CLASSES_FLIPPED = 10
+_MOST_CLASSES_TESTED = 10
+_CLUSTERS_OF_LIKE_SIZE = 10
 _MOST_CASES_TOLERATED = 1e6  # a node's tolerance grows with its cases, but what chance gains does not
 
 
@@ -33,7 +35,7 @@ class Chance:
         """Search all cuts of each resample. `check` is called after each."""
         data = search.data
         if data.cluster is not None:
-            draw = _flipping_clusters
+            draw = _shuffling_clusters
         else:
             draw = _shuffling_rows if data.frequency is None else _shuffling_counts
         gains = draw(search, feature, np.random.default_rng([seed, 0]))
@@ -92,12 +94,12 @@ def _shuffling_counts(search: Search, feature: int, random: np.random.Generator)
         yield best_cut(shuffled, work, root._replace(end=len(rows)), 0).gain
 
 
-def _flipping_clusters(search: Search, feature: int, random: np.random.Generator) -> Iterator[float]:
-    """Mirror the targets of a random half of the clusters about the mean: the wild cluster bootstrap.
+def _shuffling_clusters(search: Search, feature: int, random: np.random.Generator) -> Iterator[float]:
+    """Give each cluster the mean target of another of like size, and mirror its rows about that mean or not.
 
-    Clusters of different sizes can't swap targets. Mirroring keeps whatever ties a cluster's rows together, and
-    leaves no link to the feature that clusters share. A class can't be mirrored but its indicator can, so the
-    gain here is in squared error, summed over the classes.
+    Clusters of different sizes can't swap rows, but they can swap means. Mirroring, as in the wild bootstrap, keeps
+    whatever else ties a cluster's rows together. Classes have no mean but their indicators do, so the gain here is
+    in squared error, summed over the classes.
     """
     clusters = search.data.cluster
     assert clusters is not None
@@ -106,27 +108,34 @@ def _flipping_clusters(search: Search, feature: int, random: np.random.Generator
     problem = problem._replace(entries=entries, criterion=SQUARED_ERROR, classes=0)
     work = search.workspace(len(clusters))
     work = work._replace(totals=np.empty(2), sums=np.empty(2), group_sums=np.empty((len(work.group_sums), 2)))
-    residuals = _residuals(search)
 
     def gain_of(target: Floats) -> float:
-        mirrored = problem._replace(target=target)
-        return best_cut(mirrored, work, describe(mirrored, 0, len(target), 0, work.totals), 0).gain
+        shuffled = problem._replace(target=target)
+        return best_cut(shuffled, work, describe(shuffled, 0, len(target), 0, work.totals), 0).gain
 
-    signs = np.ones(clusters.max() + 1)
+    targets = _as_amounts(search)
+    yield sum(map(gain_of, targets))
+    weights = search.weights_in(search.data.part())
+    means = np.array([sums_by(clusters, weights * target) for target in targets]) / sums_by(clusters, weights)
+    deviations = targets - means[:, clusters]
+    # A small cluster's mean is noisier than a large one's, so means move only within a stratum of sizes.
+    by_size = np.argsort(sums_by(clusters, search.data.frequency), kind="stable")
+    count = len(by_size)
+    strata = np.arange(count) * max(count // _CLUSTERS_OF_LIKE_SIZE, 1) // count
+    donors = np.empty_like(by_size)
     while True:
-        row_signs = signs[clusters]
-        yield sum(gain_of(residual * row_signs) for residual in residuals)
-        signs = random.choice([-1.0, 1.0], len(signs))
+        donors[by_size] = by_size[np.argsort(strata + random.random(count))]
+        signs = random.choice([-1.0, 1.0], count)
+        yield sum(map(gain_of, means.take(donors[clusters], axis=1) + deviations * signs[clusters]))
 
 
-def _residuals(search: Search) -> list[Floats]:
-    """The target less its mean; for classes, the indicator of each of the heaviest less its share."""
+def _as_amounts(search: Search) -> Floats:
+    """One line with the target, or one for each of the commonest classes with its indicator."""
     data = search.data
-    weights = search.weights_in(data.part())
-    targets = [search.problem.target]
-    if data.classes:
-        heaviest = np.argsort(-np.bincount(data.labels, weights), kind="stable")
-        # With two classes, one's indicator tells all.
-        flipped = heaviest[: _MOST_CLASSES_FLIPPED if data.classes > 2 else 1]
-        targets = [(data.labels == label).astype(float) for label in flipped]
-    return [target - np.average(target, weights=weights) for target in targets]
+    if not data.classes:
+        return search.problem.target[None]
+    commonest = np.argsort(-sums_by(data.labels, data.weight), kind="stable")
+    # With two classes, one's indicator tells all.
+    tested = commonest[: _MOST_CLASSES_TESTED if data.classes > 2 else 1]
+    indicators: Floats = (data.labels == tested[:, None]).astype(float)
+    return indicators
