@@ -118,10 +118,14 @@ class Population:
         lost = share + held - share * held
         if lost.max() > 1 - 1e-12:
             return None
-        change = (gini * lost - differences) / (1 - lost)
+        # The change, and not the new coefficient, whose rounding would drown it among billions of cases.
+        change = gini * lost
+        change -= differences
+        change /= np.subtract(1, lost, out=lost)
         repeats = self.counts if self.clusters is None else None
         change -= np.average(change, weights=repeats)
-        return float(np.sqrt((self.units - 1) * np.average(change**2, weights=repeats)))
+        squares = change @ (change if repeats is None else change * repeats)
+        return float(np.sqrt(squares * (self.units - 1) / self.units))
 
     def _parts_of_units(self) -> tuple[Floats, Floats, Floats]:
         """Each unit's share of the weight and of the total, and what the pairs that it is in add to the coefficient.
@@ -133,7 +137,9 @@ class Population:
         mean_distance = relative * (2 * self.below[1:] - 1) + 1 - 2 * self.lorenz[1:]
         if self.clusters is None:
             share = self.share if self.counts is None else self.share / self.counts
-            return share, share * relative, share * mean_distance
+            relative *= share
+            mean_distance *= share
+            return share, relative, mean_distance
         share = np.bincount(self.clusters, self.share).astype(float)
         held = np.bincount(self.clusters, self.share * relative).astype(float)
         # A pair within a cluster is counted from both of its ends.
