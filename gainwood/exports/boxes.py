@@ -77,7 +77,9 @@ def _counts(tree: Tree, node: int) -> list[str]:
     """The commonest classes, on one line if they fit."""
     counts = tree.nodes.values[node]
     shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
-    listed = [f"{tree.class_names[c]}: {rounded(counts[c])} ({percent(tree.shares[node, c])})" for c in shown]
+    listed = [f"{tree.class_names[c]}: {rounded(counts[c])} ({percent(counts[c] / counts.sum())})" for c in shown]
+    if tree.is_held(node):
+        listed.append(f"held at {percent(tree.shares[node, 1])} {tree.class_names[1]}")
     if np.count_nonzero(counts) > _MOST_CLASSES:
         listed.append("…")
     together = ", ".join(listed)

@@ -17,7 +17,7 @@ def class_colour(index: int) -> str:
 def fills(tree: Tree, drawn: list[int]) -> list[str]:
     """A colour for each drawn node: deeper for a higher mean, or for more of a class."""
     if not tree.classes:
-        means = tree.nodes.values[drawn, 0]
+        means = tree.nodes.answers[drawn, 0]
         hues = np.ones(len(drawn), dtype=int)
         depths = (means - means.min()) / (np.ptp(means) or 1)
     elif len(tree.classes) == 2:

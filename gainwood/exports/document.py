@@ -49,7 +49,8 @@ def _format_version(tree: Tree) -> int:
     """The lowest format whose readers give this tree's answers."""
     schemas = [tree.target, *(feature.schema for feature in tree.features)]
     reads_anew = any(schema.reading == 2 or schema.missing_values for schema in schemas)
-    return 2 if tree.formulas or reads_anew else 1
+    answers_anew = tree.formulas is not None or tree.nodes.held is not None
+    return 2 if reads_anew or answers_anew else 1
 
 
 def _as_lists(arrays: object, model: type[stored.Part]) -> dict[str, Any]:
@@ -113,7 +114,8 @@ def _feature(feature: stored.Feature) -> Feature:
 
 
 def _nodes(lists: stored.NodeArrays) -> Nodes:
-    arrays: dict[str, Any] = {name: np.array(values, _DTYPES.get(name, float)) for name, values in lists}
+    given = {name: values for name, values in lists if values is not None}
+    arrays: dict[str, Any] = {name: np.array(values, _DTYPES.get(name, float)) for name, values in given.items()}
     count = len(lists.kind)
     require(count and len(lists.values) % count == 0, "a value for each class")
     arrays["values"] = arrays["values"].reshape(count, -1)

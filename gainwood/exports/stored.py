@@ -75,6 +75,8 @@ class Parameters(Part):
     out_of: str | None = None
     cluster: str | None = None
     time: str | None = None
+    increasing: list[str] = []
+    decreasing: list[str] = []
 
 
 class Excluded(Part):
@@ -139,6 +141,9 @@ class NodeArrays(Part):
     weight: list[_Amount]
     impurity: list[_Amount]
     values: list[_Amount] = Field(description="Node after node: its weight in each class, or its mean.")
+    held: list[_Amount] | None = Field(
+        None, description="With directions: each node's answer, in place of its mean or its last class's share."
+    )
 
 
 class StoredTerm(Part):

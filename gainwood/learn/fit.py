@@ -118,9 +118,12 @@ def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared)
     plan = {name: value + 0.0 if isinstance(value, float) else value for name, value in fitted.plan}
     # The alpha that `compact` chose gives the same tree by `cv`, where `compact` would shrink it again.
     is_settled = fitted.plan.prune == "auto" or (fitted.plan.prune == "compact" and not fitted.formulas)
+    directions = prepared.data.direction_by_name
     resolved = {
         "criterion": criterion,
         "positive": prepared.positive,
+        "increasing": [name for name, direction in directions.items() if direction > 0],
+        "decreasing": [name for name, direction in directions.items() if direction < 0],
         "max_terms": fitted.plan.max_terms if fitted.formulas else None,
         "prune": "cv" if is_settled else fitted.plan.prune,
     }
@@ -137,7 +140,7 @@ def _training(tree: Tree, data: Dataset) -> stored.ClassTraining | stored.ValueS
     if tree.classes:
         right = nodes.values[leaves, tree.winners[leaves]].sum()
         return stored.ClassTraining(accuracy=right / nodes.values[leaves].sum())
-    errors = tree.formulas.errors if tree.formulas else nodes.impurity
+    errors = tree.formulas.errors if tree.formulas else nodes.errors
     error = float(np.average(errors[leaves], weights=nodes.weight[leaves]))
     variance = float(nodes.impurity[0])
     return stored.ValueScores(rmse=error**0.5, r2=1 - error / variance if variance else None)

@@ -33,6 +33,8 @@ def settle_plan(options: FitOptions, data: Dataset, limits: Limits, notices: Not
     settled = _formula_defaults(options, data) if has_formulas else {}
     if not has_formulas:
         options.refuse(["max_terms"], "without leaf_model=linear")
+    else:
+        _note_unusable_dates(data, notices)
     settled["folds"] = folds = _count_folds(options, data, limits)
 
     is_sized_by_hand = data.cases < _FEWEST_ROWS_TO_VALIDATE or options.given(SizeOptions.model_fields)
@@ -59,6 +61,14 @@ def _formula_defaults(options: FitOptions, data: Dataset) -> dict[str, Any]:
             f"{remedy}, set task to regression, or leave leaf_model out.",
         )
     return {name: value for name, value in _FORMULA_DEFAULTS.items() if not options.given([name])}
+
+
+def _note_unusable_dates(data: Dataset, notices: Notices) -> None:
+    """A formula tree keeps a direction through its terms alone, and a date makes no term."""
+    for schema in data.schemas:
+        if schema.type == "date" and schema.name in data.direction_by_name:
+            cause = f"A formula tree can't use the dates in {quote(schema.name)} with a direction."
+            notices.add("column_excluded", f"{cause} Send them as numbers, such as years.", schema.name)
 
 
 def _by_class_name(costs: dict[str, float], target: ColumnSchema) -> dict[str, float]:

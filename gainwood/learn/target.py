@@ -10,6 +10,7 @@ from pydantic import Field
 from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
+from gainwood.learn.directions import DirectionOptions, find_directions
 from gainwood.learn.features import choose_features
 from gainwood.learn.identifiers import note_repeated_identifiers
 from gainwood.learn.rows import (
@@ -35,7 +36,7 @@ _MOST_CLASSES_WITH_NUMBERS = 30
 _STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
 
 
-class TargetOptions(ClusterOptions, EventOptions):
+class TargetOptions(DirectionOptions, ClusterOptions, EventOptions):
     target: str | None = Field(None, description="The column to predict.")
     features: list[str] | None = Field(None, min_length=1, description="The columns to use. Default: all others.")
     ignore: list[str] = Field([], description="Columns to leave out.")
@@ -75,6 +76,7 @@ def prepare(table: Table, options: TargetOptions, limits: Limits, time: str | No
         remedy = "Merge categories, or list the column in ignore"
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
     data = Dataset.of(features, as_outcome(target, positive), cases.weights, cases.frequency)
+    data = replace(data, direction_by_name=find_directions(table, options, data))
     if "cluster" in roles:
         data = replace(data, cluster=cluster_codes(table, roles["cluster"], cases))
     elif "time" not in roles:

@@ -25,8 +25,8 @@ class Outcomes:
     def of_nodes(cls, nodes: Nodes, has_classes: bool, class_weights: Floats | None) -> "Outcomes":
         """What each node answers for its training rows as a whole."""
         if not has_classes:
-            return cls(nodes.values, np.zeros(len(nodes), dtype=np.int64))
-        return cls(shares(nodes.values), winning_classes(nodes.values, class_weights))
+            return cls(nodes.answers, np.zeros(len(nodes), dtype=np.int64))
+        return cls(shares(nodes.answers), winning_classes(nodes.answers, class_weights))
 
 
 @dataclass(frozen=True)

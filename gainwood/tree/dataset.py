@@ -1,6 +1,7 @@
 """The rows that a tree learns from, as arrays."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -46,6 +47,7 @@ class Dataset:
     frequency: Floats | None = None  # how many cases each row stands for
     cluster: Ints | None = None  # from 0, with no gap
     time: Floats | None = None
+    direction_by_name: Mapping[str, int] = field(default_factory=dict)  # 1 if increasing, -1 if decreasing
     order: Ints | None = None  # each row's place in `columns`, which are too large to copy in another order
     digests: Ints | None = None  # in canonical order, each row's hash
 
@@ -80,6 +82,11 @@ class Dataset:
     @cached_property
     def weights(self) -> Floats:
         return np.ones(self.rows) if self.weight is None else self.weight
+
+    @property
+    def directions(self) -> Ints:
+        """For each feature, which way the prediction must go as it rises: 1, -1, or 0 for either."""
+        return np.array([self.direction_by_name.get(schema.name, 0) for schema in self.schemas], dtype=np.int64)
 
     def values(self, feature: int, rows: Ints | None = None) -> Floats:
         """A feature's values in these rows, or in all."""

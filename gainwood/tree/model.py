@@ -75,6 +75,9 @@ class Tree:
         require(bool(self.classes) or self.target.type == "numeric", "a target of classes or numbers")
         if self.classes:
             require((values >= 0).all() and values.sum(axis=1).min() > 0, "counts of zero or more")
+        if (held := self.nodes.held) is not None:
+            require(len(self.classes) in (0, 2) and not self.formulas, "held answers only for constants of one kind")
+            require((held >= 0) & (held <= 1) if self.classes else np.isfinite(held), "held answers in range")
         if self.class_weights is not None:
             require(len(self.class_weights) == len(self.classes) > 0, "a weight for each class")
             require(self.class_weights > 0, "class weights above zero")
@@ -135,12 +138,17 @@ class Tree:
     @cached_property
     def spreads(self) -> Floats:
         """Each node's typical error."""
-        return spreads(self.nodes, self.formulas.errors if self.formulas else self.nodes.impurity)
+        return spreads(self.nodes, self.formulas.errors if self.formulas else self.nodes.errors)
 
     def prediction(self, line: int, outcomes: Outcomes | None = None) -> Label:
         """The class or value on a line of some outcomes: by default, a node's."""
         outcomes = outcomes or self.outcomes
         return self.classes[outcomes.winners[line]] if self.classes else float(outcomes.values[line, 0])
+
+    def is_held(self, node: int) -> bool:
+        """Whether a direction keeps the node from answering what its training rows alone would."""
+        own = shares(self.nodes.values[node])[-1] if self.classes else self.nodes.values[node, 0]
+        return self.nodes.held is not None and bool(self.nodes.held[node] != own)
 
     def by_class(self, figures: Floats) -> dict[str, float] | None:
         """One figure for each class, under the class's name. Regression has none."""

@@ -49,6 +49,7 @@ class Nodes:
     weight: Floats
     impurity: Floats
     values: Floats  # for each node, its weight by class, or its mean alone
+    held: Floats | None = None  # with directions: what it answers in place of its mean, or of its last class's share
 
     def __post_init__(self) -> None:
         """Check that the arrays describe a tree, since the kernels that walk them check nothing."""
@@ -70,6 +71,7 @@ class Nodes:
             all(np.isfinite(array).all() for array in (self.threshold, self.weight, self.impurity, self.values)),
             "finite numbers",
         )
+        require(self.held is None or len(self.held) == count, "a held answer for each node")
         require((self.rows > 0) & (self.weight > 0) & (self.impurity >= 0), "rows and weight in every node")
 
     def __len__(self) -> int:
@@ -103,6 +105,21 @@ class Nodes:
     def code_owners(self) -> Ints:
         """For each of `codes`, the node that lists it."""
         return np.repeat(np.arange(len(self)), np.diff(self.code_starts))
+
+    @cached_property
+    def answers(self) -> Floats:
+        """What each node's answer is made from: its `values`, or else its held value or its held shares."""
+        if self.held is None:
+            return self.values
+        return self.held[:, None] if self.values.shape[1] == 1 else np.column_stack([1 - self.held, self.held])
+
+    @property
+    def errors(self) -> Floats:
+        """For regression, the mean squared error of each node's answer on its training rows."""
+        if self.held is None:
+            return self.impurity
+        errors: Floats = self.impurity + (self.held - self.values[:, 0]) ** 2
+        return errors
 
     @cached_property
     def tested(self) -> list[int]:
@@ -153,6 +170,7 @@ class Nodes:
             weight=self.weight[kept],
             impurity=self.impurity[kept],
             values=self.values[kept],
+            held=None if self.held is None else self.held[kept],
         )
 
     @cached_property

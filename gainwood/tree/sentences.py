@@ -26,12 +26,24 @@ def sentence(
     opening = premise(tree, regions, row)
     rows = training_rows(tree, leaf)
     if tree.formulas is None or answer is None:
-        support = percent(tree.shares[leaf, tree.winners[leaf]]) if tree.classes else "the mean"
-        return f"{opening} {outcome_text(tree, leaf)} ({support} of {rows})."
+        return f"{opening} {outcome_text(tree, leaf)} ({_support(tree, leaf, rows)})."
     outcome = class_text(tree, tree.classes.index(answer)) if tree.classes else _estimate_text(tree, float(answer))
     # A formula is never certain, even where its probability rounds to 1.
     chance = "" if probability is None else f", with a probability of {percent(min(probability, 0.999))}"
     return f"{opening} a formula applies (from {rows}). For this row it says that {outcome}{chance}."
+
+
+def _support(tree: Tree, leaf: int, rows: str) -> str:
+    """What a constant's training rows say, and what it answers if a direction holds it to something else."""
+    own = tree.nodes.values[leaf]
+    winner = tree.winners[leaf]
+    if tree.classes:
+        support = f"{percent(own[winner] / own.sum())} of {rows}"
+        held = percent(tree.shares[leaf, winner])
+        return f"{support}, held at {held} to keep a direction" if tree.is_held(leaf) else support
+    if tree.is_held(leaf):
+        return f"held there to keep a direction; the mean of {rows} is {amount_text(tree, own[0])}"
+    return f"the mean of {rows}"
 
 
 def premise(tree: Tree, regions: dict[int, Region], row: Mapping[int, float] | None = None) -> str:
@@ -49,7 +61,7 @@ def outcome_text(tree: Tree, node: int) -> str:
     """What a node predicts for its training rows as a whole."""
     if tree.classes:
         return class_text(tree, int(tree.winners[node]))
-    return _estimate_text(tree, tree.nodes.values[node, 0])
+    return _estimate_text(tree, tree.nodes.answers[node, 0])
 
 
 def _estimate_text(tree: Tree, value: float) -> str:

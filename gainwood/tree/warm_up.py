@@ -24,6 +24,7 @@ def warm_up() -> None:
     data = Dataset(schemas, [numbers % 3, numbers], ColumnSchema("y", "numeric"), numbers % 3 * 9 + numbers)
     for most_leaves in (None, 4):
         fit(data, "squared_error", Plan(max_leaf_nodes=most_leaves, prune="cv", folds=2), Limits())
+    fit(replace(data, direction_by_name={"b": 1}), "squared_error", Plan(prune="none"), Limits())
     formulas = Plan(leaf_model="linear", min_samples_leaf=3, max_leaf_nodes=2, folds=2)
     with_gaps = replace(data, columns=[numbers % 3, np.where(numbers % 5, numbers, np.nan)])
     fit(with_gaps, "squared_error", formulas, Limits())

@@ -114,7 +114,7 @@ def test_the_best_range(seed, has_missing, knots):
     numbers = np.where(rows.bins == BINS - 1, fill, rows.numbers)
     sums = sum_lines(rows.bins, BINS, numbers, rows.leaf_of_row, LEAVES, rows.lines())
     edges = np.arange(BINS, dtype=float)
-    gain, *ends = best_range(sums, int(fill), edges, np.array(knots), 2.0, SHARED_PRECISION, LEAF_PRECISION)
+    gain, *ends = best_range(sums, int(fill), edges, np.array(knots), 2.0, 0, SHARED_PRECISION, LEAF_PRECISION)
     gains = {
         (low, high): rows.term_gain(numbers.clip(low, high)) - 2 * (low > 0) - 2 * (high < BINS - 1)
         for low, high in combinations(knots, 2)
@@ -129,7 +129,7 @@ def test_the_best_set(seed, has_missing):
     rows = Rows(seed, has_missing)
     lines = rows.lines()
     sums = sum_lines(rows.bins, BINS, np.empty(0), rows.leaf_of_row, LEAVES, lines)
-    gain, is_listed, price = best_set(sums[0], ROWS, SHARED_PRECISION, LEAF_PRECISION)
+    gain, is_listed, price = best_set(sums[0], ROWS, False, 0, SHARED_PRECISION, LEAF_PRECISION)
     levels = BINS - 1
 
     def price_of(listed):

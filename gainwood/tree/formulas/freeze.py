@@ -17,6 +17,7 @@ from gainwood.tree.formulas.splits import Split
 from gainwood.tree.formulas.stage import Stage
 from gainwood.tree.growth.midpoints import midpoints
 from gainwood.tree.kernels.state import BY_CATEGORY, BY_PRESENCE, BY_THRESHOLD, LEAF
+from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.scores import sums_by, variance
 
@@ -31,7 +32,7 @@ def freeze(
     cells = {feature: data.values(feature) for feature in used}
     rows_by_node = stage.rows_by_node(cells.__getitem__, data.rows)
     terms = [round_term(term, cells[term.feature], sample.columns[term.feature]) for term in stage.terms]
-    stage = _refitted(replace(stage, terms=tuple(terms)), data, target, cells, rows_by_node)
+    stage = _refitted(replace(stage, terms=tuple(terms)), sample, data, target, cells, rows_by_node)
 
     splits = dict(stage.splits)
     left_child = {node: 2 * index + 1 for index, (node, _) in enumerate(stage.splits)}
@@ -43,10 +44,12 @@ def freeze(
     ]
     right = np.array([place[left_child[node] + 1] if node in splits else -1 for node in order])
     nodes = _nodes(data, criterion, tests, right, [rows_by_node[node] for node in order])
-    return nodes, _formulas(stage, nodes, order, data, cells, rows_by_node)
+    return with_levels_listed(nodes, data.schemas), _formulas(stage, nodes, order, data, cells, rows_by_node)
 
 
-def _refitted(stage: Stage, data: Dataset, target: Floats, cells: dict[int, Floats], rows_by_node: list[Ints]) -> Stage:
+def _refitted(
+    stage: Stage, sample: Sample, data: Dataset, target: Floats, cells: dict[int, Floats], rows_by_node: list[Ints]
+) -> Stage:
     """The same splits and terms, with coefficients from all rows."""
     fit = JointFit(target, evidence_weights(data.part()), stage.is_logistic)
     fit.shrinkage = stage.shrinkage
@@ -54,7 +57,7 @@ def _refitted(stage: Stage, data: Dataset, target: Floats, cells: dict[int, Floa
         rows = rows_by_node[node]
         fit.split(node, rows, split.goes_left(cells[split.feature][rows]))
     for term in stage.terms:
-        fit.add_term(term, cells[term.feature])
+        fit.add_term(term, cells[term.feature], sample.sign_of(term))
     for _ in range(_FINAL_FITS):
         fit.refit()
     return Stage.of(fit, list(stage.splits), data.target)

@@ -5,6 +5,7 @@ show otherwise, and a leaf of 15 rows can have 10 terms. How small the deviation
 the likelihood with all coefficients integrated out. Costs and gains are in deviance, twice the negative logarithm.
 """
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -43,6 +44,7 @@ class JointFit:
         self.terms: list[Term] = []
         self.design = np.ones((len(target), 1))  # the constant 1, and then each term, standardised
         self._scales: list[tuple[float, float]] = []  # each term's mean and standard deviation
+        self._signs: list[int] = []  # that each term's coefficients must have, or 0 for either
         self.coefficients = np.zeros((1, 1))
         self.shrinkage = _USUAL_SLOPE_DEVIATION_PRECISION[is_logistic]
         self._precisions = weights  # each row's weight over its noise
@@ -51,19 +53,20 @@ class JointFit:
         self._measure_leaves()
         self.refit()
 
-    def add_term(self, term: Term, cells: Floats) -> None:
+    def add_term(self, term: Term, cells: Floats, sign: int = 0) -> None:
         """Add a term, with no part in any formula until the next `refit`."""
         values = term.values(cells)
         centre, scale = centre_and_scale(values, self.weights)
         self.terms.append(term)
         self._scales.append((centre, scale))
+        self._signs.append(sign)
         self.design = np.column_stack([self.design, (values - centre) / scale])
         self.coefficients = np.column_stack([self.coefficients, np.zeros(len(self.parent))])
         self._measure_leaves()
 
     def drop_term(self, index: int) -> None:
         """Take a term out. The others keep their coefficients until the next `refit`."""
-        del self.terms[index], self._scales[index]
+        del self.terms[index], self._scales[index], self._signs[index]
         kept = np.delete(np.arange(self.design.shape[1]), index + 1)
         self.design = self.design.take(kept, axis=1)
         had_a_part = self.coefficients[:, index + 1].any()
@@ -113,11 +116,24 @@ class JointFit:
         return weighted
 
     def worth_of_terms(self) -> Floats:
-        """For each term, how much more the model would cost without it."""
+        """For each term, how much more the model would cost without it. A shared slope of the wrong sign is no use."""
         columns = range(self.design.shape[1])
         without = [self._solve([other for other in columns if other != column])[1] for column in columns[1:]]
-        worth: Floats = np.array(without) - self._solve()[1]
-        return worth
+        coefficients, cost = self._solve()
+        return np.where(coefficients[0, 1:] * self._signs < 0, -np.inf, np.array(without) - cost)
+
+    def within_signs(self) -> "JointFit":
+        """This fit, or a copy in which each slope of the wrong sign is flat, at the mean of its leaf's rows."""
+        wrong = self.coefficients * (self.coefficients * [0, *self._signs] < 0)
+        if not wrong.any():
+            return self
+        sums = self.leaf_curvatures[:, 0]
+        term_means = sums / np.maximum(sums[:, :1], np.finfo(float).tiny)
+        held = copy.copy(self)
+        held.coefficients = self.coefficients - wrong
+        held.coefficients[:, 0] += (wrong * term_means).sum(axis=1)
+        held._measure_rows()
+        return held
 
     def in_own_units(self) -> tuple[Floats, Floats]:
         """Each node's intercept and coefficients, for the terms and the target as they are."""

@@ -9,6 +9,7 @@ import numpy as np
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.dataset import Dataset, Part
+from gainwood.tree.formulas.model import Term
 
 _BINS = 32
 _BINS_OF_RARE_VALUES = 8  # for a column that is mostly one value, such as capital gains
@@ -26,12 +27,12 @@ class Bins:
     count: int
     edges: Floats  # numbers: the lowest value, and then each bin's highest
     median: float
-    bin_of_code: Ints  # categories: the rarest share one bin
+    bin_of_code: Ints  # categories; with no order, the rarest share one bin
 
     @classmethod
     def of(cls, schema: ColumnSchema, cells: Floats) -> "Bins":
         present = np.sort(cells[~np.isnan(cells)])
-        if schema.type == "categorical":
+        if not schema.has_order:
             rows = np.bincount(present.astype(int), minlength=len(schema.categories))
             commonest_first = np.argsort(-rows, kind="stable")
             bin_of_code = np.minimum(np.argsort(commonest_first), _MOST_LEVELS - 1)
@@ -44,7 +45,9 @@ class Bins:
             if len(highest) < _BINS / 2:
                 highest = np.union1d(highest, _quantiles(distinct, _BINS_OF_RARE_VALUES))
         edges = np.append(present[0], highest)
-        return cls(len(edges), edges, float(present[len(present) // 2]), np.empty(0, dtype=np.int64))
+        # Ordered levels are binned as their ranks. One that no row holds joins a neighbour.
+        bin_of_code = np.searchsorted(highest[:-1], np.arange(len(schema.categories)))
+        return cls(len(edges), edges, float(present[len(present) // 2]), bin_of_code)
 
     def find(self, cells: Floats) -> Ints:
         """Each cell's bin."""
@@ -72,6 +75,7 @@ class Sample:
     weights: Floats  # they add up to the number of rows of equal weight that would tell as much
     counts: Floats  # the cases that each row stands for
     has_classes: bool
+    directions: Ints  # of each feature
     share: float = 1.0  # of the rows that it was drawn from
 
     @classmethod
@@ -93,6 +97,7 @@ class Sample:
             weights=evidence_weights(part),
             counts=np.array(part.counts),
             has_classes=data.classes > 0,
+            directions=data.directions,
             share=share,
         )
 
@@ -119,7 +124,14 @@ class Sample:
 
     @cached_property
     def is_categorical(self) -> Bools:
-        return np.array([schema.type == "categorical" for schema in self.schemas])
+        """Whether each feature is one of categories with no order."""
+        return np.array([not schema.has_order for schema in self.schemas])
+
+    def sign_of(self, term: Term) -> int:
+        """The sign that a term's coefficients must have to keep its feature's direction, or 0 for either."""
+        direction = 0 if term.kind == "is_missing" else int(self.directions[term.feature])
+        lists_lowest_levels = 0 in term.codes
+        return -direction if lists_lowest_levels else direction
 
 
 def evidence_weights(part: Part) -> Floats:

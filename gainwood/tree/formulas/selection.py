@@ -136,7 +136,7 @@ class TermSelector:
 
     def _add(self, term: Term, price: float) -> None:
         self._prices[term] = price
-        self._fit.add_term(term, self._sample.cells[term.feature])
+        self._fit.add_term(term, self._sample.cells[term.feature], self._sample.sign_of(term))
 
     def _net_worth(self) -> Floats:
         return self._fit.worth_of_terms() - [_TERM_PRICE + self._prices[term] for term in self._fit.terms]
@@ -160,7 +160,7 @@ class TermSelector:
             )
             if sums[0, -1].any():
                 candidates.append(self._missingness(feature, sums[0], residuals))
-            if sample.is_categorical[feature] and taken[feature] < _MOST_TERMS_OF_A_CATEGORY:
+            if sample.schemas[feature].type == "categorical" and taken[feature] < _MOST_TERMS_OF_A_CATEGORY:
                 candidates.append(self._best_set(feature, sums[0], residuals))
             elif feature in self._numbers and taken[feature] < _MOST_TERMS_OF_A_NUMBER:
                 candidates.append(self._best_range(feature, sums, residuals))
@@ -170,11 +170,12 @@ class TermSelector:
     def _missingness(self, feature: int, sums: Floats, residuals: _Residuals) -> _Candidate:
         share = sums[-1, :, -1].sum() / sums[:, :, -1].sum()
         variance = share * (1 - share)
-        gain = kernels.term_gain(sums[-1], variance, *residuals.precisions) if variance > 1e-12 else -np.inf
+        gain = kernels.term_gain(sums[-1], variance, 0, *residuals.precisions) if variance > 1e-12 else -np.inf
         return _Candidate(gain, Term(feature, "is_missing"), 0.0)
 
     def _best_set(self, feature: int, sums: Floats, residuals: _Residuals) -> _Candidate:
-        gain, is_listed, price = kernels.best_set(sums, len(residuals.lines), *residuals.precisions)
+        order = (self._sample.schemas[feature].is_ordered, self._sample.directions[feature])
+        gain, is_listed, price = kernels.best_set(sums, len(residuals.lines), *order, *residuals.precisions)
         column = self._sample.columns[feature]
         codes = column.codes_in(is_listed)
         if not sums[-1].any():
@@ -189,7 +190,10 @@ class TermSelector:
         column = self._sample.columns[feature]
         _, edges, knots = self._numbers[feature]
         fill_bin = int(np.searchsorted(column.edges[1:], column.median))
-        gain, low, high = kernels.best_range(sums, fill_bin, edges, knots, _BEND_PRICE, *residuals.precisions)
+        direction = self._sample.directions[feature]
+        gain, low, high = kernels.best_range(
+            sums, fill_bin, edges, knots, _BEND_PRICE, direction, *residuals.precisions
+        )
         bends = (low > 0) + (high < len(edges) - 1)
         term = Term(feature, "value", low=float(column.edges[low]), high=float(column.edges[high]), fill=column.median)
         return _Candidate(gain, term, _BEND_PRICE * bends)
@@ -222,7 +226,7 @@ class TermSelector:
         return terms, np.clip(values / np.maximum(values.std(axis=1, keepdims=True), 1e-300), -3, 3)
 
     def _plain_term(self, feature: int) -> Term | None:
-        """A number over its whole range, or whether a category is the commonest."""
+        """A number over its whole range, or whether a category is the commonest or the lowest."""
         column = self._sample.columns[feature]
         if feature in self._numbers:
             return Term(feature, "value", low=float(column.edges[0]), high=float(column.edges[-1]), fill=column.median)

@@ -43,6 +43,8 @@ def best_split(sample: Sample, fit: JointFit, rows: Ints, options: SizeOptions) 
         starts = np.append(0, np.cumsum(sample.bin_counts[first : first + _FEATURES_AT_ONCE]))
         sums = sum_bins(sample.bins, first, starts, rows, fit.design, fit.gradients, fit.curvatures, sample.counts)
         for feature, of_feature in enumerate(np.split(sums, starts[1:-1]), first):
+            if sample.directions[feature]:
+                continue  # so that a row stays in its leaf as the feature rises, and the signs of terms decide
             is_categorical = bool(sample.is_categorical[feature])
             fewest_rows = float(options.min_samples_leaf)
             gain, is_left = best_cut(of_feature, is_categorical, precision, fewest_rows, options.category_discount)

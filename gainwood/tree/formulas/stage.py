@@ -33,6 +33,7 @@ class Stage:
     @classmethod
     def of(cls, fit: JointFit, splits: list[tuple[int, Split]], target: Floats) -> "Stage":
         """What a fit predicts now. `target` is the true one, though the fit's own may be taught."""
+        fit = fit.within_signs()
         nodes = len(fit.parent)
         leaves = fit.leaf_of_row
         weights = np.bincount(leaves, fit.weights, nodes)

@@ -12,6 +12,7 @@ from gainwood.arrays import Floats, Ints, Records
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.threads import parallel_map, thread_count
+from gainwood.tree.growth.directions import keep_directions
 from gainwood.tree.growth.midpoints import midpoints
 from gainwood.tree.growth.search import Search, shares_of
 from gainwood.tree.kernels import growth
@@ -27,6 +28,7 @@ from gainwood.tree.kernels.state import (
     Node,
     Workspace,
 )
+from gainwood.tree.levels import with_levels_listed
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.options import Plan
 
@@ -45,10 +47,11 @@ def grow(search: Search, options: Plan, limits: Limits, progress: Callable[[floa
     """Grow a tree as far as the options allow. Uses up `search`: its entries are left in the order of the leaves."""
     grower = _Grower(search, options, limits, progress)
     grown = grower.grow()
-    return Grown(
-        _freeze(search, grown, bool(options.round_thresholds)),
-        grown["gain"] / grower.root.weight * search.target_scale**2,
-    )
+    nodes = with_levels_listed(_freeze(search, grown, bool(options.round_thresholds)), search.data.schemas)
+    gains = grown["gain"] / grower.root.weight * search.target_scale**2
+    if search.problem.directions.any():
+        nodes, gains = keep_directions(search, nodes, gains)
+    return Grown(nodes, gains)
 
 
 class _PendingSplit(NamedTuple):

@@ -38,7 +38,8 @@ class Search:
         counts = np.arange(data.rows + 1.0) if criterion == "entropy" and weight is None else _UNUSED
         problem = SplitProblem(
             entries=_sort_columns(data),
-            is_categorical=np.array([schema.type == "categorical" for schema in data.schemas]),
+            is_categorical=np.array([not schema.has_order for schema in data.schemas]),
+            directions=data.directions,
             criterion=_CRITERIA[criterion],
             classes=data.classes,
             target=_UNUSED if data.classes else data.target / target_scale,

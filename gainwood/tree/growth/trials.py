@@ -44,7 +44,7 @@ class Trial:
         leaves = nodes.find_leaves({feature: data.values(feature, rows) for feature in nodes.tested}, len(rows))
 
         weights = search.weights_in(test)
-        answers = _class_losses(nodes, search.class_weights) if data.classes else nodes.values / search.target_scale
+        answers = _class_losses(nodes, search.class_weights) if data.classes else nodes.answers / search.target_scale
         target = data.target[rows] / search.target_scale
         as_leaf = np.zeros((len(nodes), 2))
         sum_losses(nodes.parent, answers, data.classes > 0, leaves, target, weights, as_leaf)
@@ -64,7 +64,7 @@ class Trial:
         leaves = (np.cumsum(kept) - 1)[self.leaves]
         nodes = self.path.at(alpha)
         outcomes = Outcomes.of_nodes(nodes, search.data.classes > 0, search.class_weights)
-        return Tested(self.test, Answers.of_leaves(leaves, outcomes), spreads(nodes, nodes.impurity)[leaves])
+        return Tested(self.test, Answers.of_leaves(leaves, outcomes), spreads(nodes, nodes.errors)[leaves])
 
 
 def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:
@@ -73,8 +73,8 @@ def _class_losses(nodes: Nodes, class_weights: Floats | None) -> Floats:
     The error rate alone would prune a rare outcome away. The Brier score alone cuts splits that turn a prediction.
     """
     classes = nodes.values.shape[1]
-    losses = brier_losses(shares(weighted_votes(nodes.values, class_weights)), classes) + 1
-    losses[np.arange(len(nodes)), winning_classes(nodes.values, class_weights)] -= 1
+    losses = brier_losses(shares(weighted_votes(nodes.answers, class_weights)), classes) + 1
+    losses[np.arange(len(nodes)), winning_classes(nodes.answers, class_weights)] -= 1
     return losses
 
 

@@ -39,7 +39,7 @@ def _cut_above(problem: SplitProblem, work: Workspace, node: Node, feature: int,
     if problem.is_categorical[feature]:
         gain, groups = best_categories(problem, work, node, entries)
         return Cut(gain, groups, NONE_MISSING)
-    return best_threshold(problem, work, node, entries, floor)
+    return best_threshold(problem, work, node, entries, floor, problem.directions[feature])
 
 
 @kernel

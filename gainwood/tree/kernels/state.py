@@ -16,7 +16,8 @@ class SplitProblem(NamedTuple):
     """Rows to split. A node owns the same span of every feature's entries."""
 
     entries: Ints  # features by rows
-    is_categorical: Bools
+    is_categorical: Bools  # with no order, so that any set may go left
+    directions: Ints  # 1 where a feature's cuts must leave the lower mean on the left, -1 the higher, 0 either
     criterion: int
     classes: int
     target: Floats  # regression only

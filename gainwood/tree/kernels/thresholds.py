@@ -14,7 +14,7 @@ A cut must beat the best before it by the node's tolerance, so the lowest of tie
 
 from gainwood.arrays import Floats, Ints
 from gainwood.tree.kernels.compiler import inlined, kernel
-from gainwood.tree.kernels.entries import class_of, count_present, rank_of, row_of
+from gainwood.tree.kernels.entries import MISSING_RANK, class_of, count_present, rank_of, row_of
 from gainwood.tree.kernels.impurity import n_log_n, weight_of
 from gainwood.tree.kernels.state import (
     ENTROPY,
@@ -34,7 +34,9 @@ _FAR_FROM_ZERO = 1e6  # a squared mean this many times the variance is rounded b
 
 
 @inlined
-def best_threshold(problem: SplitProblem, work: Workspace, node: Node, entries: Ints, floor: float) -> Cut:
+def best_threshold(
+    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, floor: float, direction: int
+) -> Cut:
     """The feature's best cut, with missing values on whichever side gains more.
 
     Missing values sort last, so the first sweep sends them right, and its last cut parts them from all the rest.
@@ -44,7 +46,7 @@ def best_threshold(problem: SplitProblem, work: Workspace, node: Node, entries: 
         return Cut(NO_GAIN, 0, NONE_MISSING)
     present = count_present(entries)
     missing = len(entries) - present
-    gain, position = _sweep(problem, work, node, entries, 1, floor)
+    gain, position = _sweep(problem, work, node, entries, 1, floor, direction)
     if missing == 0:
         return Cut(gain, position, NONE_MISSING)
 
@@ -53,7 +55,7 @@ def best_threshold(problem: SplitProblem, work: Workspace, node: Node, entries: 
         missing_first[at] = entries[present + at]
     for at in range(present):
         missing_first[missing + at] = entries[at]
-    other_gain, left_rows = _sweep(problem, work, node, missing_first, missing + 1, floor)
+    other_gain, left_rows = _sweep(problem, work, node, missing_first, missing + 1, floor, direction)
     other_position = left_rows - missing
     is_tied_and_lower = other_gain > gain - node.tolerance and other_position < position
     if other_gain > gain + node.tolerance or is_tied_and_lower:
@@ -63,21 +65,21 @@ def best_threshold(problem: SplitProblem, work: Workspace, node: Node, entries: 
 
 @inlined
 def _sweep(
-    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, fewest_left: int, floor: float
+    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, fewest_left: int, floor: float, direction: int
 ) -> tuple[float, int]:
     """The best gain, and how many entries that cut leaves on its left, by the fastest sweep that applies."""
     if len(problem.frequency) == 0:
         fewest_left = max(fewest_left, problem.min_leaf)
     if len(problem.weight) == 0 and problem.criterion == SQUARED_ERROR:
-        return _sweep_squared_error(problem, node, entries, fewest_left, floor)
+        return _sweep_squared_error(problem, node, entries, fewest_left, floor, direction)
     if len(problem.weight) == 0 and problem.criterion == GINI and problem.classes == 2:
-        return _sweep_two_classes(problem, node, entries, fewest_left, floor)
-    return _sweep_any(problem, work, node, entries, fewest_left)
+        return _sweep_two_classes(problem, node, entries, fewest_left, floor, direction)
+    return _sweep_any(problem, work, node, entries, fewest_left, direction)
 
 
 @inlined
 def _sweep_squared_error(
-    problem: SplitProblem, node: Node, entries: Ints, fewest_left: int, floor: float
+    problem: SplitProblem, node: Node, entries: Ints, fewest_left: int, floor: float, direction: int
 ) -> tuple[float, int]:
     """Sweep an unweighted numeric target, keeping the left side's centred sum."""
     rows = node.weight
@@ -98,7 +100,8 @@ def _sweep_squared_error(
         centred_sum += target[row_of(entries[at])] - node.mean - drift
         left_rows += 1.0
         size_product = left_rows * (rows - left_rows)
-        if centred_sum * centred_sum > gain_per_row_to_beat * size_product and _can_cut(entries, at, fewest_left):
+        is_better = centred_sum * centred_sum > gain_per_row_to_beat * size_product
+        if is_better and _can_cut(entries, at, fewest_left, direction * centred_sum > 0):
             gain = centred_sum * centred_sum * rows / size_product
             position = at + 1
             gain_per_row_to_beat = (gain + node.tolerance) / rows
@@ -107,7 +110,7 @@ def _sweep_squared_error(
 
 @inlined
 def _sweep_two_classes(
-    problem: SplitProblem, node: Node, entries: Ints, fewest_left: int, floor: float
+    problem: SplitProblem, node: Node, entries: Ints, fewest_left: int, floor: float, direction: int
 ) -> tuple[float, int]:
     """Sweep two unweighted classes for Gini gain. The centred sum comes from a count, so no rounding builds up."""
     rows = node.weight
@@ -120,7 +123,8 @@ def _sweep_two_classes(
         left_rows = float(at + 1)
         centred_sum = left_ones - left_rows * node.mean
         size_product = left_rows * (rows - left_rows)
-        if centred_sum * centred_sum > variance_gain_to_beat * size_product and _can_cut(entries, at, fewest_left):
+        is_better = centred_sum * centred_sum > variance_gain_to_beat * size_product
+        if is_better and _can_cut(entries, at, fewest_left, direction * centred_sum > 0):
             gain = 2 * centred_sum * centred_sum * rows / size_product
             position = at + 1
             variance_gain_to_beat = (gain + node.tolerance) / (2 * rows)
@@ -129,7 +133,7 @@ def _sweep_two_classes(
 
 @kernel
 def _sweep_any(
-    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, fewest_left: int
+    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, fewest_left: int, direction: int
 ) -> tuple[float, int]:
     """Sweep for any criterion and weights: score every right side going down, then every left side going up.
 
@@ -155,7 +159,7 @@ def _sweep_any(
         if (
             candidate > gain + node.tolerance
             and min(left_cases, node.cases - left_cases) >= problem.min_leaf
-            and _can_cut(entries, at, fewest_left)
+            and _can_cut(entries, at, fewest_left, direction * _centred_sum(problem, node, work.sums, weight) > 0)
         ):
             gain = candidate
             position = at + 1
@@ -163,9 +167,21 @@ def _sweep_any(
 
 
 @inlined
-def _can_cut(entries: Ints, after: int, fewest_left: int) -> bool:
-    """Whether a cut after this entry leaves enough rows on its left, and falls between different values."""
-    return after + 1 >= fewest_left and rank_of(entries[after]) != rank_of(entries[after + 1])
+def _can_cut(entries: Ints, after: int, fewest_left: int, goes_the_wrong_way: bool) -> bool:
+    """Whether a cut after this entry leaves enough rows on its left, falls between different values, and may go so.
+
+    A cut that only parts present from missing values may go either way.
+    """
+    rank_above = rank_of(entries[after + 1])
+    if goes_the_wrong_way and rank_above != MISSING_RANK:
+        return False
+    return after + 1 >= fewest_left and rank_of(entries[after]) != rank_above
+
+
+@inlined
+def _centred_sum(problem: SplitProblem, node: Node, sums: Floats, weight: float) -> float:
+    """A side's sum of the target less the node's mean. For classes, the target is whether a row is of the last."""
+    return float(sums[0] if problem.criterion == SQUARED_ERROR else sums[-1] - weight * node.mean)
 
 
 @inlined

@@ -56,10 +56,11 @@ def sum_lines(bins: Ints, bin_count: int, numbers: Floats, leaf_of_row: Ints, le
 
 
 @summing_kernel
-def term_gain(sums: Floats, variance: float, shared_precision: float, leaf_precision: float) -> float:
+def term_gain(sums: Floats, variance: float, sign: int, shared_precision: float, leaf_precision: float) -> float:
     """The fall in deviance from a candidate with one slope for all leaves, from which each may deviate.
 
     `sums` has the candidate's line for each leaf. The precisions are those of a standardised term.
+    With a `sign`, a candidate whose shared slope would have the other gains nothing.
     """
     residual = sums.shape[1] - 2
     deviation_precision = leaf_precision * variance
@@ -75,7 +76,7 @@ def term_gain(sums: Floats, variance: float, shared_precision: float, leaf_preci
         passed_on = deviation_precision / (unexplained + deviation_precision)
         shared_pull += sums[leaf, residual] * passed_on
         shared_information += unexplained * passed_on
-    return own_gains + shared_pull**2 / shared_information
+    return own_gains + shared_pull**2 / shared_information if sign * shared_pull >= 0 else 0.0
 
 
 @summing_kernel
@@ -85,10 +86,13 @@ def set_price(levels: int, listed: int) -> float:
 
 
 @summing_kernel
-def best_set(sums: Floats, rows: int, shared_precision: float, leaf_precision: float) -> tuple[float, Bools, float]:
+def best_set(
+    sums: Floats, rows: int, is_ordered: bool, direction: int, shared_precision: float, leaf_precision: float
+) -> tuple[float, Bools, float]:
     """The best set of a categorical feature's bins, with its gain less its price, and that price.
 
-    The sets tried are the lowest and the highest bins by mean residual. The last bin, of missing values, is in none.
+    The sets tried are the lowest and the highest bins by mean residual, or in their own order if they have one.
+    The last bin, of missing values, is in none.
     """
     bin_count, leaves, length = sums.shape
     gradients = np.zeros(bin_count)
@@ -99,7 +103,7 @@ def best_set(sums: Floats, rows: int, shared_precision: float, leaf_precision: f
             gradients[bin_] += sums[bin_, leaf, length - 2]
             curvatures[bin_] += sums[bin_, leaf, length - 1]
         total += curvatures[bin_]
-    order = order_bins(gradients[:-1], curvatures[:-1], _ROWS_TO_SHRINK_A_LEVEL_BY * total / rows, True)
+    order = order_bins(gradients[:-1], curvatures[:-1], _ROWS_TO_SHRINK_A_LEVEL_BY * total / rows, not is_ordered)
 
     best = -np.inf
     best_price = 0.0
@@ -114,8 +118,9 @@ def best_set(sums: Floats, rows: int, shared_precision: float, leaf_precision: f
             for leaf in range(leaves):
                 for place in range(length):
                     candidate[leaf, place] += sums[bin_, leaf, place]
-            price = set_price(len(order), last + 1)
-            gain = term_gain(candidate, max(share * (1 - share), 1e-12), shared_precision, leaf_precision) - price
+            price = set_price(len(order), 1 if is_ordered else last + 1)
+            sign = direction if from_top else -direction
+            gain = term_gain(candidate, max(share * (1 - share), 1e-12), sign, shared_precision, leaf_precision) - price
             if gain > best:
                 best = gain
                 best_price = price
@@ -131,6 +136,7 @@ def best_range(
     edges: Floats,
     knots: Ints,
     bend_price: float,
+    direction: int,
     shared_precision: float,
     leaf_precision: float,
 ) -> tuple[float, int, int]:
@@ -178,7 +184,7 @@ def best_range(
             variance = total_of_squares / total - (total_of_values / total) ** 2
             if variance > 1e-9 * total_of_squares / total:
                 bends = (low > 0) + (high < top)
-                gain = term_gain(candidate, variance, shared_precision, leaf_precision) - bend_price * bends
+                gain = term_gain(candidate, variance, direction, shared_precision, leaf_precision) - bend_price * bends
                 if gain > best:
                     best = gain
                     best_low = low
