@@ -14,7 +14,7 @@ from gainwood.table.readers.frames import plain_cell
 
 _NAMING_COLUMNS = {
     *("target", "features", "ignore", "numeric", "categorical", "x", "y", "value", "group"),
-    *("weight", "frequency", "out_of", "cluster", "time"),
+    *("weight", "frequency", "out_of", "cluster", "time", "increasing", "decreasing"),
 }
 
 

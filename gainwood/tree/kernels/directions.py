@@ -26,7 +26,8 @@ def hold_answers(right: Ints, direction: Ints, means: Floats) -> Floats:
             lower_answer = min(max(means[lower], low[node]), high[node])
             higher_answer = min(max(means[higher], low[node]), high[node])
             high[lower] = low[higher] = min(max((lower_answer + higher_answer) / 2, low[node]), high[node])
-    return np.minimum(np.maximum(means, low), high)
+    held: Floats = np.minimum(np.maximum(means, low), high)
+    return held
 
 
 @allocating_kernel

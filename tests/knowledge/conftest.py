@@ -1,0 +1,1 @@
+from tests.library.conftest import _quiet  # noqa: F401
