@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
+from functools import partial
 
 from fastapi import Request
 
@@ -11,6 +12,7 @@ from app.api.keys import Keys, warn_if_exposed
 from app.api.logs import logger
 from app.api.metrics import Metrics
 from app.jobs.background import BackgroundFits
+from app.jobs.loading import Loader
 from app.jobs.pool import WorkerPool, WorkerSetup
 from app.jobs.runner import Queue, Runner
 from app.limits import RequestLimits
@@ -25,6 +27,7 @@ from gainwood.tree.warm_up import warm_up_predictions
 _REFRESH_SECONDS = 0.25
 _SMALL_PLACES = 2
 _SMALL_WAITING = 1000
+_SMALL_FITS_WAITING = 64
 _REGISTRY_BYTES_PER_WORKER_BYTE = 16
 
 
@@ -32,6 +35,7 @@ _REGISTRY_BYTES_PER_WORKER_BYTE = 16
 class Resources:
     limits: RequestLimits
     registry: Registry
+    loader: Loader
     jobs: JobStore
     runner: Runner
     background: BackgroundFits
@@ -40,7 +44,7 @@ class Resources:
 
     async def tree(self, name: str) -> StoredTree:
         """By id or alias. One that is in memory costs no thread."""
-        return self.registry.peek(name) or await asyncio.to_thread(self.registry.get, name)
+        return self.registry.peek(name) or await self.loader.load(name)
 
     async def follow_replicas(self) -> None:
         """Keep up with what other servers change in the database, and with whether it answers."""
@@ -71,41 +75,44 @@ async def open_resources(settings: Settings, metrics: Metrics) -> AsyncIterator[
         registry = Registry(database, settings.registry_bytes)
         registry.refresh()
         runner = _runner(settings, stack)
+        loader = Loader(registry, _queue(settings, stack, _SMALL_PLACES, 0, niceness=5))
         warm_up_predictions()
 
         jobs = JobStore(database, settings.job_lost_seconds, settings.job_keep_seconds)
         background = BackgroundFits(runner.cluster or runner.heavy, jobs, registry)
         stack.push_async_callback(background.stop)
-        resources = Resources(settings.limits, registry, jobs, runner, background, metrics)
+        resources = Resources(settings.limits, registry, loader, jobs, runner, background, metrics)
         stack.callback(asyncio.create_task(resources.follow_replicas()).cancel)
 
         metrics.watch("loaded_trees", "Trees in memory.", lambda: len(registry.cache.ids()))
         metrics.watch("loaded_bytes", "Memory that loaded trees take.", lambda: registry.cache.size)
-        metrics.watch("heavy_requests", "Heavy requests at work or waiting.", lambda: runner.heavy.length)
+        metrics.watch("heavy_requests", "Heavy requests at work or waiting.", lambda: runner.heavy_length)
         metrics.watch("database_up", "Whether the database answers.", lambda: resources.database_is_up)
         yield resources
 
 
+def _queue(settings: Settings, stack: AsyncExitStack, places: int, waiting: int, niceness: int) -> Queue:
+    setup = WorkerSetup(settings.threads, niceness, settings.registry_bytes // _REGISTRY_BYTES_PER_WORKER_BYTE)
+    pool = stack.enter_context(closing(WorkerPool(places, setup)))
+    pool.start_one()
+    return Queue(pool, places, waiting, settings.limits)
+
+
 def _runner(settings: Settings, stack: AsyncExitStack) -> Runner:
-    """The queues and their workers. Predictions get the processor first, and heavy work last."""
-    limits = settings.limits
-
-    def queue(places: int, waiting: int, niceness: int) -> Queue:
-        setup = WorkerSetup(settings.threads, niceness, settings.registry_bytes // _REGISTRY_BYTES_PER_WORKER_BYTE)
-        pool = stack.enter_context(closing(WorkerPool(places, setup)))
-        pool.start_one()
-        return Queue(pool, places, waiting, limits)
-
+    """The queues and their workers. Small predictions get the processor first, and heavy work last."""
+    queue = partial(_queue, settings, stack)
     cluster = None
     if settings.dask_scheduler:
         from app.jobs.cluster import Cluster  # Dask is an extra
 
         # The scheduler does the queueing, so every place is at work as far as we know.
         backend = stack.enter_context(closing(Cluster(settings.dask_scheduler)))
-        cluster = Queue(backend, settings.workers + settings.max_queue, 0, limits)
+        cluster = Queue(backend, settings.workers + settings.max_queue, 0, settings.limits)
     return Runner(
         predictions=queue(_SMALL_PLACES, _SMALL_WAITING, niceness=0),
+        batches=queue(settings.workers, settings.max_queue, niceness=5),
         light=queue(2 * _SMALL_PLACES, _SMALL_WAITING, niceness=5),
+        small_fits=queue(_SMALL_PLACES, _SMALL_FITS_WAITING, niceness=9),
         heavy=queue(settings.workers, settings.max_queue, niceness=10),
         cluster=cluster,
     )

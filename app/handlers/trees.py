@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from app.handlers.call import Call, encode
 from app.registry.stored import StoredTree
-from gainwood.exports.document import to_document
+from gainwood.exports.document import from_document, to_document
 from gainwood.learn.fit import Fit, fit, read_tree
 from gainwood.learn.plan import FitOptions
 from gainwood.notices import Notice
@@ -35,3 +35,8 @@ def fit_tree(call: Call) -> NewTree:
 def import_tree(call: Call) -> NewTree:
     record = read_tree(call.submission.content(), call.limits)
     return NewTree.of(Fit.of(record.reissued(), None, []))
+
+
+def open_tree(summary: str, document: bytes, _: Call) -> StoredTree:
+    """A tree as the database holds it. The limits were met when it was stored."""
+    return StoredTree(from_document(document), summary, len(document))

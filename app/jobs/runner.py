@@ -1,7 +1,7 @@
 """Which queue a request's work waits in, and how long it may take.
 
-That is decided before the work starts, from the route and the size of the body alone. A large body is heavy. A small
-one is light, unless it asks for predictions, which have workers that nothing else can take.
+Predictions wait only for predictions, and a small request never waits for a large one or for a fit. Each queue has
+workers of its own, and is chosen before the work starts, from the route and the size of the body alone.
 """
 
 import asyncio
@@ -22,7 +22,8 @@ class Queue:
     def __init__(self, backend: Backend, places: int, waiting: int, limits: RequestLimits) -> None:
         self._backend = backend
         self._limits = limits
-        self._places = asyncio.Semaphore(places)
+        self.places = places
+        self._free_places = asyncio.Semaphore(places)
         self._capacity = places + waiting
         self.length = 0  # at work or waiting
 
@@ -37,7 +38,7 @@ class Queue:
 
     async def run(self, work: Work[Result], progress: Progress = ignore_progress) -> Result:
         """Wait for a place and do the work, within the time limit. This is for a caller that has joined."""
-        async with self._places:
+        async with self._free_places:
             try:
                 async with asyncio.timeout(self._limits.max_seconds):
                     outcome = await self._backend.run(work, self._limits, progress)
@@ -63,19 +64,26 @@ class Queue:
 @dataclass(frozen=True)
 class Runner:
     predictions: Queue
+    batches: Queue  # large predictions
     light: Queue
+    small_fits: Queue
     heavy: Queue
     cluster: Queue | None  # takes every fit, if there is one
 
+    @property
+    def heavy_length(self) -> int:
+        """The large requests and jobs that are at work or waiting."""
+        return self.heavy.length + self.batches.length
+
     async def run(self, work: Work[Result]) -> Result:
-        return await self._unless_large(self.light, work)
+        return await (self.light if _is_small(work) else self.heavy).join_and_run(work)
 
     async def run_prediction(self, work: Work[Result]) -> Result:
-        return await self._unless_large(self.predictions, work)
+        return await (self.predictions if _is_small(work) else self.batches).join_and_run(work)
 
     async def run_fit(self, work: Work[Result]) -> Result:
-        return await (self.cluster.join_and_run(work) if self.cluster else self.run(work))
+        return await (self.cluster or (self.small_fits if _is_small(work) else self.heavy)).join_and_run(work)
 
-    async def _unless_large(self, queue: Queue, work: Work[Result]) -> Result:
-        is_large = work.submission.size > MOST_SMALL_BYTES
-        return await (self.heavy if is_large else queue).join_and_run(work)
+
+def _is_small(work: Work[Result]) -> bool:
+    return work.submission.size <= MOST_SMALL_BYTES

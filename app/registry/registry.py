@@ -1,4 +1,4 @@
-"""Trees and their aliases. Only `peek` is free of SQL; call the rest from a thread."""
+"""Trees and their aliases. Only `peek` and `hold` are free of SQL; call the rest from a thread."""
 
 import math
 import re
@@ -13,7 +13,6 @@ from app.registry.cache import TreeCache
 from app.registry.database import Database
 from app.registry.stored import StoredTree
 from gainwood.errors import InvalidInput, quote, quote_some
-from gainwood.exports.document import from_document
 from gainwood.exports.record import TREE_ID
 
 ALIAS = re.compile(r"[^\W_][\w.-]{0,99}")
@@ -35,26 +34,21 @@ class Registry:
     def peek(self, name: str) -> StoredTree | None:
         return self.cache.get(self._aliases.get(name, name))
 
-    def get(self, name: str) -> StoredTree:
-        """By id or alias. What isn't in memory is looked up afresh, since another replica may have just made it."""
-        trees = tables.trees.c
-        aliases = tables.aliases.c
-        if stored := self.peek(name):
-            return stored
-        if not ALIAS.fullmatch(name):
-            raise tree_not_found(name)
-        if not TREE_ID.fullmatch(name):
+    def resolve(self, name: str) -> str:
+        """The id of the tree that has this id or alias."""
+        if ALIAS.fullmatch(name) and not TREE_ID.fullmatch(name):
             self.refresh()  # an alias that has answered once must go on answering if the database goes down
-        aliased = sa.select(aliases.tree_id).where(aliases.name == name).scalar_subquery()
-        query = sa.select(trees.summary, trees.document).where(
-            trees.id == (name if TREE_ID.fullmatch(name) else aliased)
-        )
         with self._database.reading() as connection:
-            row = connection.execute(query).first()
+            return _resolve(connection, name)
+
+    def read(self, tree_id: str) -> tuple[str, bytes]:
+        """A tree's summary and its document."""
+        trees = tables.trees.c
+        with self._database.reading() as connection:
+            row = connection.execute(sa.select(trees.summary, trees.document).where(trees.id == tree_id)).first()
         if row is None:
-            raise tree_not_found(name)
-        document = row.document.encode()
-        return self._hold(StoredTree(from_document(document), row.summary, len(document)))
+            raise tree_not_found(tree_id)
+        return row.summary, row.document.encode()
 
     def add(self, stored: StoredTree, document: bytes, also: Callable[[sa.Connection], None] | None = None) -> None:
         """`also` joins the transaction, and can call the whole off by raising."""
@@ -65,7 +59,7 @@ class Registry:
             connection.execute(tables.trees.insert(), row)
             if not self._database.is_durable:
                 self._claim_memory(stored)
-        self._hold(stored)
+        self.hold(stored)
 
     def _claim_memory(self, stored: StoredTree) -> None:
         needed = stored.size + stored.document_bytes
@@ -76,7 +70,8 @@ class Registry:
             raise StorageFull("registry_full", detail)
         self._unsaved_bytes[stored.record.id] = needed
 
-    def _hold(self, stored: StoredTree) -> StoredTree:
+    def hold(self, stored: StoredTree) -> StoredTree:
+        """Keep a tree in memory."""
         held = self.cache.put(stored)
         # It may have been deleted since it was read, and that revision already been seen.
         self._has_new_trees = True

@@ -85,3 +85,46 @@ def test_workers_answer_from_the_right_tree_when_they_can_hold_only_some(api_wit
     trees = [api.fit(f"x,y\n1,low {n}\n2,high {n}\n", target="y") for n in range(5)]
     for n in (0, 1, 0, 2, 3, 4, 0, 4, 1, 1):
         assert api.ask(trees[n], "predict", "x\n2\n")["predictions"] == [f"high {n}"]
+
+
+def test_a_large_file_is_predicted_while_the_heavy_queue_is_full(serve):
+    server = serve(workers=1, max_queue=0, **ENDLESS_FIT.settings)
+    tree = server.fit(noisy_csv(200), target="y")
+    server.job_when(server.start_job(**ENDLESS_FIT.request), "running")
+    assert len(server.ask(tree, "predict", noisy_csv(5000))["predictions"]) == 5000
+
+
+SMALL_ENDLESS_FIT = {"file": noisy_csv(3000), "target": "y", "folds": "3000"}
+
+
+def test_a_flood_of_small_fits_is_refused_in_part_and_stalls_nothing_else(serve):
+    server = serve(shutdown_seconds=1, **ENDLESS_FIT.settings)
+    tree = server.fit(ROOMS, target="rented")
+    with ThreadPoolExecutor(80) as clients:
+        fits = [clients.submit(server.send, "/trees", **SMALL_ENDLESS_FIT) for _ in range(80)]
+        eventually(lambda: sum(fit.done() for fit in fits) == 80 - 2 - 64)
+        for refused in (fit.result() for fit in fits if fit.done()):
+            assert_problem(refused, 503, "too_busy")
+        assert server.post("/measures", probability=0.5)["entropy"] == 1
+        assert len(server.ask(tree, "predict", ROOMS)["predictions"]) == 13
+
+        workers = server.workers
+        server.process.terminate()
+        eventually(lambda: server.process.poll() is not None and not any(map(is_alive, workers)))
+
+
+def test_the_time_limit_holds_for_a_small_request(serve):
+    server = serve(max_seconds=0.5, **ENDLESS_FIT.settings)
+    assert_problem(server.send("/trees", **SMALL_ENDLESS_FIT), 422, "time_limit")
+
+
+def test_a_stored_tree_is_read_once_for_all_who_wait(api, monkeypatch):
+    tree = api.fit(noisy_csv(5000), target="y", prune="none", folds=0)
+    registry = api.http.app.state.resources.registry
+    registry.cache.discard(tree["id"])
+    reads = []
+    read = registry.read
+    monkeypatch.setattr(registry, "read", lambda tree_id: reads.append(tree_id) or read(tree_id))
+    with ThreadPoolExecutor(8) as clients:
+        replies = list(clients.map(lambda _: api.ask(tree, "predict", noisy_csv(3)), range(8)))
+    assert reads == [tree["id"]] and replies == [replies[0]] * 8
