@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from gainwood.arrays import Floats
 from gainwood.errors import quote
@@ -17,6 +18,7 @@ from gainwood.table.source import Source
 from gainwood.table.text import Label
 from gainwood.tree.answers import Answers
 from gainwood.tree.model import Tree
+from gainwood.tree.ranking import CalibrationGroup, Cutoff, Ranking
 from gainwood.tree.scores import class_scores, tally, value_scores
 
 
@@ -53,6 +55,10 @@ class ClassEvaluation(_Evaluation):
     baseline: stored.ClassScores
     per_class: list[ClassReport]
     confusion: Confusion
+    cutoffs: list[Cutoff] | None = Field(None, description="Two classes: flagging rows by the last one's probability.")
+    calibration: list[CalibrationGroup] | None = Field(
+        None, description="Two classes: the last one's probability, against its share of the rows."
+    )
 
 
 class ValueEvaluation(_Evaluation):
@@ -60,6 +66,7 @@ class ValueEvaluation(_Evaluation):
     rmse: float
     r2: float | None
     mae: float
+    bias: float = Field(description="The mean of prediction less truth.")
     interval_coverage: float | None
     baseline: stored.ValueScores
 
@@ -116,12 +123,16 @@ def _of_classes(tree: Tree, labelled: Labelled, answers: Answers, weights: Float
         )
         for code in occurring
     ]
-    return vars(class_scores(answers, codes, weights)) | {
+    figures = vars(class_scores(answers, codes, weights)) | {
         "baseline": class_scores(_at_root(tree, len(codes)), codes, weights),
         "balanced_accuracy": float(np.mean([report.recall for report in reports if report.recall is not None])),
         "per_class": reports,
         "confusion": Confusion([labels[code] for code in occurring], confusion[np.ix_(occurring, occurring)].tolist()),
     }
+    if len(tree.classes) == 2:
+        ranking = Ranking.of(answers.probabilities[:, 1], codes == 1, weights, labelled.cases.frequency)
+        figures |= {"cutoffs": ranking.cutoffs(), "calibration": ranking.calibration()}
+    return figures
 
 
 def _ratio(part: float, whole: float) -> float | None:
@@ -138,5 +149,6 @@ def _of_values(tree: Tree, truth: Floats, answers: Answers, weights: Floats) -> 
     return vars(value_scores(truth, predicted, weights)) | {
         "baseline": value_scores(truth, _at_root(tree, len(truth)).values, weights),
         "mae": float(np.average(np.abs(truth - predicted), weights=weights)),
+        "bias": float(np.average(predicted - truth, weights=weights)),
         "interval_coverage": coverage,
     }
