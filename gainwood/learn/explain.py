@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from gainwood.arrays import Floats
-from gainwood.errors import InvalidInput, quote, suggest
+from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.formulas import Formula, count_formula_values, formula_of
 from gainwood.exports.record import TreeRecord
 from gainwood.learn.context import Context, Result
@@ -37,6 +37,9 @@ _BLANK = ""  # reads as missing in a column of any type
 
 class ExplainOptions(ReadOptions):
     desired: Label | None = Field(None, description="A class: ask what changes would give it.")
+    min_probability: float | None = Field(
+        None, gt=0, le=1, description="With `desired`: aim at this probability of it or more, whatever is predicted."
+    )
     desired_min: float | None = Field(None, description="Regression: ask what changes would give at least this.")
     desired_max: float | None = Field(None, description="Regression: ask what changes would give at most this.")
     locked: list[str] = Field([], description="Features that no change may touch.")
@@ -58,6 +61,7 @@ class Change(BaseModel, serialize_by_alias=True, validate_by_name=True):
 class Counterfactual:
     leaf_id: int
     prediction: Label
+    probability: float | None  # of the desired class
     changes: list[Change]
 
 
@@ -141,11 +145,14 @@ def _reply_values(tree: Tree, routed: Routed) -> int:
 
 def _goal(tree: Tree, options: ExplainOptions) -> Goal | None:
     """What the caller desires, if anything."""
-    unfit = ["desired_min", "desired_max"] if tree.classes else ["desired"]
+    unfit = ["desired_min", "desired_max"] if tree.classes else ["desired", "min_probability"]
     remedy = "desired" if tree.classes else "desired_min or desired_max"
     options.refuse(unfit, f"to {tree.task}, which takes {remedy}")
     if options.desired is not None:
-        return Goal(_class_index(tree, options.desired))
+        return Goal(_class_index(tree, options.desired), min_probability=options.min_probability)
+    if options.min_probability is not None:
+        detail = f"The option min_probability needs a class. Set desired to one of {quote_some(tree.class_names)}."
+        raise InvalidInput("missing_option", detail)
     if options.desired_min is None and options.desired_max is None:
         return None
     low = -math.inf if options.desired_min is None else options.desired_min
@@ -229,4 +236,4 @@ def _counterfactual(routed: Routed, row: Cells, option: Option) -> Counterfactua
         before = None if math.isnan(row[index]) else schema.show(row[index])
         after = _BLANK if math.isnan(value) else schema.show(value)
         changes.append(Change(feature=schema.name, from_=before, to=after))
-    return Counterfactual(option.leaf, option.prediction, changes)
+    return Counterfactual(option.leaf, option.prediction, option.probability, changes)

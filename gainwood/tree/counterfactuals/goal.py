@@ -8,23 +8,28 @@ from gainwood.tree.answers import Outcomes
 from gainwood.tree.formulas.model import Formulas, log_odds_cutoff
 from gainwood.tree.model import Tree
 
+_NEGLIGIBLE = 2.0**-54  # a probability that leaves exactly 1 for the other class
+
 
 @dataclass(frozen=True)
 class Goal:
-    """A class, or else a value from `low` to `high`."""
+    """A class as the prediction, or at least some probability of a class, or else a value from `low` to `high`."""
 
     class_index: int | None = None
     low: float = -math.inf
     high: float = math.inf
+    min_probability: float | None = None  # above zero
 
     def is_met(self, outcomes: Outcomes) -> Bools:
         """For each line of the outcomes."""
-        values = outcomes.values[:, 0]
-        is_met: Bools = (
-            (values >= self.low) & (values <= self.high)
-            if self.class_index is None
-            else outcomes.winners == self.class_index
-        )
+        is_met: Bools
+        if self.class_index is None:
+            values = outcomes.values[:, 0]
+            is_met = (values >= self.low) & (values <= self.high)
+        elif self.min_probability is None:
+            is_met = outcomes.winners == self.class_index
+        else:
+            is_met = outcomes.values[:, self.class_index] >= self.min_probability
         return is_met
 
     def may_be_met(self, tree: Tree) -> Bools:
@@ -36,6 +41,9 @@ class Goal:
 
     def sums(self, tree: Tree, formulas: Formulas, leaf: int) -> tuple[float, float]:
         """The least and the most that a leaf's formula may add up to."""
+        if self.min_probability is not None:
+            log_odds = math.log(self.min_probability / max(1 - self.min_probability, _NEGLIGIBLE))
+            return (log_odds, math.inf) if self.class_index else (-math.inf, -log_odds)
         if tree.classes:
             cutoff = log_odds_cutoff(tree.class_weights)
             return (cutoff, math.inf) if self.class_index else (-math.inf, cutoff)

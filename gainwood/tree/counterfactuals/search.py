@@ -22,6 +22,7 @@ _MOST_OPTIONS = 3
 class Option:
     leaf: int
     prediction: Label
+    probability: float | None  # of the goal's class
     changes: Cells
 
 
@@ -111,8 +112,14 @@ class Counterfactuals:
         if any(holds_without):
             needless = features[holds_without.index(True)]
             return self._tried(row, {feature: changes[feature] for feature in features if feature != needless})
-        prediction = self._tree.prediction(answers.lines[0], answers.outcomes)
-        return Option(int(answers.leaves[0]), prediction, {feature: changes[feature] for feature in features})
+        line = answers.lines[0]
+        wanted = self._goal.class_index
+        return Option(
+            leaf=int(answers.leaves[0]),
+            prediction=self._tree.prediction(line, answers.outcomes),
+            probability=None if wanted is None else float(answers.outcomes.values[line, wanted]),
+            changes={feature: changes[feature] for feature in features},
+        )
 
     def _size(self, row: Cells, changes: Cells) -> Size:
         return size_of(self._tree.features, row, changes)
