@@ -24,7 +24,7 @@ class Options(BaseModel):
         except ValidationError as error:
             # Of a union's complaints, the deepest is about the alternative that the caller meant.
             fault = max(error.errors(include_input=False), key=lambda fault: len(fault["loc"]))
-            raise option_error(fault["loc"], fault["type"], fault["msg"]) from None
+            raise option_error(fault["loc"], fault["type"], fault["msg"], given) from None
 
     @classmethod
     def taking(cls, kind: type) -> frozenset[str]:
@@ -54,10 +54,16 @@ def check_known(names: Collection[str], known: Collection[str]) -> None:
             raise InvalidInput("unknown_option", f"There is no option {quote(name)}. {suggest(name, known)}")
 
 
-def option_error(location: Sequence[int | str], kind: str, message: str) -> InvalidInput:
-    """One of pydantic's complaints, in our words."""
+def option_error(
+    location: Sequence[int | str], kind: str, message: str, given: Mapping[str, Any] | None = None
+) -> InvalidInput:
+    """One of pydantic's complaints, in our words. With the `given` options, it names the key at fault in an object."""
     if kind == "missing":
         return InvalidInput("missing_option", f"The option {location[0]} is required. Add it.")
+    value = given.get(str(location[0])) if given else None
+    # Other texts in a location are the names of a union's alternatives.
+    keys = [step for step in location[1:] if isinstance(value, dict) and step in value]
+    key = f" for {quote(keys[0])}" if keys else ""
     item = "".join(f", item {step + 1}" for step in location[1:] if isinstance(step, int))
     complaint = message.removeprefix("Value error, ").replace("Input should", "it should")
-    return InvalidInput("invalid_option", f"The option {location[0]}{item} can't be used: {complaint}.")
+    return InvalidInput("invalid_option", f"The option {location[0]}{key}{item} can't be used: {complaint}.")
