@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gainwood.errors import counted, quote
+from gainwood.errors import counted, quote, quote_some
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.tree.dataset import Dataset
@@ -14,24 +14,58 @@ from gainwood.tree.options import Plan, SizeOptions
 _MOST_READABLE_LEAVES = 50
 _MANY_RARE_LEVELS = 20
 _ROWS_OF_A_RARE_LEVEL = 20
+_RARE_BESIDE_THE_COMMONEST = 0.25
 
 
 def note_shape(tree: Tree, data: Dataset, asked: Plan, settled: Plan, limits: Limits, notices: Notices) -> None:
-    """Warn of a tree that is too deep, too large or too small, or that may have split on noise."""
+    """Warn of a tree that is too deep, too large or too small, that passes over a class, or may have split on noise."""
     nodes = tree.nodes
     deepest = limits.max_tree_depth
     if (asked.max_depth or np.inf) > deepest and nodes.impurity[nodes.depth == deepest].any():
         notices.add("depth_limit", f"Growth stopped at depth {deepest}, the limit. Set a size option, or prune.")
     if not tree.used:
-        why = "every row has the same target" if nodes.impurity[0] == 0 else "no split was allowed, or held up"
-        rows = counted(nodes.rows[0], "row")
-        notices.add("single_leaf", f"The tree gives every row the same answer: {why} ({rows}).")
+        _note_single_leaf(tree, notices)
+    elif tree.classes:
+        _note_classes_never_predicted(tree, data, notices)
     leaves = len(nodes.leaves)
     if leaves > _MOST_READABLE_LEAVES and asked.prune == "auto":
         _note_size(tree, leaves, asked, settled, notices)
     if not settled.category_discount:
         remedy = "Its splits may be chance. Set prune=compact or category_discount=1, or ignore it."
         note_many_categories(data, nodes.tested, remedy, notices)
+
+
+def _note_single_leaf(tree: Tree, notices: Notices) -> None:
+    """This stands for `class_never_predicted` too, which would be true of every such tree."""
+    nodes = tree.nodes
+    why = "every row has the same target" if nodes.impurity[0] == 0 else "no split was allowed, or held up"
+    message = f"The tree gives every row the same answer: {why} ({counted(nodes.rows[0], 'row')})."
+    if tree.classes and tree.class_weights is None:
+        weights = nodes.values[0]
+        if weights[weights > 0].min() < weights.max() * _RARE_BESIDE_THE_COMMONEST:
+            message += " If a rare class matters more than its share, set class_weight."
+    notices.add("single_leaf", message)
+
+
+def _note_classes_never_predicted(tree: Tree, data: Dataset, notices: Notices) -> None:
+    """Warn once of all the classes that training rows have but none is given, the commonest first."""
+    leaves = tree.nodes.leaves
+    winners = tree.answer(dict(enumerate(data.columns)), data.rows).winners if tree.formulas else tree.winners[leaves]
+    is_unpredicted = tree.nodes.values[0] > 0
+    is_unpredicted[winners] = False
+    if not is_unpredicted.any():
+        return
+    rows = np.bincount(data.labels, data.frequency, data.classes)
+    names = [tree.class_names[code] for code in np.argsort(-rows, kind="stable") if is_unpredicted[code]]
+    missed = counted(int(rows[is_unpredicted].sum()), "row")
+    cause = f"No training row is predicted to be {quote_some(names)}, the class of {missed} in {data.cases:,}."
+    if not tree.formulas and len(leaves) < np.count_nonzero(rows):
+        remedy = f"With {len(leaves):,} leaves, not every class can win. Allow more, or favour some with class_weight."
+    elif tree.class_weights is None:
+        remedy = "Set class_weight to balanced, or to what a miss of each class costs, or go by the probabilities."
+    else:
+        remedy = "Give such a class a higher cost in class_weight, or go by the probabilities."
+    notices.add("class_never_predicted", f"{cause} {remedy}", tree.target.name)
 
 
 def _note_size(tree: Tree, leaves: int, asked: Plan, settled: Plan, notices: Notices) -> None:
