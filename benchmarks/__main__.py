@@ -1,10 +1,10 @@
-"""Run the speed benchmarks. A whole run rewrites the tables and the chart in docs/speed.md."""
+"""Run the speed benchmarks. Each result replaces its row in docs/speed.md, and the chart is drawn from those rows."""
 
 import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import fitting, formulas, measuring, report, scaling, serving
+from benchmarks import fitting, formulas, knowledge, latency, measuring, report, scaling, serving
 from benchmarks.results import Comparison, Figure
 from gainwood.tree.warm_up import warm_up
 
@@ -16,13 +16,19 @@ def main() -> None:
         "formulas": formulas.against_boosting,
         "few-values": fitting.few_values,
         "hundred-thousand": fitting.hundred_thousand_rows,
+        "directions": knowledge.directions,
+        "orders": knowledge.orders,
+        "checks": knowledge.checks,
         "measuring": measuring.measuring,
         "scaling": scaling.scaling,
-        "serving": lambda: serving.serving(flags.mlserver),
+        "rates": lambda: serving.rates(flags.mlserver),
+        "latency": latency.latency,
+        "uploads": serving.uploads,
+        "start-up": serving.start_up,
     }
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("--mlserver", type=Path, required=True, help="a venv with mlserver and mlserver-sklearn")
-    parser.add_argument("--only", nargs="+", choices=suites, help="print these, and leave the docs alone")
+    parser.add_argument("--only", nargs="+", choices=suites, help="measure these, and keep the other rows")
     flags = parser.parse_args()
     warm_up()
     results = []
@@ -30,8 +36,7 @@ def main() -> None:
         for result in suites[name]():
             print(" | ".join(report.cells(result)), flush=True)
             results.append(result)
-    if not flags.only:
-        report.publish_speed(results)
+    report.publish_speed(results, keeps_other_rows=bool(flags.only))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ from benchmarks.results import Comparison, Figure
 from gainwood.threads import thread_count
 
 DOCS = Path(__file__).parents[1] / "docs"
+_MEASURED = re.compile(r"(?<=<!-- measured -->\n).*(?=<!-- /measured -->)", re.DOTALL)
+_COMPARISON_HEADER = ["Work", "Against", "Gainwood", "Other", "Ratio", "Target", "Accuracy or R² of the two"]
+_FIGURE_HEADER = ["Work", "Time", "Target"]
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -20,8 +23,8 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 def publish(page: str, text: str) -> None:
     """Replaces what stands between the page's two markers."""
-    path, measured = DOCS / page, re.compile(r"(?<=<!-- measured -->\n).*(?=<!-- /measured -->)", re.DOTALL)
-    path.write_text(measured.sub(lambda _: text + "\n", path.read_text()))
+    path = DOCS / page
+    path.write_text(_MEASURED.sub(lambda _: text + "\n", path.read_text()))
 
 
 def _amount(value: float, unit: str) -> str:
@@ -44,23 +47,28 @@ def _machine() -> str:
     return f"Measured on {thread_count()} cores of {processor}, with Python {python_version()}, {libraries}."
 
 
-def publish_speed(results: list[Comparison | Figure]) -> None:
-    comparisons = [result for result in results if isinstance(result, Comparison)]
-    header = ["Work", "Against", "Gainwood", "Other", "Ratio", "Target", "Accuracy or R² of the two"]
-    figures = [cells(result) for result in results if isinstance(result, Figure)]
-    tables = markdown_table(header, map(cells, comparisons)), markdown_table(["Work", "Time", "Target"], figures)
+def publish_speed(results: list[Comparison | Figure], keeps_other_rows: bool) -> None:
+    published = _published_rows() if keeps_other_rows else []
+    rows = [*published, *map(cells, results)]
+    comparisons = {(row[0], row[1]): row for row in rows if len(row) == len(_COMPARISON_HEADER)}.values()
+    figures = {row[0]: row for row in rows if len(row) == len(_FIGURE_HEADER)}.values()
+    tables = markdown_table(_COMPARISON_HEADER, comparisons), markdown_table(_FIGURE_HEADER, figures)
     publish("speed.md", "\n\n".join([_machine(), *tables]))
-    _draw([result for result in comparisons if result.against in ("scikit-learn", "MLServer")])
+    _draw([row for row in comparisons if row[1] in ("scikit-learn", "MLServer")])
 
 
-def _draw(results: list[Comparison]) -> None:
-    canvas = Canvas(figsize=(9, 0.3 * len(results) + 1), layout="constrained")
+def _published_rows() -> list[list[str]]:
+    (measured,) = _MEASURED.findall((DOCS / "speed.md").read_text())
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in measured.splitlines()]
+    return [row for row in rows if row and row[0] not in ("Work", "---")]
+
+
+def _draw(rows: list[list[str]]) -> None:
+    canvas = Canvas(figsize=(9, 0.3 * len(rows) + 1), layout="constrained")
     axes = canvas.subplots()
-    labels = [result.work + " (against MLServer)" * (result.against == "MLServer") for result in results]
-    axes.bar_label(axes.barh(labels, [result.ratio for result in results], color="#0072B2"), fmt="%.1f×", padding=4)
-    targets = [result.at_least or float("nan") for result in results]
-    axes.scatter(targets, labels, marker="|", s=160, linewidths=2, color="#E69F00", label="Target")
-    axes.set(xlabel="Times as fast as scikit-learn", ylim=(len(results) - 0.4, -0.6))
+    labels = [work + " (against MLServer)" * (against == "MLServer") for work, against, *_ in rows]
+    ratios = [float(row[_COMPARISON_HEADER.index("Ratio")].split("×")[0]) for row in rows]
+    axes.bar_label(axes.barh(labels, ratios, color="#0072B2"), fmt="%.1f×", padding=4)
+    axes.set(xlabel="Times as fast as scikit-learn", ylim=(len(rows) - 0.4, -0.6))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
     canvas.savefig(DOCS / "images/speed.png", dpi=110)

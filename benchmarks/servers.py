@@ -16,8 +16,9 @@ import httpx
 import joblib
 
 CONNECTIONS = 16
+DEPTH_8 = {"max_depth": "8", "folds": "0"}
 _WRK_SCRIPT = """
-wrk.method, wrk.body, wrk.headers["Content-Type"] = "POST", os.getenv("BODY"), "application/json"
+wrk.method, wrk.body, wrk.headers["Content-Type"] = "POST", os.getenv("BODY"), os.getenv("TYPE")
 function done(summary, latency)
   local e = summary.errors
   local failed = e.connect + e.read + e.write + e.status + e.timeout
@@ -60,6 +61,12 @@ def gainwood(folder: Path, **variables: str) -> AbstractContextManager[httpx.Cli
     return _running(command, folder, port, "/health", **variables)
 
 
+def upload(client: httpx.Client, content: bytes, options: dict[str, str]) -> str:
+    """Fit a tree for `y`, and return its path."""
+    reply = client.post("/trees", data={"target": "y"} | options, files={"file": ("table", content)})
+    return reply.raise_for_status().headers["location"]
+
+
 def empty_route(folder: Path) -> AbstractContextManager[httpx.Client]:
     port = _free_port()
     command = [sys.executable, "-m", "uvicorn", "empty_route:app", "--port", port, "--no-access-log"]
@@ -87,10 +94,11 @@ class Load:
 class Wrk:
     """Starts at once, and runs until its time is up or it is interrupted."""
 
-    def __init__(self, folder: Path, client: httpx.Client, path: str, body: object, seconds: int) -> None:
+    def __init__(self, folder: Path, request: httpx.Request, seconds: int) -> None:
         (script := folder / "post.lua").write_text(_WRK_SCRIPT)
-        command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}", f"-s{script}", str(client.base_url.join(path))]
-        self.process = subprocess.Popen(command, env=os.environ | {"BODY": json.dumps(body)}, stdout=subprocess.PIPE)
+        command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}", f"-s{script}", str(request.url)]
+        body = {"BODY": request.read().decode(), "TYPE": request.headers["content-type"]}
+        self.process = subprocess.Popen(command, env=os.environ | body, stdout=subprocess.PIPE)
 
     def load(self) -> Load:
         rate, p99_ms, failed = map(float, self.process.communicate()[0].splitlines()[-1].split())
