@@ -23,7 +23,9 @@ def shortened(actual, shown):
     return round(actual, 3) if isinstance(actual, float) else actual
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/examples.md", "docs/library.md", "docs/formula-trees.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/examples.md", "docs/library.md", "docs/formula-trees.md", "docs/life.md"]
+)
 def test_the_commands_print_what_is_shown(serve, tmp_path, page):
     server, blocks = serve(), re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -81,11 +81,12 @@ async def list_trees(
     request: Request,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
     cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
+    name: Annotated[str | None, Query(max_length=200, description="Only trees whose name holds this text.")] = None,
 ) -> Response:
     """Summaries, newest first."""
     if cursor and not TREE_ID.fullmatch(cursor):
         raise InvalidInput("invalid_option", "The option cursor can't be used: send a next_cursor as it was given.")
-    found = await asyncio.to_thread(resources_of(request).registry.summaries, limit + 1, cursor)
+    found = await asyncio.to_thread(resources_of(request).registry.summaries, limit + 1, cursor, name)
     summaries = ",".join(summary for _, summary in found[:limit])
     next_cursor = json.dumps(found[limit - 1][0] if len(found) > limit else None)
     return json_reply(f'{{"trees":[{summaries}],"next_cursor":{next_cursor}}}')

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from pydantic_core import from_json, to_json
+
 from app.handlers.call import Call, encode
 from app.registry.stored import StoredTree
 from gainwood.exports.document import from_document, to_document
+from gainwood.exports.summary import summarise
 from gainwood.learn.fit import Fit, fit, read_tree
 from gainwood.learn.plan import FitOptions
 from gainwood.notices import Notice
@@ -22,7 +25,7 @@ class NewTree:
     @classmethod
     def of(cls, fitted: Fit) -> "NewTree":
         document = to_document(fitted.record)
-        summary = fitted.summary.model_dump_json(exclude={"table", "warnings"})
+        summary = fitted.summary.model_dump_json(exclude={"table"})
         stored = StoredTree(fitted.record, summary, len(document))
         return cls(stored, document, encode(fitted.summary), fitted.summary.warnings)
 
@@ -34,9 +37,11 @@ def fit_tree(call: Call) -> NewTree:
 
 def import_tree(call: Call) -> NewTree:
     record = read_tree(call.submission.content(), call.limits)
-    return NewTree.of(Fit.of(record.reissued(), None, []))
+    return NewTree.of(Fit.of(record.reissued(), None))
 
 
 def open_tree(summary: str, document: bytes, _: Call) -> StoredTree:
-    """A tree as the database holds it. The limits were met when it was stored."""
-    return StoredTree(from_document(document), summary, len(document))
+    """A tree as the database holds it. Its summary gains the fields that it was stored without."""
+    record = from_document(document)
+    whole_summary = summarise(record).model_dump(mode="json") | from_json(summary)
+    return StoredTree(record, to_json(whole_summary).decode(), len(document))

@@ -1,21 +1,21 @@
 """Trees and their aliases. Only `peek` and `hold` are free of SQL; call the rest from a thread."""
 
 import math
-import re
 import threading
 from collections.abc import Callable
 
 import sqlalchemy as sa
 
 from app.errors import Conflict, NotFound, StorageFull
-from app.registry import tables
+from app.registry import alias_store, tables
+from app.registry.alias_store import ALIAS, Move
 from app.registry.cache import TreeCache
 from app.registry.database import Database
 from app.registry.stored import StoredTree
-from gainwood.errors import InvalidInput, quote, quote_some
+from gainwood.errors import quote, quote_some
 from gainwood.exports.record import TREE_ID
+from gainwood.notices import Notice
 
-ALIAS = re.compile(r"[^\W_][\w.-]{0,99}")
 _IDS_IN_ONE_QUERY = 500
 
 
@@ -56,7 +56,7 @@ class Registry:
             if also:
                 also(connection)
             row = {"id": stored.record.id, "summary": stored.summary, "document": document.decode()}
-            connection.execute(tables.trees.insert(), row)
+            connection.execute(tables.trees.insert(), row | {"folded_name": _folded(stored.record.name or "")})
             if not self._database.is_durable:
                 self._claim_memory(stored)
         self.hold(stored)
@@ -77,14 +77,16 @@ class Registry:
         self._has_new_trees = True
         return held
 
-    def summaries(self, limit: int, before: str | None) -> list[tuple[str, str]]:
+    def summaries(self, limit: int, before: str | None, in_name: str | None) -> list[tuple[str, str]]:
         """Ids and summaries, newest first."""
         trees = tables.trees.c
         query = sa.select(trees.id, trees.summary).order_by(trees.id.desc()).limit(limit)
+        if before:
+            query = query.where(trees.id < before)
+        if in_name:
+            query = query.where(trees.folded_name.contains(_folded(in_name), autoescape=True))
         with self._database.reading() as connection:
-            return [
-                (row.id, row.summary) for row in connection.execute(query.where(trees.id < before) if before else query)
-            ]
+            return [(row.id, row.summary) for row in connection.execute(query)]
 
     def delete(self, name: str) -> None:
         aliases = tables.aliases.c
@@ -101,37 +103,34 @@ class Registry:
 
     def aliases(self) -> dict[str, str]:
         with self._database.reading() as connection:
-            return _read_aliases(connection)
+            return alias_store.read_all(connection)
 
     def alias(self, name: str) -> str:
-        if tree_id := self.aliases().get(name):
-            return tree_id
-        raise _alias_not_found(name)
+        with self._database.reading() as connection:
+            if tree_id := alias_store.find(connection, name):
+                return tree_id
+        raise alias_store.not_found(name)
 
-    def set_alias(self, name: str, tree: str) -> str:
-        if not ALIAS.fullmatch(name) or name == "import" or re.fullmatch(r"t_[0-9a-f]{8,}", name, re.IGNORECASE):
-            raise InvalidInput(
-                "invalid_alias",
-                f"{quote(name)} can't be an alias. Use up to 100 letters, digits, dots, hyphens and underscores, "
-                "starting with a letter or digit, and neither the word import nor what looks like a tree's id.",
-            )
+    def alias_history(self, name: str) -> list[Move]:
+        with self._database.reading() as connection:
+            return alias_store.history(connection, name)
+
+    def set_alias(self, name: str, tree: str, must_be_compatible: bool) -> tuple[str, list[Notice]]:
+        """Returns the tree's id, and what could break the alias's callers."""
+        alias_store.check_name(name)
         with self._changing:
             with self._database.writing() as connection:
                 _count_change(connection)
                 tree_id = _resolve(connection, tree)
-                connection.execute(tables.aliases.delete().where(tables.aliases.c.name == name))
-                connection.execute(tables.aliases.insert(), {"name": name, "tree_id": tree_id})
+                warnings = alias_store.move(connection, name, tree_id, must_be_compatible)
             self._aliases[name] = tree_id
-        return tree_id
+        return tree_id, warnings
 
     def delete_alias(self, name: str) -> None:
-        if not ALIAS.fullmatch(name):
-            raise _alias_not_found(name)
         with self._changing:
             with self._database.writing() as connection:
                 _count_change(connection)
-                if not connection.execute(tables.aliases.delete().where(tables.aliases.c.name == name)).rowcount:
-                    raise _alias_not_found(name)
+                alias_store.delete(connection, name)
             self._aliases.pop(name, None)
 
     def refresh(self) -> None:
@@ -143,7 +142,7 @@ class Registry:
             revision = connection.scalar(sa.select(tables.revision.c.number))
             if revision == self._revision:
                 return
-            self._aliases = _read_aliases(connection)
+            self._aliases = alias_store.read_all(connection)
             held = self.cache.ids()
             for start in range(0, len(held), _IDS_IN_ONE_QUERY):
                 some = held[start : start + _IDS_IN_ONE_QUERY]
@@ -157,24 +156,18 @@ def _count_change(connection: sa.Connection) -> None:
     connection.execute(tables.revision.update().values(number=tables.revision.c.number + 1))
 
 
-def _read_aliases(connection: sa.Connection) -> dict[str, str]:
-    return dict(sorted((row.name, row.tree_id) for row in connection.execute(tables.aliases.select())))
+def _folded(name: str) -> str:
+    """A name as it is searched: in any letter case, and with no NUL, which PostgreSQL refuses."""
+    return name.casefold().replace("\0", "\ufffd")
 
 
 def _resolve(connection: sa.Connection, name: str) -> str:
     """The id of the tree that has this id or alias."""
-    trees = tables.trees.c
-    aliases = tables.aliases.c
-    by_id = sa.select(trees.id).where(trees.id == name)
-    by_alias = sa.select(aliases.tree_id).where(aliases.name == name)
-    if ALIAS.fullmatch(name) and (tree_id := connection.scalar(by_id if TREE_ID.fullmatch(name) else by_alias)):
+    by_id = sa.select(tables.trees.c.id).where(tables.trees.c.id == name)
+    if tree_id := connection.scalar(by_id) if TREE_ID.fullmatch(name) else alias_store.find(connection, name):
         return str(tree_id)
     raise tree_not_found(name)
 
 
 def tree_not_found(name: str) -> NotFound:
     return NotFound("tree_not_found", f"No tree has the id or alias {quote(name)}. GET /trees lists those there are.")
-
-
-def _alias_not_found(name: str) -> NotFound:
-    return NotFound("alias_not_found", f"There is no alias {quote(name)}. GET /aliases lists those there are.")

@@ -10,6 +10,7 @@ trees = sa.Table(
     sa.Column("id", sa.String(64), primary_key=True),
     sa.Column("summary", sa.Text, nullable=False),
     sa.Column("document", sa.Text, nullable=False),
+    sa.Column("folded_name", sa.Text),
 )
 
 aliases = sa.Table(
@@ -17,6 +18,16 @@ aliases = sa.Table(
     metadata,
     sa.Column("name", sa.String(100), primary_key=True),
     sa.Column("tree_id", sa.String(64), sa.ForeignKey("trees.id"), nullable=False, index=True),
+)
+
+# A tree that an alias has left may be deleted, so `tree_id` is no foreign key.
+alias_history = sa.Table(
+    "alias_history",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("name", sa.String(100), nullable=False, index=True),
+    sa.Column("tree_id", sa.String(64), nullable=False),
+    sa.Column("set_at", sa.Double),
 )
 
 jobs = sa.Table(

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from gainwood.errors import InvalidInput
 from gainwood.exports import stored
 from gainwood.exports.record import TreeRecord
+from gainwood.notices import Notice
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.features import Feature
 from gainwood.tree.formulas.model import Formulas, Term
@@ -103,6 +104,8 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         excluded=document.excluded,
         training=document.training,
         validation=document.validation,
+        options=document.options,
+        warnings=[Notice(**dict(warning)) for warning in document.warnings],
         id=document.id,
         created_at=document.created_at,
     )

@@ -5,7 +5,10 @@ import secrets
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from pydantic import JsonValue
+
 from gainwood.exports import stored
+from gainwood.notices import Notice
 from gainwood.tree.model import Tree
 
 TREE_ID = re.compile(r"t_[0-9a-f]{26}")
@@ -28,6 +31,8 @@ class TreeRecord:
     excluded: list[stored.Excluded]
     training: stored.ClassTraining | stored.ValueScores
     validation: stored.ClassValidation | stored.ValueValidation | None
+    options: dict[str, JsonValue] | None = None  # as the fit was given them, if they were stored
+    warnings: list[Notice] = field(default_factory=list)
     id: str = field(default_factory=_new_id)
     created_at: datetime = field(default_factory=_now)
 

@@ -7,7 +7,7 @@ class with the core, whose own are free to change. The fixtures in `tests/fixtur
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 _Label = bool | int | float | str
 _Index = Annotated[int, Field(ge=-1, lt=2**31)]
@@ -170,6 +170,12 @@ class FormulaArrays(Part):
     term_gains: list[_Amount] = Field(description="For each term, the impurity that it removes.")
 
 
+class StoredWarning(Part):
+    code: str
+    message: str
+    column: str | None = None
+
+
 class TreeDocument(Part):
     format_version: Literal[1, 2] = Field(description="The lowest whose readers give this tree's answers.")
     id: str
@@ -181,6 +187,8 @@ class TreeDocument(Part):
     interval_scale: float | None = Field(ge=0, le=1e250)
     design_effect: float = Field(1, ge=1, description="With clusters, what a class interval divides the rows by.")
     parameters: Parameters
+    options: dict[str, JsonValue] | None = Field(None, description="As the fit was given them.")
+    warnings: list[StoredWarning] = Field([], description="As the fit gave them.")
     excluded: list[Excluded]
     training: ClassTraining | ValueScores
     validation: ClassValidation | ValueValidation | None

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 from gainwood.exports.record import TreeRecord
 from gainwood.exports.stored import ClassTraining, ClassValidation, Excluded, Parameters, ValueScores, ValueValidation
+from gainwood.notices import Notice
 from gainwood.table.schema import ColumnType
 from gainwood.table.text import Label
 from gainwood.tree.dataset import Task
@@ -51,6 +52,8 @@ class TreeSummary(BaseModel):
     validation: ClassValidation | ValueValidation | None
     # Summaries are served as they were stored, so a field that some lack has a default.
     terms: list[TermSummary] = Field([], description="What the leaves' formulas are made of. A constant tree has none.")
+    options: dict[str, JsonValue] = Field({}, description="Sent with a new table, these retrain it the same way.")
+    warnings: list[Notice] = Field([], description="As the fit gave them.")
 
 
 def summarise(record: TreeRecord) -> TreeSummary:
@@ -75,7 +78,23 @@ def summarise(record: TreeRecord) -> TreeSummary:
         training=record.training,
         validation=record.validation,
         terms=[_term(term, tree.features[term.feature]) for term in tree.formulas.terms] if tree.formulas else [],
+        options=record.options or _options_from_parameters(record),
+        warnings=record.warnings,
     )
+
+
+def _options_from_parameters(record: TreeRecord) -> dict[str, JsonValue]:
+    """For a tree that was stored without its options: the same columns, of the same types, and the resolved size."""
+    tree = record.tree
+    schemas = [feature.schema for feature in tree.features]
+    options = {
+        "target": tree.target.name,
+        "name": record.name,
+        "features": [schema.name for schema in schemas],
+        "categorical": [schema.name for schema in schemas if schema.type == "categorical"],
+        **record.parameters.model_dump(exclude_defaults=True),
+    }
+    return {name: value for name, value in options.items() if value is not None and value != []}
 
 
 def _term(term: Term, feature: Feature) -> TermSummary:

@@ -15,7 +15,7 @@ from gainwood.learn.plan import FitOptions, settle_plan
 from gainwood.learn.shape import note_shape
 from gainwood.learn.target import Prepared, prepare
 from gainwood.limits import Limits
-from gainwood.notices import Notice, Notices
+from gainwood.notices import Notices
 from gainwood.progress import portion
 from gainwood.table.source import Source
 from gainwood.table.table import TableSummary
@@ -39,8 +39,8 @@ class Fit:
     summary: FitSummary
 
     @classmethod
-    def of(cls, record: TreeRecord, table: TableSummary | None, warnings: list[Notice]) -> "Fit":
-        return cls(record, FitSummary(**dict(summarise(record)), table=table, warnings=warnings))
+    def of(cls, record: TreeRecord, table: TableSummary | None) -> "Fit":
+        return cls(record, FitSummary(**dict(summarise(record)), table=table))
 
 
 def fit(source: Source, options: FitOptions, context: Context) -> Fit:
@@ -75,9 +75,16 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     note_shape(tree, data, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
     record = TreeRecord(
-        tree, options.name, parameters, prepared.excluded, _training(tree, data), _validation(fitted, options)
+        tree=tree,
+        name=options.name,
+        parameters=parameters,
+        excluded=prepared.excluded,
+        training=_training(tree, data),
+        validation=_validation(fitted, options),
+        options=options.model_dump(mode="json", exclude_unset=True),
+        warnings=list(notices),
     )
-    return Fit.of(record, table, list(notices))
+    return Fit.of(record, table)
 
 
 def read_tree(document: bytes, limits: Limits) -> TreeRecord:

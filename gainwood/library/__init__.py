@@ -32,7 +32,7 @@ def fit(table: Any, target: str | None = None, **options: Any) -> FittedTree:
 
 def load(path: str | os.PathLike[str]) -> FittedTree:
     """Read a tree that `save` wrote, or that the service exported."""
-    return FittedTree(fitting.Fit.of(from_document(Path(path).expanduser().read_bytes()), None, []))
+    return FittedTree(fitting.Fit.of(from_document(Path(path).expanduser().read_bytes()), None))
 
 
 def inspect(table: Any, **options: Any) -> inspecting.Inspection:

@@ -96,8 +96,8 @@ class FittedTree:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the stored document, which later releases can read, and not the core's arrays."""
-        return _unpickle, (to_document(self.record), self.summary.table, self.warnings)
+        return _unpickle, (to_document(self.record), self.summary.table)
 
 
-def _unpickle(document: bytes, table: TableSummary | None, warnings: list[Notice]) -> FittedTree:
-    return FittedTree(Fit.of(from_document(document), table, warnings))
+def _unpickle(document: bytes, table: TableSummary | None) -> FittedTree:
+    return FittedTree(Fit.of(from_document(document), table))

@@ -156,8 +156,9 @@ def test_round_thresholds(options, threshold):
 )
 def test_a_large_tree_names_the_remedy(slope, options, codes):
     tree = gainwood.fit(slope, "y", **options)
-    assert warned(tree) == codes
-    assert all("prune=compact" in notice.message for notice in tree.warnings)
+    about_size = [notice for notice in tree.warnings if notice.code != "possible_leak"]
+    assert {notice.code for notice in about_size} == codes
+    assert all("prune=compact" in notice.message for notice in about_size)
 
 
 @pytest.mark.parametrize(
