@@ -74,7 +74,11 @@ def _term(term: Term, schema: ColumnSchema) -> str:
 
 
 def _column(schema: ColumnSchema) -> str:
-    return '"' + schema.name.replace('"', '""') + '"'
+    """A column's cell. Among bands, the labels that are no band are missing, though no option said so."""
+    column = '"' + schema.name.replace('"', '""') + '"'
+    for label in schema.missing_values if schema.band_starts else ():
+        column = f"NULLIF({column}, {_literal(label)})"
+    return column
 
 
 def _double(expression: str) -> str:

@@ -37,6 +37,8 @@ class ColumnSchema(Part):
     stray_units: tuple[str, ...] = Field((), description="Other units that training had. Their cells are missing.")
     is_clock: bool = Field(False, description="The numbers are seconds, of a time of day or a duration.")
     missing_values: tuple[str, ...] = Field((), description="Texts that mean missing in this column only.")
+    is_ordered: bool = Field(False, description="The categories are levels, lowest first.")
+    band_starts: tuple[float, ...] = Field((), description="If the levels are bands of numbers, where each starts.")
 
 
 class Feature(Part):

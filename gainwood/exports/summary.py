@@ -22,6 +22,7 @@ class FeatureSummary(BaseModel):
     categories: list[Label] | None
     min: int | float | str | None
     max: int | float | str | None
+    levels: list[Label] | None = Field(None, description="The categories, lowest first, if they have an order.")
 
 
 class TermSummary(BaseModel):
@@ -119,4 +120,5 @@ def _feature(feature: Feature, importance: float, tested: bool) -> FeatureSummar
         categories=list(schema.categories) if schema.type == "categorical" else None,
         min=None if feature.low is None else schema.show(feature.low),
         max=None if feature.high is None else schema.show(feature.high),
+        levels=schema.levels,
     )

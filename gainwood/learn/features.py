@@ -38,9 +38,9 @@ def choose_features(
 
 def _reason_to_exclude(table: Table, name: str, cases: Cases) -> Literal["empty", "identifier"] | None:
     """Why nothing can be learned from a column, if so. One that can't be read stays, so that its error is raised."""
-    column = table.columns[name]
-    if table.error_in(name):
+    column = table.as_feature(name)
+    if table.error_in_feature(name):
         return None
     if column.missing_count and np.isnan(column.values[cases.rows]).all():
         return "empty"
-    return "identifier" if identifies_rows(table, column, cases) else None
+    return "identifier" if not column.schema.is_ordered and identifies_rows(table, column, cases) else None

@@ -51,10 +51,10 @@ def inspect(source: Source, options: ReadOptions, context: Context) -> Inspectio
 
 def _readable(table: Table, name: str) -> Column:
     """A column that can't be used is shown as typed, with its error as a warning, so that the rest can be seen."""
-    if error := table.error_in(name):
+    if error := table.error_in_feature(name):
         table.notices.extend([Notice(error.code, error.detail, name)])
         return table.as_typed(name)
-    return table.use(name)
+    return table.use_as_feature(name)
 
 
 def _detail(column: Column) -> ColumnDetail:
@@ -62,7 +62,8 @@ def _detail(column: Column) -> ColumnDetail:
     has_range = column.schema.type != "categorical" and len(distinct)
     low = column.schema.show(float(distinct[0])) if has_range else None
     high = column.schema.show(float(distinct[-1])) if has_range else None
-    return ColumnDetail(column.name, column.schema.type, column.missing_count, len(distinct), low, high)
+    levels = column.schema.levels
+    return ColumnDetail(column.name, column.schema.type, column.missing_count, len(distinct), low, high, levels=levels)
 
 
 def _show(column: Column, value: float) -> Label | None:

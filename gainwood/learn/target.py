@@ -70,7 +70,7 @@ def prepare(table: Table, options: TargetOptions, limits: Limits, time: str | No
     # Time alone may also be a feature, since a later price may well be a higher one.
     taken = {name: option for option, name in roles.items() if option != "time"}
     names, excluded = choose_features(table, options.features, options.ignore, taken, cases)
-    used = [table.use(name) for name in sorted(names, key=tie_order)]
+    used = [table.use_as_feature(name) for name in sorted(names, key=tie_order)]
     features = parallel_map(lambda column: column.of_rows(cases.rows), used, table.rows * len(used))
     for feature in features:
         remedy = "Merge categories, or list the column in ignore"

@@ -1,13 +1,15 @@
 """The options that say how a table is read."""
 
+from collections import Counter
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
+from gainwood.errors import quote
 from gainwood.options import Options
 from gainwood.table.dates import DateOrder
 from gainwood.table.numbers import DecimalMark
-from gainwood.table.text import clean, label_text
+from gainwood.table.text import Label, clean, label_text
 
 
 def _number_as_text(value: Any) -> Any:
@@ -16,11 +18,15 @@ def _number_as_text(value: Any) -> Any:
 
 _Cell = Annotated[str, BeforeValidator(_number_as_text), AfterValidator(clean)]
 _MissingTexts = Annotated[list[_Cell], Field(max_length=1000)]
+_Levels = Annotated[list[Label], Field(min_length=1, max_length=10_000)]
 
 
 class ReadOptions(Options):
     numeric: list[str] = Field([], description="Columns to read as numbers.")
     categorical: list[str] = Field([], description="Columns to read as categories, such as district codes.")
+    ordered: dict[str, _Levels] = Field(
+        {}, description="For some columns, their levels, lowest first. A feature is then split only between neighbours."
+    )
     missing_values: _MissingTexts = Field([], description="More cell texts that mean missing, in every column.")
     missing_by_column: dict[str, _MissingTexts] = Field(
         {}, description="For some columns, more cell texts that mean missing, such as a code for no answer."
@@ -34,6 +40,21 @@ class ReadOptions(Options):
     )
     sheet: str | None = Field(None, description="A sheet's name, or its number from 1.")
     date_order: DateOrder | None = Field(None, description="Whether 01/02/2024 has the day or the month first.")
+
+    @field_validator("ordered")
+    @classmethod
+    def _distinct_levels(cls, ordered: dict[str, list[Label]]) -> dict[str, list[Label]]:
+        """Levels are cleaned as cells are, and must then differ."""
+        cleaned: dict[str, list[Label]] = {}
+        for name, levels in ordered.items():
+            cleaned[name] = [clean(level) if isinstance(level, str) else level for level in levels]
+            counts = Counter(map(label_text, cleaned[name]))
+            if "" in counts:
+                raise ValueError(f"a level of {quote(name)} is blank, but a blank cell is missing and has no rank")
+            text, count = counts.most_common(1)[0]
+            if count > 1:
+                raise ValueError(f"the level {quote(text)} of {quote(name)} is repeated, and can have only one rank")
+        return cleaned
 
     @field_validator("separator")
     @classmethod

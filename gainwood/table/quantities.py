@@ -134,6 +134,15 @@ def is_quantity(text: str) -> bool:
     return bool(is_flagged or Unit.beside(found["prefix"], found["space"], found["suffix"]))
 
 
+def split_quantity(text: str) -> tuple[str, Unit] | None:
+    """The digits and the unit of a narrowed text, if it is a number with no mark. The unit may be empty."""
+    found = _ONE_QUANTITY.fullmatch(text)
+    if not found or any(found[mark] for mark in ("open", "bound", "after", "close")) or found["sign"] not in ("", "-"):
+        return None
+    unit = Unit.beside(found["prefix"], found["space"], found["suffix"])
+    return None if unit is None else (found["sign"] + found["inner_sign"] + found["digits"], unit)
+
+
 def with_one_spelling(cells: pa.ChunkedArray) -> tuple[Unit, Floats] | None:
     """The fast way, for a column in which every cell has the very same unit round a number that Arrow can cast."""
     if not pa.types.is_string(cells.type):

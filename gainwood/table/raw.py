@@ -52,6 +52,7 @@ class RawTable:
     nested: dict[str, int] = field(default_factory=dict)  # the first row whose cell is a list, an object or bytes
     originals: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as sent, where `columns` holds less
     categorical: set[str] = field(default_factory=set)  # the columns that a data frame holds as categories
+    levels: dict[str, pa.Array] = field(default_factory=dict)  # of the columns sent as ordered categories
     notices: Notices = field(default_factory=Notices)
 
     @property

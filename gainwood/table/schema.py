@@ -37,6 +37,14 @@ class ColumnSchema:
     is_clock: bool = False  # seconds, of a time of day or a duration
     missing_values: tuple[str, ...] = ()  # in this column only
     is_ordered: bool = False  # the categories are levels, lowest first, and include those that no row holds
+    # If the levels are bands of numbers, where each starts, in their own unit. One with no lower end starts at 0, or
+    # at one below its upper end if that isn't above 0.
+    band_starts: tuple[float, ...] = ()
+
+    @property
+    def levels(self) -> list[Label] | None:
+        """The categories, if they have an order."""
+        return list(self.categories) if self.is_ordered else None
 
     @property
     def has_order(self) -> bool:

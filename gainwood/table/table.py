@@ -1,8 +1,9 @@
 """The table that every route works from, whichever way it was sent."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import combinations
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.schema import Column, ColumnSchema, ColumnType
-from gainwood.table.text import clean, fold_name
+from gainwood.table.text import Label, clean, fold_name
 from gainwood.table.types.conform import conform, group_lookalikes
 from gainwood.table.types.infer import as_categories, as_labels, infer
+from gainwood.table.types.ordered import as_bands, with_levels, with_own_levels
 from gainwood.threads import parallel_map
 
 _MOST_LOOKALIKES = 10_000  # beyond this, a column is free text and near twins are no news
@@ -27,6 +29,7 @@ class ColumnSummary:
     name: str
     type: ColumnType
     missing_count: int
+    levels: list[Label] | None = field(default=None, kw_only=True)  # lowest first, if the categories have an order
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,15 @@ class Table:
         }
         self._numeric = {self.find(name, "numeric") for name in options.numeric}
         self.categorical = {self.find(name, "categorical") for name in options.categorical}
-        if both := sorted(self._numeric & self.categorical):
-            detail = f"Column {quote(both[0])} is listed in both numeric and categorical. Keep one."
-            raise InvalidInput("conflicting_options", detail)
+        self._levels = {self.find(name, "ordered"): levels for name, levels in options.ordered.items()}
+        if len(self._levels) < len(options.ordered):
+            raise InvalidInput("invalid_option", "The option ordered names one column twice. Give each one list.")
+        typed = {"numeric": self._numeric, "categorical": self.categorical, "ordered": set(self._levels)}
+        for first, second in combinations(typed, 2):
+            if both := sorted(typed[first] & typed[second]):
+                detail = f"Column {quote(both[0])} is listed in both {first} and {second}. Keep one."
+                raise InvalidInput("conflicting_options", detail)
+        self._features: dict[str, Column] = {}
 
     def match(self, name: str) -> str | None:
         """The column with this name, exactly or else regardless of case, width and outer spaces."""
@@ -121,9 +130,30 @@ class Table:
         if self.columns[name].is_respelled:
             self.columns[name] = self._read(name, as_labels)
 
-    def error_in(self, name: str) -> InvalidInput | None:
-        """What using the column would raise."""
-        return self._nested_error(name) or self.columns[name].error
+    def as_feature(self, name: str) -> Column:
+        """The column with its order, if it has one, without counting as a use. No other role needs order."""
+        if name not in self._features:
+            self._features[name] = self._in_order(name) or self.columns[name]
+        return self._features[name]
+
+    def _in_order(self, name: str) -> Column | None:
+        """The column in the order that the options state, or else its source, or else its bands."""
+        if name in self._levels:
+            return self._read(name, partial(with_levels, levels=self._levels[name]))
+        if name in self.categorical or name in self._numeric:
+            return None
+        if name in self.raw.levels:
+            return self._read(name, with_own_levels)
+        return as_bands(self.raw, self.columns[name], self.options)
+
+    def error_in_feature(self, name: str) -> InvalidInput | None:
+        """What using the column as a feature would raise."""
+        return self._nested_error(name) or self.as_feature(name).error
+
+    def use_as_feature(self, name: str) -> Column:
+        """`as_feature`, counted as a use."""
+        column = self.as_feature(name)
+        return self.accept(name, column) if column.schema.is_ordered else self.use(name)
 
     def use(self, name: str, allow_strays: bool = True) -> Column:
         """The column with its inferred type. Raises its error, and passes its warnings on."""
@@ -208,5 +238,6 @@ class Table:
 
     def summary(self) -> TableSummary:
         """Each column's type and count of missing cells, and how the file was read."""
-        columns = [ColumnSummary(c.name, c.schema.type, c.missing_count) for c in self.columns.values()]
+        as_read = (self.columns | self._features).values()
+        columns = [ColumnSummary(c.name, c.schema.type, c.missing_count, levels=c.schema.levels) for c in as_read]
         return TableSummary(self.rows, columns, self.raw.file)

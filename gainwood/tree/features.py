@@ -25,6 +25,10 @@ class Feature:
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals < _FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
+        require(not self.schema.is_ordered or bool(self.schema.categories), "levels in an ordered column")
+        if starts := self.schema.band_starts:
+            require(self.schema.is_ordered and len(starts) == len(self.schema.categories), "a start for each band")
+            require(np.diff(starts) > 0, "bands in rising order")
         ends = (self.low, self.high)
         if self.schema.type != "categorical" and ends != (None, None):
             require(self.low is not None and self.high is not None and self.low <= self.high, "ranges")

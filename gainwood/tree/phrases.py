@@ -54,6 +54,10 @@ def _set_text(schema: ColumnSchema, region: Region, code: float | None, most_lis
     listed = region.except_for if region.among is None else region.among
     unlisted = count - len(listed)
     is_unseen = code is not None and code >= count
+    if schema.is_ordered and not is_unseen:
+        admitted = listed if is_listed_in else frozenset(range(count)) - listed
+        if _is_run(admitted):
+            return _run_text(schema, admitted)
     is_other_side_better = unlisted < len(listed) if is_listed_in else unlisted <= len(listed)
     if unlisted and is_other_side_better and not is_unseen:
         listed = frozenset(range(count)) - listed
@@ -63,11 +67,39 @@ def _set_text(schema: ColumnSchema, region: Region, code: float | None, most_lis
 
 def categories_text(schema: ColumnSchema, verb: str, codes: frozenset[int], most_listed: int | None = None) -> str:
     """Such as `sex is male`, or `town is not in {Ely, Rye}`."""
+    if schema.is_ordered and verb == "is" and _is_run(codes):
+        return _run_text(schema, codes)
     name = on_one_line(schema.name)
     listed = [_category_text(schema.categories[code]) for code in sorted(codes)[:most_listed]]
     if len(codes) > len(listed):
         listed.append(f"… {len(codes) - len(listed):,} more")
     return f"{name} {verb} {listed[0]}" if len(codes) == 1 else f"{name} {verb} in {{{', '.join(listed)}}}"
+
+
+def _is_run(codes: frozenset[int]) -> bool:
+    return bool(codes) and max(codes) - min(codes) + 1 == len(codes)
+
+
+def _run_text(schema: ColumnSchema, codes: frozenset[int]) -> str:
+    """Neighbouring levels, by their ends: `grade is C or lower`, or `grade is from B to D`."""
+    name = on_one_line(schema.name)
+    first = min(codes)
+    last = max(codes)
+    if first == last:
+        return f"{name} is {_category_text(schema.categories[first])}"
+    lowest = _level_text(schema.categories[first])
+    highest = _level_text(schema.categories[last])
+    is_from_bottom = first == 0
+    is_to_top = last == len(schema.categories) - 1
+    if is_from_bottom == is_to_top:
+        return f"{name} is from {lowest} to {highest}"
+    return f"{name} is {highest} or lower" if is_from_bottom else f"{name} is {lowest} or higher"
+
+
+def _level_text(level: Label) -> str:
+    """A level at the end of a run. It is quoted if its own words could be taken for the run's."""
+    text = label_text(level)
+    return json.dumps(text, ensure_ascii=False) if " to " in text or " or " in text else _category_text(level)
 
 
 def _range_text(feature: Feature, region: Region, value: float | None) -> str:

@@ -27,6 +27,25 @@ def add_columns(raw: RawTable, columns: Mapping[str, pa.ChunkedArray | None]) ->
             raw.originals[name] = sent
 
 
+def add_levels(raw: RawTable, name: str, cells: pa.ChunkedArray) -> None:
+    """Note the levels of a column that was sent as ordered categories, if one part of it lists them all in order."""
+    if name in raw.nested or not pa.types.is_dictionary(cells.type) or not cells.num_chunks:
+        return
+    dictionaries = [chunk.dictionary for chunk in cells.chunks]
+    longest = max(dictionaries, key=len)
+    for other in dictionaries:
+        if not other.equals(longest):
+            ranks = {level: rank for rank, level in enumerate(longest.to_pylist())}
+            places = [ranks.get(level, -1) for level in other.to_pylist()]
+            if -1 in places or places != sorted(places):
+                return
+    raw.levels[name] = simplify(pa.chunked_array([longest])).combine_chunks()
+
+
+def is_ordered(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_dictionary(kind) and kind.ordered)
+
+
 def _simplify_if_possible(cells: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
     if cells is None or not is_flat(cells.type):
         return None

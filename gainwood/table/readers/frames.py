@@ -12,7 +12,7 @@ from gainwood.errors import InvalidInput, quote
 from gainwood.limits import Limits
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable, check_unique
-from gainwood.table.readers.arrow import add_columns
+from gainwood.table.readers.arrow import add_columns, add_levels, is_ordered
 from gainwood.table.readers.records import read_records, to_arrow
 from gainwood.table.text import clean
 from gainwood.threads import parallel_map
@@ -55,6 +55,9 @@ def _read_columns(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
         if pa.types.is_dictionary(cells.type):
             raw.categorical.add(name)
     add_columns(raw, dict(zip(names, converted, strict=True)))
+    for name, cells in zip(names, converted, strict=True):
+        if is_ordered(cells.type):
+            add_levels(raw, name, cells)
     return raw
 
 
@@ -68,8 +71,8 @@ def _named_columns(table: Any) -> tuple[list[str], list[Any]]:
     else:
         raise InvalidInput("invalid_table", f"An object of type {type(table).__name__} is not a table. {_KINDS}")
     for name, cells in pairs:
-        is_ordered = hasattr(cells, "__len__") and not isinstance(cells, str | bytes | Mapping | Set)
-        if not is_ordered or getattr(cells, "ndim", 1) != 1:
+        is_sequence = hasattr(cells, "__len__") and not isinstance(cells, str | bytes | Mapping | Set)
+        if not is_sequence or getattr(cells, "ndim", 1) != 1:
             raise InvalidInput("invalid_table", f"Column {quote(name)} is not a list of cells. {_KINDS}")
     return [clean(str(name)) for name, _ in pairs], [cells for _, cells in pairs]
 
@@ -93,7 +96,8 @@ def _convert(cells: Any, options: ReadOptions) -> pa.ChunkedArray:
     if hasattr(dtype, "categories") and isinstance(typed.type.value_type, pa.ExtensionType):
         # The levels are printed, not the cells: one missing cell would turn (0, 5] into (0.0, 5.0].
         levels = pa.array([str(level) for level in cells.dtype.categories], pa.string())
-        return pa.chunked_array([pa.DictionaryArray.from_arrays(typed.combine_chunks().indices, levels)])
+        codes = typed.combine_chunks().indices
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, levels, ordered=bool(cells.dtype.ordered))])
     return _from_objects(cells, options) if isinstance(typed.type, pa.ExtensionType) else typed
 
 

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.table.raw import FileLayout, RawTable, check_unique
-from gainwood.table.readers.arrow import add_columns, is_flat
+from gainwood.table.readers.arrow import add_columns, add_levels, is_flat, is_ordered
 from gainwood.table.text import clean
 
 _UNNAMED_PANDAS_INDEX = "__index_level_"
@@ -49,4 +49,7 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
     read = pa.Table.from_batches(batches) if batches else pa.table({})
     names = set(read.column_names)
     add_columns(raw, {clean(field.name): read[field.name] if field.name in names else None for field in fields})
+    for field in fields:
+        if is_ordered(field.type) and field.name in names:
+            add_levels(raw, clean(field.name), read[field.name])
     return raw

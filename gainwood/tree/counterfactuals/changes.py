@@ -21,9 +21,16 @@ def move(feature: Feature, start: float, to: float) -> int:
     """The way that a cell changes. Two changes that go the same way are one idea, however far each goes."""
     if math.isnan(to):
         return BLANKS
-    if math.isnan(start) or feature.schema.type == "categorical":
+    if not has_rank(feature, start):
         return SWITCHES
     return UP if to > start else DOWN
+
+
+def has_rank(feature: Feature, value: float) -> bool:
+    """Whether a value has others above or below it: a number, a date, or a level that the tree knows."""
+    if feature.schema.type == "categorical":
+        return feature.schema.is_ordered and value < len(feature.schema.categories)
+    return not math.isnan(value)
 
 
 def moves_of(features: Sequence[Feature], row: Cells, changes: Cells) -> Moves:
@@ -48,9 +55,13 @@ def distances(feature: Feature, start: float, to: Floats) -> Floats:
 
 
 def half_range(feature: Feature) -> float:
-    """Half of the training range, since the whole could overflow."""
+    """Half of the training range, since the whole could overflow. An ordered column's is that of its ranks."""
+    if feature.schema.is_ordered:
+        return (len(feature.schema.categories) - 1) / 2
     return (feature.high or 0) / 2 - (feature.low or 0) / 2
 
 
 def middle(feature: Feature) -> float:
+    if feature.schema.is_ordered:
+        return half_range(feature)
     return (feature.low or 0) / 2 + (feature.high or 0) / 2

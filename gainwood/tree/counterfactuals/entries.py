@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from gainwood.arrays import Bools, Floats
-from gainwood.tree.counterfactuals.changes import BLANKS, DOWN, STAYS, SWITCHES, UP, Cells, Moves, distances
-from gainwood.tree.counterfactuals.values import entry_points
+from gainwood.tree.counterfactuals.changes import BLANKS, DOWN, STAYS, SWITCHES, UP, Cells, Moves, distances, has_rank
+from gainwood.tree.counterfactuals.values import entry_points, nearest_level
 from gainwood.tree.features import Feature
 from gainwood.tree.model import Tree
 from gainwood.tree.regions import Region
@@ -27,16 +27,22 @@ class _Demands:
         self._above, self._up_to = np.array([(region.above, region.up_to) for region in distinct]).T
         self._lowest, self._highest, self._typical = np.array([entry_points(feature, r) for r in distinct]).T
         self._admitting: dict[int, Bools] = {}
+        self._nearest: dict[int, list[float]] = {}
 
     def judge(self, value: float) -> Floats:
         """Three lines, with a column for each leaf: the move, the new value, and the distance (infinite if barred)."""
         verdict = np.empty((3, len(self._regions)))
         move, to, distance = verdict
-        if math.isnan(value) or self._feature.schema.type == "categorical":
+        if not has_rank(self._feature, value):
             is_met = self._admits_missing if math.isnan(value) else self._admits_code(int(value))
             move[:] = SWITCHES
             to[:] = self._typical
             distance[:] = 1
+        elif self._feature.schema.is_ordered:
+            to[:] = self._nearest_levels(int(value))
+            is_met = to == value
+            move[:] = np.where(to > value, UP, DOWN)
+            distance[:] = distances(self._feature, value, to)
         else:
             is_below = value <= self._above
             is_met = self._admits_present & ~is_below & (value <= self._up_to)
@@ -51,6 +57,11 @@ class _Demands:
         move[is_met] = STAYS
         distance[is_met] = 0
         return verdict.take(self._of_leaf, axis=1)
+
+    def _nearest_levels(self, rank: int) -> list[float]:
+        if rank not in self._nearest:
+            self._nearest[rank] = [nearest_level(self._feature, region, rank) for region in self._regions]
+        return self._nearest[rank]
 
     def _admits_code(self, code: int) -> Bools:
         if code not in self._admitting:

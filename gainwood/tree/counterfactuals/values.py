@@ -27,11 +27,20 @@ def entry_points(feature: Feature, region: Region) -> tuple[float, float, float]
     if not region.admits_present:
         return math.nan, math.nan, math.nan
     if feature.schema.type == "categorical":
-        code = next(_codes(feature, region), math.nan)
+        is_ordered = feature.schema.is_ordered
+        code = (
+            nearest_level(feature, region, middle(feature)) if is_ordered else next(_codes(feature, region), math.nan)
+        )
         return code, code, code
     central = min(max(middle(feature), region.above), region.up_to)
     lowest, highest, typical = (_nearest(feature, region, start) for start in (region.above, region.up_to, central))
     return lowest, highest, typical
+
+
+def nearest_level(feature: Feature, region: Region, rank: float) -> float:
+    """The level in a region that is fewest ranks away, and the lower of two such; NaN if there is none."""
+    levels = _codes(feature, region) if region.admits_present else ()
+    return min(map(float, levels), key=lambda level: abs(level - rank), default=math.nan)
 
 
 def choices(feature: Feature, region: Region) -> Floats:

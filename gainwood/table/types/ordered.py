@@ -1,0 +1,98 @@
+"""Columns whose categories have an order: one that an option or a frame states, or that of bands of numbers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from gainwood.errors import counted, quote, quote_some
+from gainwood.notices import Notice
+from gainwood.table.bands import band_starts
+from gainwood.table.numbers import DecimalMark
+from gainwood.table.options import ReadOptions
+from gainwood.table.raw import RawTable
+from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.text import MISSING_MARKERS, Label, label_text
+from gainwood.table.types.conform import conform
+from gainwood.table.types.infer import as_categories
+
+_MOST_BANDS = 200
+_MOST_WORDS_AMONG_BANDS = 3
+_DIGIT = re.compile(r"\d")
+
+
+def with_levels(raw: RawTable, name: str, options: ReadOptions, levels: Sequence[Label]) -> Column:
+    """The column as ranks among `levels`, which cells match as they do a tree's categories. Any other is its error."""
+    starts = _band_starts(raw, [label_text(level) for level in levels], options) or []
+    schema = ColumnSchema(
+        name,
+        "categorical",
+        tuple(levels),
+        is_ordered=True,
+        band_starts=tuple(starts) if starts == sorted(starts) else (),
+    )
+    read = conform(raw, name, schema, options)
+    is_unlisted = read.values >= len(levels)
+    if not is_unlisted.any():
+        return Column(schema, read.values, notices=read.notices)
+    row = int(is_unlisted.argmax())
+    cell = (row, label_text(read.schema.show(read.values[row])))
+    complaint = "is not among the column's levels. Add it to them in ordered, or list it in missing_values."
+    error = raw.cell_error("unknown_level", name, cell, complaint)
+    return Column(schema, np.where(is_unlisted, np.nan, read.values), error=error)
+
+
+def with_own_levels(raw: RawTable, name: str, options: ReadOptions) -> Column:
+    """A frame's or a file's ordered categories, whose levels are read as its cells are."""
+    sent = raw.levels[name]
+    listed = as_categories(replace(raw, columns={name: pa.chunked_array([sent])}, rows=len(sent)), name, options)
+    levels = dict.fromkeys(listed.schema.show(code) for code in listed.values[~np.isnan(listed.values)].tolist())
+    return with_levels(raw, name, options, list(levels)) if levels else as_categories(raw, name, options)
+
+
+def as_bands(raw: RawTable, column: Column, options: ReadOptions) -> Column | None:
+    """A column of categories in the order of their bands, if they are bands. A few words among them become missing."""
+    categories = column.schema.categories
+    if not 2 <= len(categories) <= _MOST_BANDS:
+        return None
+    texts = list(column.schema.codes)
+    labels = [text for text in texts if _DIGIT.search(text)]
+    words = [text for text in texts if not _DIGIT.search(text)]
+    word_count = sum(word.lower() not in MISSING_MARKERS for word in words)
+    if word_count > _MOST_WORDS_AMONG_BANDS or word_count >= len(labels):
+        return None
+    if (starts := _band_starts(raw, labels, options)) is None:
+        return None
+
+    codes = [column.schema.codes[labels[place]] for place in np.argsort(starts)]
+    # The last entry serves the missing cells.
+    ranks = np.full(len(categories) + 1, np.nan)
+    ranks[codes] = np.arange(len(codes))
+    schema = replace(
+        column.schema,
+        categories=tuple(categories[code] for code in codes),
+        is_ordered=True,
+        band_starts=tuple(sorted(starts)),
+        missing_values=(*column.schema.missing_values, *words),
+    )
+    banded = Column(schema, ranks[np.nan_to_num(column.values, nan=-1).astype(np.intp)])
+    if words:
+        count = counted(banded.missing_count - column.missing_count, "other cell")
+        cause = f"Column {quote(column.name)} holds bands of numbers, so {count} became missing: {quote_some(words)}."
+        remedy = "To keep every label, list the column in ordered or categorical."
+        banded.notices.append(Notice("stray_cells", f"{cause} {remedy}", column.name))
+    return banded
+
+
+def _band_starts(raw: RawTable, labels: list[str], options: ReadOptions) -> list[float] | None:
+    """Where the labels start as bands, trying first the decimal mark that this table is likelier to have."""
+    if len(labels) > _MOST_BANDS:
+        return None
+    marks: list[DecimalMark] = [".", ","]
+    if options.decimal:
+        marks = [options.decimal]
+    elif any(re.search(r"\d\.\d{3}", label) for label in labels) and raw.may_group_by_points:
+        marks.reverse()
+    return band_starts(labels, marks)
