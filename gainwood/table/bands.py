@@ -115,6 +115,12 @@ def band_starts(labels: Sequence[str], marks: Sequence[DecimalMark]) -> list[flo
     return None
 
 
+def is_range(label: str) -> bool:
+    """Whether a label is worded as a span of numbers, and not as one number or a code."""
+    wording = _wording(label)
+    return wording is not None and wording.kind == "range"
+
+
 def _wording(label: str) -> _Wording | None:
     """A label taken apart, if it is a band or one quantity."""
     if len(label) > _LONGEST_LABEL:

@@ -85,6 +85,12 @@ def test_a_word_among_bands_is_missing_in_training_predictions_and_sql():
     ]
 
 
+def test_a_number_that_fits_no_band_is_missing_only_if_it_is_rare():
+    bands = ["18-29", "30-44", "45-60", "> 60"]
+    assert levels({"age": bands * 20 + ["500"]}) == bands
+    assert levels({"age": bands * 20 + ["500"] * 5}) is None
+
+
 def test_categorical_turns_order_off():
     assert levels(BY_AGE, categorical=["age"]) is None
     assert levels(pd.DataFrame({"x": pd.Categorical(GRADES, GRADES, ordered=True)}), categorical=["x"]) is None

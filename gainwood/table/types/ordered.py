@@ -1,15 +1,16 @@
 """Columns whose categories have an order: one that an option or a frame states, or that of bands of numbers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 
 from gainwood.errors import counted, quote, quote_some
 from gainwood.notices import Notice
-from gainwood.table.bands import band_starts
+from gainwood.table.bands import band_starts, is_range
 from gainwood.table.numbers import DecimalMark
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
@@ -19,7 +20,8 @@ from gainwood.table.types.conform import conform
 from gainwood.table.types.infer import as_categories
 
 _MOST_BANDS = 200
-_MOST_WORDS_AMONG_BANDS = 3
+_MOST_STRAYS = 3
+_LARGEST_SHARE_OF_SLIPS = 0.02
 _DIGIT = re.compile(r"\d")
 
 
@@ -53,20 +55,35 @@ def with_own_levels(raw: RawTable, name: str, options: ReadOptions) -> Column:
 
 
 def as_bands(raw: RawTable, column: Column, options: ReadOptions) -> Column | None:
-    """A column of categories in the order of their bands, if they are bands. A few words among them become missing."""
-    categories = column.schema.categories
-    if not 2 <= len(categories) <= _MOST_BANDS:
+    """A column of categories in the order of their bands, if they are bands. A few other labels become missing."""
+    if not 2 <= len(column.schema.categories) <= _MOST_BANDS:
         return None
     texts = list(column.schema.codes)
-    labels = [text for text in texts if _DIGIT.search(text)]
-    words = [text for text in texts if not _DIGIT.search(text)]
-    word_count = sum(word.lower() not in MISSING_MARKERS for word in words)
-    if word_count > _MOST_WORDS_AMONG_BANDS or word_count >= len(labels):
-        return None
-    if (starts := _band_starts(raw, labels, options)) is None:
-        return None
+    for strays in _possible_strays(column):
+        labels = [text for text in texts if text not in strays]
+        count = sum(text.lower() not in MISSING_MARKERS for text in strays)
+        if count <= _MOST_STRAYS and count < len(labels) and (starts := _band_starts(raw, labels, options)):
+            return _banded(column, dict(zip(labels, starts, strict=True)), strays)
+    return None
 
-    codes = [column.schema.codes[labels[place]] for place in np.argsort(starts)]
+
+def _possible_strays(column: Column) -> Iterator[list[str]]:
+    """The labels to do without: first the words, and then also lone numbers and codes, if so rare as to be slips."""
+    codes = column.schema.codes
+    words = [text for text in codes if not _DIGIT.search(text)]
+    yield words
+    others = (text for text in codes if _DIGIT.search(text) and not is_range(text))
+    slips = list(islice(others, _MOST_STRAYS + 1))
+    if 0 < len(slips) <= _MOST_STRAYS and len(words) + 2 * len(slips) < len(codes):
+        rows = np.isin(column.values, [codes[text] for text in slips]).sum()
+        if rows <= _LARGEST_SHARE_OF_SLIPS * (len(column.values) - column.missing_count):
+            yield words + slips
+
+
+def _banded(column: Column, starts: dict[str, float], strays: list[str]) -> Column:
+    """The column recoded by where its labels start. Its schema remembers that the strays mean missing."""
+    categories = column.schema.categories
+    codes = [column.schema.codes[label] for label in sorted(starts, key=starts.__getitem__)]
     # The last entry serves the missing cells.
     ranks = np.full(len(categories) + 1, np.nan)
     ranks[codes] = np.arange(len(codes))
@@ -74,13 +91,13 @@ def as_bands(raw: RawTable, column: Column, options: ReadOptions) -> Column | No
         column.schema,
         categories=tuple(categories[code] for code in codes),
         is_ordered=True,
-        band_starts=tuple(sorted(starts)),
-        missing_values=(*column.schema.missing_values, *words),
+        band_starts=tuple(sorted(starts.values())),
+        missing_values=(*column.schema.missing_values, *strays),
     )
     banded = Column(schema, ranks[np.nan_to_num(column.values, nan=-1).astype(np.intp)])
-    if words:
+    if strays:
         count = counted(banded.missing_count - column.missing_count, "other cell")
-        cause = f"Column {quote(column.name)} holds bands of numbers, so {count} became missing: {quote_some(words)}."
+        cause = f"Column {quote(column.name)} holds bands of numbers, so {count} became missing: {quote_some(strays)}."
         remedy = "To keep every label, list the column in ordered or categorical."
         banded.notices.append(Notice("stray_cells", f"{cause} {remedy}", column.name))
     return banded
