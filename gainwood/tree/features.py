@@ -30,7 +30,8 @@ class Feature:
             require(self.schema.is_ordered and len(starts) == len(self.schema.categories), "a start for each band")
             require(np.diff(starts) > 0, "bands in rising order")
         ends = (self.low, self.high)
-        if self.schema.type != "categorical" and ends != (None, None):
+        if ends != (None, None):
+            require(self.schema.type != "categorical", "ranges only for numbers and dates")
             require(self.low is not None and self.high is not None and self.low <= self.high, "ranges")
         if self.schema.type == "date":
             require(all(EARLIEST <= (end or 0) <= LATEST + 1 for end in ends), "real dates")
