@@ -96,7 +96,7 @@ def test_a_path_gives_the_services_tree(api, tmp_path, suffix, writer):
             [timedelta(seconds=1), None, pd.Timedelta("3s"), np.timedelta64(4000, "ms")],
             [SECONDS[0], None, *SECONDS[2:]],
         ),
-        (pl.Series(["u", None, "v", "v"], dtype=pl.Enum(["v", "unused", "u"])), ["u", None, "v", "v"]),
+        (pl.Series(["u", None, "v", "v"], dtype=pl.Categorical), ["u", None, "v", "v"]),
     ],
 )
 def test_a_typed_column_is_read_as_its_plain_cells(api, column, cells):

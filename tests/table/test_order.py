@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 import gainwood
+from gainwood.estimators import TreeClassifier
 from gainwood.table.bands import band_starts
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.features import Feature
@@ -197,3 +198,9 @@ def test_a_counterfactual_moves_to_the_nearest_level(leaf_model, start, desired,
     tree = gainwood.fit(table, "y", ordered={"grade": GRADES}, leaf_model=leaf_model)
     explanation = tree.explain({"grade": [start]}, desired=desired).explanations[0]
     assert [change.to for change in explanation.counterfactuals[0].changes] == [nearest]
+
+
+def test_an_estimator_keeps_an_order_and_places_levels_that_training_lacked():
+    model = TreeClassifier(ordered={"grade": GRADES})
+    model.fit(pd.DataFrame({"grade": ["poor"] * 2 + ["good"] * 9}), ["low"] * 2 + ["high"] * 9)
+    assert model.predict(pd.DataFrame({"grade": ["awful", "great"]})).tolist() == ["low", "high"]
