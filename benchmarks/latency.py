@@ -57,15 +57,18 @@ def latency() -> Iterator[Comparison]:
             unloaded = [upload(client, large, {"prune": "none", "folds": "0"}) for _ in range(2 * ROUNDS)]
         with servers.gainwood(folder) as client:
             as_json = {"data": {name: values.round(6).tolist() for name, values in one_row.columns().items()}}
-            forms = {"JSON": {"json": as_json}, "file": {"files": {"file": ("row.csv", one_row.as_file("csv"))}}}
+            requests = {
+                "JSON": client.build_request("POST", path, json=as_json),
+                "file": client.build_request("POST", path, files={"file": ("row.csv", one_row.as_file("csv"))}),
+            }
             other_work = {
                 "a CSV of 1,000,000 × 20 is uploaded and fitted": partial(upload, client, million, DEPTH_8),
                 f"{_SMALL_FITS} small fits arrive": partial(_flood, client, Sample.draw(750).as_file("csv")),
                 "a tree of 600,000 nodes is loaded": partial(_load, client, unloaded),
             }
-            for form, body in forms.items():
-                client.post(path, **body).raise_for_status()  # type: ignore[arg-type]
-                predictions = partial(Wrk, folder, client.build_request("POST", path, **body))  # type: ignore[arg-type]
+            for form, request in requests.items():
+                client.send(request).raise_for_status()
+                predictions = partial(Wrk, folder, request)
                 idle = median(predictions(_IDLE_SECONDS).load().p99_ms for _ in range(ROUNDS))
                 for doing, work in other_work.items():
                     busy = median(_p99_during(work, predictions) for _ in range(ROUNDS))
