@@ -1,6 +1,7 @@
 """The `gainwood` command."""
 
 import argparse
+import logging
 import signal
 import sys
 from collections.abc import Sequence
@@ -67,6 +68,7 @@ def _check_database(url: str) -> None:
     """Open the database once, so that the likeliest reason not to start is one line, and no traceback."""
     from app.registry.database import Database
 
+    logging.disable(logging.WARNING)  # or the cause would be said twice
     try:
         with closing(Database(url)) as database:
             database.migrate()
@@ -75,3 +77,5 @@ def _check_database(url: str) -> None:
     except GainwoodError as error:
         cause = getattr(error.__cause__, "orig", None)  # the driver's own words, which hold no password
         sys.exit(f"gainwood: The database can't be used ({cause}). Check database_url." if cause else error.detail)
+    finally:
+        logging.disable(logging.NOTSET)

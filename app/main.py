@@ -12,7 +12,10 @@ from app.api.gateway import Gateway
 from app.api.keys import Keys
 from app.api.logs import set_up_logging
 from app.api.metrics import Metrics
+from app.api.prefix import Prefix
 from app.api.resources import open_resources
+from app.api.sites import Sites
+from app.api.upgrades import decline_upgrades
 from app.settings import Settings
 from gainwood import __version__
 
@@ -46,7 +49,10 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # `Gateway` counts and logs requests
     )
     add_routes(app)
-    app.add_middleware(Gateway, keys=keys, metrics=metrics)
+    paths = [getattr(route, "path", "/") for route in app.routes]
+    prefix = Prefix(settings.root_path, paths) if settings.root_path else None
+    app.add_middleware(Gateway, keys=keys, sites=Sites(settings, keys.are_required), prefix=prefix, metrics=metrics)
+    decline_upgrades()
     return app
 
 

@@ -1,5 +1,6 @@
 """Every setting. Each is a `GAINWOOD_*` variable and a flag of `gainwood serve`."""
 
+import re
 from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
@@ -8,12 +9,20 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from app.limits import RequestLimits
 from gainwood.limits import MIB
 
+_PREFIX = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)
+_ORIGIN = re.compile(r"\*|[a-z][a-z\d+.-]*://([\w.-]+|\[[\da-f:]+\])(:\d+)?", re.ASCII)
+_USUAL_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
+_HOST = re.compile(r"[\w.*-]+|[\da-f]*:[\da-f]*:[\da-f:]*", re.ASCII)
+
 
 class Settings(RequestLimits, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="GAINWOOD_", env_ignore_empty=True, hide_input_in_errors=True)
 
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8000, ge=0, le=65535, description="The port to listen on.")
+    root_path: str = Field("", description="The prefix under which a proxy serves it, such as /gainwood.")
+    allowed_origins: str = Field("", description="Sites whose pages may call it (CORS), comma-separated.")
+    allowed_hosts: str = Field("", description="Host names that it answers to, comma-separated.")
     database_url: str = Field(
         "sqlite:///gainwood.db", repr=False, description="An SQLite or PostgreSQL URL, or `memory` to save nothing."
     )
@@ -30,6 +39,36 @@ class Settings(RequestLimits, BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="`info` logs a line for each request."
     )
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_service_link(cls, port: object) -> object:
+        """Kubernetes sets GAINWOOD_PORT=tcp://... beside a service named gainwood. That is not our port."""
+        return cls.model_fields["port"].default if str(port).startswith("tcp://") else port
+
+    @field_validator("root_path")
+    @classmethod
+    def _plain_prefix(cls, path: str) -> str:
+        prefix = f"/{path.strip('/')}".removesuffix("/")
+        if not _PREFIX.fullmatch(prefix):
+            raise ValueError("it must be a path of letters, digits and _.~-, such as /gainwood")
+        return prefix
+
+    @field_validator("allowed_origins")
+    @classmethod
+    def _as_browsers_write_origins(cls, text: str) -> str:
+        origins = [_USUAL_PORT.sub(r"\1\2", origin.removesuffix("/")) for origin in split_list(text.lower())]
+        if not all(map(_ORIGIN.fullmatch, origins)):
+            raise ValueError("each must be * or a scheme and a host with no path, such as https://app.example.com")
+        return ",".join(origins)
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _bare_hosts(cls, text: str) -> str:
+        hosts = [host.strip("[]") for host in split_list(text.lower())]
+        if not all(map(_HOST.fullmatch, hosts)):
+            raise ValueError("each must be a name with no scheme or port, such as trees.example.com or *.example.com")
+        return ",".join(hosts)
 
     @field_validator("database_url")
     @classmethod
@@ -55,5 +94,9 @@ class Settings(RequestLimits, BaseSettings):
         return RequestLimits(**{name: getattr(self, name) for name in RequestLimits.model_fields})
 
 
+def split_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
 def split_keys(keys: SecretStr) -> list[bytes]:
-    return [key.strip().encode() for key in keys.get_secret_value().split(",") if key.strip()]
+    return [key.encode() for key in split_list(keys.get_secret_value())]

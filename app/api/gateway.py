@@ -1,4 +1,4 @@
-"""What every request passes through: it gets an id, shows its key, and is counted and logged."""
+"""What every request passes through: it gets an id, shows its site and its key, and is counted and logged."""
 
 import random
 import re
@@ -10,7 +10,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app.api.keys import Keys, warn_if_exposed
 from app.api.logs import RequestLog, request_id
 from app.api.metrics import Metrics
+from app.api.prefix import Prefix
 from app.api.problems import problem_for
+from app.api.sites import Sites
 from app.errors import as_our_error, log_if_ours
 
 _SAFE_ID = re.compile(rb"[\w.:-]{1,64}")
@@ -20,9 +22,11 @@ _CLIENT_HUNG_UP = 499  # as nginx logs it
 class Gateway:
     """Plain ASGI, since Starlette's request-and-response middleware costs more than a prediction."""
 
-    def __init__(self, app: ASGIApp, keys: Keys, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, keys: Keys, sites: Sites, prefix: Prefix | None, metrics: Metrics) -> None:
         self._app = app
         self._keys = keys
+        self._sites = sites
+        self._prefix = prefix
         self._metrics = metrics
         self._log = RequestLog()
 
@@ -31,6 +35,12 @@ class Gateway:
             return await self._app(scope, receive, send)
         started = time.perf_counter()
         status = 0
+        method = scope["method"]
+        if method == "HEAD":
+            # Routes see a GET. The server, whose scope still says HEAD, leaves the body out.
+            scope = {**scope, "method": "GET"}
+        if self._prefix:
+            self._prefix.put_on(scope)
         headers = dict(scope["headers"])
         identity = headers.get(b"x-request-id")
         if not identity or not _SAFE_ID.fullmatch(identity):
@@ -42,11 +52,11 @@ class Gateway:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 added = (b"x-request-id", identity), (b"x-content-type-options", b"nosniff")
-                message["headers"] = [*message.get("headers", ()), *added]
+                message["headers"] = [*message.get("headers", ()), *added, *self._sites.reply_headers(headers)]
             await send(message)
 
         try:
-            await (self._refusal(scope, headers) or self._app)(scope, receive, send_with_id)
+            await (self._early_reply(scope, headers) or self._app)(scope, receive, send_with_id)
         except ClientDisconnect:
             status = _CLIENT_HUNG_UP
         except Exception as error:
@@ -55,12 +65,15 @@ class Gateway:
             if not status:
                 await problem_for(failure)(scope, receive, send_with_id)
         seconds = time.perf_counter() - started
-        self._metrics.observe(scope["method"], getattr(scope.get("route"), "path", "unmatched"), status, seconds)
-        return self._log.add(scope["method"], scope.get("raw_path") or b"", status, seconds)
+        self._metrics.observe(method, getattr(scope.get("route"), "path", "unmatched"), status, seconds)
+        return self._log.add(method, scope.get("raw_path") or b"", status, seconds)
 
-    def _refusal(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp | None:
+    def _early_reply(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp | None:
+        """The reply to a request that reaches no route. Sites come first, since a preflight carries no key."""
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        if reply := self._sites.answer(scope, path, headers):
+            return reply
         if self._keys.are_required:
-            path = scope["path"].removeprefix(scope.get("root_path", ""))
             return self._keys.refusal(scope["method"], path, headers.get(b"authorization", b""))
         # Under `uvicorn app.main:app`, only a request can tell where we listen.
         if (server := scope.get("server")) and server[1]:

@@ -5,14 +5,14 @@ import hmac
 import ipaddress
 import logging
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from fastapi import Response
 
 from app.api.problems import problem
 from app.settings import Settings, split_keys
 
-_OPEN = re.compile(r"/|/health|/openapi\.json|/docs(/.*)?|/web/.*")
+_OPEN = re.compile(r"/?|/health|/openapi\.json|/docs(/.*)?|/web/.*")
 # Listed by what is allowed, so that a new route is closed to read keys until someone opens it.
 _POSTS_THAT_ONLY_READ = re.compile(
     r"/(measures|scan|inequality/gini|tables/inspect|trees/[^/]+/(predict|explain|evaluate))/?"
@@ -44,12 +44,17 @@ def _digest(key: bytes) -> bytes:
     return hashlib.sha256(key).digest()
 
 
+@lru_cache(maxsize=32)
+def is_loopback(host: str) -> bool:
+    """Whether an address or a name can only mean this machine."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
 @cache
 def warn_if_exposed(host: str) -> None:
-    try:
-        is_loopback = ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        is_loopback = host == "localhost"
-    if not is_loopback:
+    if not is_loopback(host):
         message = "Listening on %s without keys: anyone who can reach it can fit and delete. Set GAINWOOD_API_KEYS."
         logging.getLogger("gainwood").warning(message, host)

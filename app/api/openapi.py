@@ -15,7 +15,7 @@ Schema = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{model}"
 _ERRORS = {
-    "4XX": "The request can't be used: 401 no key, 403 a read key, 404, 409, 413 too large, 415 or 422.",
+    "4XX": "The request can't be used: 401 no key, 403 a read key or another site, 404, 409, 413, 415 or 422.",
     "5XX": "503 busy or the database is down, with `Retry-After`; 507 no room is left; 500 a fault of ours.",
 }
 _FORMATS = "CSV, TSV, xlsx, xls, ods, Parquet, JSON or JSON Lines, gzipped or not."

@@ -1,7 +1,6 @@
 """Routes that put rows to a stored tree."""
 
 import json
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -13,8 +12,9 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from app.api import examples, replies
-from app.api.bodies import header, receive
+from app.api.bodies import receive
 from app.api.openapi import also_returns, table_body
+from app.api.preferences import wants_csv
 from app.api.resources import resources_of
 from app.api.routing import DirectRoute, TreeName, answer, json_reply, new_router, while_client_waits
 from app.handlers import predictions
@@ -46,8 +46,7 @@ async def predict_rows(request: Request, id: TreeName) -> Response:
     resources = resources_of(request)
     stored = await resources.tree(id)
     with await receive(request) as submission:
-        accept = header(request, b"accept").lower()
-        if "text/csv" in accept and _prefers_csv(accept):
+        if wants_csv(request):
             return await _predict_to_csv(request, stored, submission)
         reply = None
         if submission.boundary is None and submission.size <= _MOST_PLAIN_BYTES:
@@ -59,14 +58,6 @@ async def predict_rows(request: Request, id: TreeName) -> Response:
 
 async def _run(request: Request, work: Work[Result]) -> Result:
     return await while_client_waits(request, resources_of(request).runner.run_prediction(work))
-
-
-def _prefers_csv(accept: str) -> bool:
-    def quality(media_type: str) -> float:
-        found = re.search(rf"{media_type}(?:[^,]*?;\s*q=([01](?:\.\d*)?))?", accept)
-        return float(found[1] or 1) if found else 0.0
-
-    return quality("text/csv") > 0 and quality("text/csv") >= quality("application/json")
 
 
 async def _predict_to_csv(request: Request, stored: StoredTree, submission: Submission) -> Response:

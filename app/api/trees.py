@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from contextlib import ExitStack
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from app.api import examples
 from app.api.bodies import receive
 from app.api.jobs import JobReply, job_reply
 from app.api.openapi import json_body, table_body
+from app.api.preferences import wants_job
 from app.api.replies import FitReply
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run, while_client_waits
@@ -47,7 +47,7 @@ async def fit_tree(
     with ExitStack() as clean_up:
         submission = clean_up.enter_context(await receive(request))
         work = Work(trees.fit_tree, submission)
-        if not re.search(r"\brespond-async\b", prefer, re.IGNORECASE):
+        if not wants_job(request):  # `prefer` is only the first line of that header
             return await _store(request, await while_client_waits(request, resources.runner.run_fit(work)))
         job = await resources.background.start(work)
         clean_up.pop_all()

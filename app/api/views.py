@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from fastapi import Query, Request, Response
 
 from app.api import replies
+from app.api.bodies import header
 from app.api.openapi import also_returns
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run
@@ -23,6 +24,11 @@ _MaxDepth = Annotated[int | None, Query(ge=0, description=Framing.model_fields["
 _Highlight = Annotated[int | None, Query(ge=0, description=Framing.model_fields["highlight"].description)]
 _Reveal = Annotated[int | None, Query(ge=0, description=Framing.model_fields["reveal"].description)]
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
+_BYTES = "application/octet-stream"  # some client generators know no other type that is not text
+_RulesFormat = Annotated[
+    Literal["json", "text"],
+    Query(description="A generated client parses this reply as JSON. For text, it calls `/trees/{id}/text`."),
+]
 
 
 async def _view(request: Request, name: str, handler: Callable[[Call], bytes]) -> bytes:
@@ -45,7 +51,7 @@ async def get_dot(
     return Response(source, media_type="text/vnd.graphviz")
 
 
-@router.get("/trees/{id}/image", response_class=Response, responses=also_returns(*_IMAGE_TYPES.values()))
+@router.get("/trees/{id}/image", response_class=Response, responses=also_returns(*_IMAGE_TYPES.values(), _BYTES))
 async def get_image(
     request: Request,
     id: TreeName,
@@ -57,15 +63,21 @@ async def get_image(
     """The picture. A large tree is cut at the depth that fits, and says so."""
     framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal)
     picture = await _view(request, id, partial(views.image, format, framing))
-    return Response(picture, media_type=_IMAGE_TYPES[format])
+    return Response(picture, media_type=_BYTES if header(request, b"accept") == _BYTES else _IMAGE_TYPES[format])
 
 
 @router.get("/trees/{id}/rules", response_model=replies.RulesReply, responses=also_returns("text/plain"))
-async def get_rules(request: Request, id: TreeName, format: Literal["json", "text"] = "json") -> Response:
+async def get_rules(request: Request, id: TreeName, format: _RulesFormat = "json") -> Response:
     """One rule for each leaf, with the conditions on each feature merged."""
     if format == "text":
-        return Response(await _view(request, id, views.rules_as_text), media_type="text/plain")
+        return await get_text(request, id)
     return json_reply(await _view(request, id, views.rules))
+
+
+@router.get("/trees/{id}/text", response_class=Response, responses=also_returns("text/plain"))
+async def get_text(request: Request, id: TreeName) -> Response:
+    """The rules as plain text."""
+    return Response(await _view(request, id, views.rules_as_text), media_type="text/plain")
 
 
 @router.get("/trees/{id}/sql", response_class=Response, responses=also_returns("text/plain"))

@@ -1,7 +1,10 @@
 """Connections to SQLite or PostgreSQL, with their failures as our errors."""
 
+import logging
+import re
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -17,10 +20,16 @@ from gainwood.errors import GainwoodError, Unavailable
 
 IN_MEMORY = "memory"
 _MIGRATION_LOCK = 0x6761696E  # any number, so long as all replicas use the same
+_POSTGRES_PORT = 5432
 _POSTGRES_DISK_FULL = "53100"
 _SQLITE_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 # A server that has stopped answering must become an error in seconds, not in TCP's quarter of an hour.
 _POSTGRES_TIMEOUTS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5, "keepalives_interval": 2}
+
+# psycopg prepares a statement that it has seen five times, and a pooler then runs it on a connection that lacks it.
+_POOLER_SAFE = {"prepare_threshold": None}
+_SEVERAL_HOSTS = re.compile(r"(?P<before>[^/]*//(?:[^@]*@)?)(?P<hosts>[^/?@]*,[^/?@]*)(?P<after>/[^@]*|\?.*|)")
+_REPEAT_CAUSE_SECONDS = 10
 
 
 class Database:
@@ -29,6 +38,8 @@ class Database:
         self._engine = _engine(url)
         # In memory there is one connection, which threads take in turn.
         self._turn: AbstractContextManager[Any] = nullcontext() if self.is_durable else threading.RLock()
+        self._last_cause = ""
+        self._last_logged = 0.0
 
     def migrate(self) -> None:
         """Under a lock, so that replicas which start together migrate once."""
@@ -52,6 +63,7 @@ class Database:
         except sa.exc.IntegrityError:
             raise
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            self._log_cause(error)
             raise _translated(error) from error
 
     @contextmanager
@@ -65,18 +77,48 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def _log_cause(self, error: Exception) -> None:
+        """Log what the caller isn't told. An outage fails every request alike, so a cause is seldom repeated."""
+        cause = _cause_of(error)
+        if cause != self._last_cause or time.monotonic() - self._last_logged > _REPEAT_CAUSE_SECONDS:
+            self._last_cause = cause
+            self._last_logged = time.monotonic()
+            logging.getLogger("gainwood").warning("The database failed: %s", cause)
+
+
+def _cause_of(error: BaseException) -> str:
+    """The driver's own words, on one line. They hold no password, and PostgreSQL's detail, with its values, is cut."""
+    cause = getattr(error, "orig", None) or error
+    words = getattr(getattr(cause, "diag", None), "message_primary", None) or str(cause)
+    return f"{type(cause).__name__}: {' '.join(words.split())}"
+
 
 def _engine(text: str) -> sa.Engine:
     if text == IN_MEMORY:
         engine = sa.create_engine("sqlite://", poolclass=sa.StaticPool, connect_args={"check_same_thread": False})
-    elif (url := sa.make_url(text)).get_backend_name() == "sqlite":
+    elif (url := _parsed(text)).get_backend_name() == "sqlite":
         engine = sa.create_engine(url, hide_parameters=True, connect_args={"timeout": 15})
     else:
         timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
         url = url.set(drivername="postgresql+psycopg")
-        return sa.create_engine(url, hide_parameters=True, pool_pre_ping=True, pool_timeout=10, connect_args=timeouts)
+        options = timeouts | _POOLER_SAFE
+        return sa.create_engine(url, hide_parameters=True, pool_pre_ping=True, pool_timeout=10, connect_args=options)
     sa.event.listen(engine, "connect", _set_up_sqlite)
     return engine
+
+
+def _parsed(text: str) -> sa.URL:
+    """Also takes libpq's list of hosts, `@one:5432,two:5432/name`, which SQLAlchemy wants in the query."""
+    try:
+        if not (found := _SEVERAL_HOSTS.fullmatch(text)):
+            return sa.make_url(text)
+        servers = [sa.make_url(f"postgresql://{server}") for server in found["hosts"].split(",")]
+        hosts = ",".join(server.host or "" for server in servers)
+        ports = ",".join(str(server.port or _POSTGRES_PORT) for server in servers)
+        return sa.make_url(found["before"] + found["after"]).update_query_dict({"host": hosts, "port": ports})
+    except (ValueError, sa.exc.ArgumentError):
+        detail = "database_url can't be read. Write postgresql://user:password@host:port/name, with @ as %40."
+        raise Unavailable("database_unavailable", detail) from None  # the parser's words may hold the password
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -27,7 +27,8 @@ export async function send({ path, method, file, fields, json, headers }, signal
     throw new Error(`This server needs an API key${key ? ", and that one is not valid" : ""}. Enter it at the top of the page.`);
   }
   const isProblem = reply.headers.get("content-type") === "application/problem+json";
-  const { detail, code } = isProblem ? await reply.json() : { detail: `The server answered ${reply.status}. Try again.` };
+  const remedy = reply.status === 413 ? "A proxy in front of it takes no file this large: raise its body limit" : "Try again";
+  const { detail, code } = isProblem ? await reply.json() : { detail: `The server answered ${reply.status}. ${remedy}.` };
   throw Object.assign(new Error(detail), { code });
 }
 
