@@ -19,6 +19,7 @@ Headers = dict[bytes, bytes]
 
 _ANY = "*"
 _PORT = re.compile(r":\d*$")
+_ADDRESS = re.compile(r"[\d.]+|[\da-f]*:[\da-f:.]+")
 _VARY = (b"vary", b"Origin")
 _EXPOSED = (
     b"access-control-expose-headers",
@@ -39,7 +40,8 @@ class Sites:
             return None
         host = _PORT.sub("", _text(headers, b"host")).strip("[]").removesuffix(".")
         # A load balancer asks for /health by whatever address the server has today.
-        if path != "/health" and not self._answers_to(host, scope, from_browser):
+        is_probe = path == "/health" and _ADDRESS.fullmatch(host)
+        if not is_probe and not self._answers_to(host, scope, from_browser):
             detail = f"This server doesn't answer to the name {quote(host)}. Add it to the setting allowed_hosts."
             return problem(403, "cross_site", detail)
         if not _is_from_another_site(scope["method"], headers):

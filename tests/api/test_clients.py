@@ -166,8 +166,11 @@ def test_host_names(settings, host, headers, status):
         assert_problem(reply, 403, "cross_site", "allowed_hosts")
 
 
-def test_health_answers_under_any_name(api_with):
-    assert api_with(allowed_hosts="trees.test").get("/health")["status"] == "ok"
+def test_health_answers_under_any_address(api_with):
+    http = api_with(allowed_hosts="trees.test").http
+    assert http.get("/health", headers={"Host": "10.0.0.7:8000"}).status_code == 200
+    assert http.get("/trees", headers={"Host": "10.0.0.7:8000"}).status_code == 403
+    assert http.get("/health", headers={"Host": "other.test"}).status_code == 403
 
 
 @pytest.mark.parametrize(

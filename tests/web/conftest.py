@@ -9,6 +9,7 @@ from tests.web.visitor import Visitor
 
 expect.set_options(timeout=30_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NAMES = "--host-resolver-rules=MAP *.test 127.0.0.1"  # other sites and public names, all on loopback
 
 
 @pytest.fixture(scope="package")
@@ -16,7 +17,7 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on the PATH (Debian: apt install chromium)")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, NAMES, "--no-proxy-server"])
 
 
 @pytest.fixture(scope="package")
