@@ -56,7 +56,7 @@ def test_unknown_places(api):
     assert_problem(api.http.get("/jobs/nothing"), 404, "job_not_found")
     reply = api.http.patch("/trees")
     assert_problem(reply, 405, "method_not_allowed")
-    assert reply.headers["allow"] == "GET, POST"
+    assert reply.headers["allow"] == "GET, HEAD, POST"
 
 
 def _fail_on_a_cell(call):
