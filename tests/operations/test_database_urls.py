@@ -22,7 +22,7 @@ listen_port = {port}
 unix_socket_dir =
 auth_type = any
 pool_mode = transaction
-default_pool_size = 2
+default_pool_size = 1
 """
 
 
@@ -32,7 +32,13 @@ def test_writes_through_pgbouncer_in_transaction_mode(postgres, api_with, tmp_pa
     configuration.write_text(POOLER.format(url=sa.make_url(postgres.new_database()), port=port))
     as_user = ["--user", "postgres"] if os.geteuid() == 0 else []  # it refuses to run as root
     with listening([installed("pgbouncer", "pgbouncer"), *as_user, configuration], port):
-        api = api_with(database_url=f"postgresql://gainwood@127.0.0.1:{port}/trees")
+        url = f"postgresql://gainwood@127.0.0.1:{port}/trees"
+        # Two clients that repeat a statement would each prepare it, under one name, on the pool's one connection.
+        with closing(Database(url)) as first, closing(Database(url)) as second:
+            for database in [first, second] * 10:
+                with database.writing() as connection:
+                    assert connection.scalar(sa.select(sa.literal(1))) == 1
+        api = api_with(database_url=url)
         tree = api.fit(ROOMS, target="rented")
         with ThreadPoolExecutor(8) as callers:
             list(callers.map(lambda number: api.alias(f"name-{number}", tree), range(200)))
