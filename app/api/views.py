@@ -16,6 +16,8 @@ from app.handlers.call import Call
 from app.jobs.work import Work
 from gainwood.exports.dot import Framing
 from gainwood.exports.image import ImageFormat
+from gainwood.exports.sql import SqlOptions, SqlOutput
+from gainwood.exports.sql_dialects import DialectName
 from gainwood.exports.stored import TreeDocument
 
 router = new_router("exports")
@@ -23,6 +25,11 @@ router = new_router("exports")
 _MaxDepth = Annotated[int | None, Query(ge=0, description=Framing.model_fields["max_depth"].description)]
 _Highlight = Annotated[int | None, Query(ge=0, description=Framing.model_fields["highlight"].description)]
 _Reveal = Annotated[int | None, Query(ge=0, description=Framing.model_fields["reveal"].description)]
+_Output = Annotated[SqlOutput, Query(description=SqlOptions.model_fields["output"].description)]
+_Class = Annotated[str | None, Query(alias="class", description=SqlOptions.model_fields["class_"].description)]
+_Dialect = Annotated[DialectName | None, Query(description=SqlOptions.model_fields["dialect"].description)]
+_Table = Annotated[str | None, Query(min_length=1, description=SqlOptions.model_fields["table"].description)]
+_ONNX_TYPE = "application/octet-stream"
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 _BYTES = "application/octet-stream"  # some client generators know no other type that is not text
 _RulesFormat = Annotated[
@@ -81,9 +88,23 @@ async def get_text(request: Request, id: TreeName) -> Response:
 
 
 @router.get("/trees/{id}/sql", response_class=Response, responses=also_returns("text/plain"))
-async def get_sql(request: Request, id: TreeName) -> Response:
-    """One `CASE` expression that gives the tree's predictions in PostgreSQL, SQLite and DuckDB."""
-    return Response(await _view(request, id, views.sql), media_type="text/plain")
+async def get_sql(
+    request: Request,
+    id: TreeName,
+    output: _Output = "prediction",
+    class_: _Class = None,
+    dialect: _Dialect = None,
+    table: _Table = None,
+) -> Response:
+    """One `CASE` expression that gives each row's prediction, leaf or probability in PostgreSQL, SQLite or DuckDB."""
+    options = SqlOptions(output=output, class_=class_, dialect=dialect, table=table)
+    return Response(await _view(request, id, partial(views.sql, options)), media_type="text/plain")
+
+
+@router.get("/trees/{id}/onnx", response_class=Response, responses=also_returns(_ONNX_TYPE))
+async def get_onnx(request: Request, id: TreeName) -> Response:
+    """An ONNX model with an input for each column in use, which gives `prediction`, `leaf_id` and `probabilities`."""
+    return Response(await _view(request, id, views.onnx), media_type=_ONNX_TYPE)
 
 
 @router.get("/trees/{id}/export", response_model=TreeDocument)

@@ -8,7 +8,7 @@ from gainwood.exports.dot import Framing, to_dot
 from gainwood.exports.image import ImageFormat, render
 from gainwood.exports.nodes import to_nodes
 from gainwood.exports.rules import sentences, to_rules
-from gainwood.exports.sql import to_sql
+from gainwood.exports.sql import SqlOptions, to_sql
 
 
 def nodes(call: Call) -> bytes:
@@ -23,8 +23,14 @@ def rules_as_text(call: Call) -> bytes:
     return "".join(f"{sentence}\n" for sentence in sentences(call.record.tree)).encode()
 
 
-def sql(call: Call) -> bytes:
-    return to_sql(call.record.tree).encode()
+def sql(options: SqlOptions, call: Call) -> bytes:
+    return to_sql(call.record.tree, options).encode()
+
+
+def onnx(call: Call) -> bytes:
+    from gainwood.exports.onnx import to_onnx  # slow to import, and seldom needed
+
+    return to_onnx(call.record.tree)
 
 
 def export(call: Call) -> bytes:

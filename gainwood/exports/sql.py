@@ -4,111 +4,149 @@ The CASE is flat because a nested one overflows SQLite's parser near depth 22. A
 CASE too, as the three share no function for the lesser of two values.
 """
 
-from gainwood.errors import InvalidInput
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from gainwood.errors import InvalidInput, quote, suggest
 from gainwood.exports.formulas import held_fill, products
+from gainwood.exports.sql_dialects import Dialect, DialectName, double, literal
+from gainwood.options import Options
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, label_text
+from gainwood.table.types.conform import known_code
 from gainwood.tree.conditions import Condition, conditions_of
 from gainwood.tree.formulas.model import Formulas, Term, log_odds_cutoff
 from gainwood.tree.model import Tree
-from gainwood.tree.regions import leaf_regions
+from gainwood.tree.regions import Region, leaf_regions
 
-_EXACT_DIGITS = 15
+SqlOutput: TypeAlias = Literal["prediction", "leaf_id", "probability"]
+
+_LARGEST_LOG_ODDS = 700  # a little past this, PostgreSQL's EXP raises an error
 
 
-def to_sql(tree: Tree) -> str:
-    lines = ["CASE"]
-    for leaf, regions in leaf_regions(tree):
-        tests = [
-            _test(condition, tree.features[feature].schema)
-            for feature, region in regions.items()
-            for condition in conditions_of(tree.features[feature], region)
-        ]
-        result = _formula(tree, tree.formulas, leaf) if tree.formulas else _constant(tree, leaf)
-        lines.append(f"  WHEN {' AND '.join(tests) or '1 = 1'} THEN {result}")
-    sql = "\n".join([*lines, "END\n"])
+class SqlOptions(Options):
+    output: SqlOutput = Field("prediction", description="What the expression gives.")
+    class_: Label | None = Field(None, description="The class whose probability is given. By default, the last.")
+    dialect: DialectName | None = Field(
+        None, description="The database. Naming it makes time zones, NaN and `missing_values` read as in a prediction."
+    )
+    table: str | None = Field(None, min_length=1, description="The table's name or alias, to qualify each column.")
+
+
+def to_sql(tree: Tree, options: SqlOptions) -> str:
+    """One flat CASE, with a WHEN for each leaf."""
+    writer = _Writer(tree, options)
+    cases = [f"  WHEN {writer.tests(regions)} THEN {writer.result(leaf)}" for leaf, regions in leaf_regions(tree)]
+    sql = "\n".join(["CASE", *cases, "END\n"])
     if "\0" in sql:
         detail = "A name or category holds a NUL character, which SQL can't. Remove it from the table, and fit again."
         raise InvalidInput("not_expressible", detail)
     return sql
 
 
-def _constant(tree: Tree, leaf: int) -> str:
-    result = _literal(tree.prediction(leaf))
-    return result if tree.classes else _double(result)
+def _chosen_class(tree: Tree, options: SqlOptions) -> int:
+    """The index of the class whose probability is given."""
+    if options.output == "probability" and not tree.classes:
+        detail = "This tree predicts a number, so it has no probability. Set output to prediction or leaf_id."
+        raise InvalidInput("conflicting_options", detail)
+    if options.class_ is None:
+        return len(tree.classes) - 1
+    if options.output != "probability":
+        raise InvalidInput("conflicting_options", "The option class needs output=probability. Add that, or drop it.")
+    text = label_text(options.class_)
+    code = known_code(ColumnSchema(tree.target.name, "categorical", tree.classes), text)
+    if code is None:
+        raise InvalidInput("unknown_class", f"The tree has no class {quote(text)}. {suggest(text, tree.class_names)}")
+    return code
 
 
-def _formula(tree: Tree, formulas: Formulas, leaf: int) -> str:
-    """A leaf's value or class. The sum starts from a double and keeps the terms' order, so it rounds as ours does."""
-    addends = [_double(_literal(float(formulas.intercepts[leaf])))]
-    for coefficient, term in products(formulas, leaf):
-        sign = "-" if coefficient < 0 else "+"
-        addends.append(f"{sign} {_literal(abs(coefficient))} * {_term(term, tree.features[term.feature].schema)}")
-    total = "\n      ".join(addends)
-    if tree.classes:
-        first, last = map(_literal, tree.classes)
-        cutoff = _literal(log_odds_cutoff(tree.class_weights))
-        cases = [f"WHEN {total}\n      > {cutoff} THEN {last}", f"ELSE {first}"]
-    else:
-        low = _literal(float(formulas.low[leaf]))
-        high = _literal(float(formulas.high[leaf]))
-        cases = [
-            f"WHEN {total}\n      < {low} THEN {_double(low)}",
-            f"WHEN {total}\n      > {high} THEN {_double(high)}",
-            f"ELSE {total}",
+class _Writer:
+    """The two halves of a leaf's WHEN."""
+
+    def __init__(self, tree: Tree, options: SqlOptions) -> None:
+        self._tree = tree
+        self._output = options.output
+        self._class = _chosen_class(tree, options)
+        self._dialect = Dialect(options.dialect, options.table)
+        self._cells = {feature: self._dialect.cell(tree, tree.features[feature].schema) for feature in tree.used}
+
+    def tests(self, regions: dict[int, Region]) -> str:
+        tests = [
+            self._test(condition, feature)
+            for feature, region in regions.items()
+            for condition in conditions_of(self._tree.features[feature], region)
         ]
-    return "\n    ".join(["CASE", *cases]) + "\n  END"
+        return " AND ".join(tests) or "1 = 1"
+
+    def result(self, leaf: int) -> str:
+        tree = self._tree
+        if self._output == "leaf_id":
+            return str(leaf)
+        if tree.formulas:
+            return self._formula(tree.formulas, leaf)
+        if self._output == "probability":
+            return double(literal(float(tree.outcomes.values[leaf, self._class])))
+        prediction = literal(tree.prediction(leaf))
+        return prediction if tree.classes else double(prediction)
+
+    def _test(self, condition: Condition, feature: int) -> str:
+        """NULL passes no comparison, not even NOT IN, so each test that admits it says so."""
+        cell = self._cells[feature]
+        if condition.values is not None:
+            listed = ", ".join(map(literal, condition.values))
+            test = f"{cell} {'IN' if condition.operator == 'in' else 'NOT IN'} ({listed})" if listed else "1 = 0"
+        elif condition.value is not None:
+            is_date = self._tree.features[feature].schema.type == "date"
+            bound = self._dialect.moment(str(condition.value)) if is_date else condition.value
+            test = f"{cell} {condition.operator} {literal(bound)}"
+        elif condition.operator == "is_present":
+            return f"{cell} IS NOT NULL"
+        else:
+            return f"{cell} IS NULL" if condition.includes_missing else "1 = 0"
+        return f"({test} OR {cell} IS NULL)" if condition.includes_missing else test
+
+    def _formula(self, formulas: Formulas, leaf: int) -> str:
+        tree = self._tree
+        total = self._sum(formulas, leaf)
+        if self._output == "probability":
+            log_odds = _held(total, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
+            return f"1 / (1 + EXP({'-' if self._class else ''}{log_odds}))"
+        if not tree.classes:
+            return _held(total, float(formulas.low[leaf]), float(formulas.high[leaf]))
+        first, last = map(literal, tree.classes)
+        cutoff = literal(log_odds_cutoff(tree.class_weights))
+        return _case(f"WHEN {total}\n      > {cutoff} THEN {last}", f"ELSE {first}")
+
+    def _sum(self, formulas: Formulas, leaf: int) -> str:
+        """It starts from a double and keeps the terms' order, so it rounds as ours does."""
+        addends = [double(literal(float(formulas.intercepts[leaf])))]
+        for coefficient, term in products(formulas, leaf):
+            sign = "-" if coefficient < 0 else "+"
+            addends.append(f"{sign} {literal(abs(coefficient))} * {self._term(term)}")
+        return "\n      ".join(addends)
+
+    def _term(self, term: Term) -> str:
+        cell = self._cells[term.feature]
+        if term.kind == "is_missing":
+            return f"CASE WHEN {cell} IS NULL THEN 1 ELSE 0 END"
+        if term.kind == "in":
+            categories = self._tree.features[term.feature].schema.categories
+            listed = ", ".join(literal(categories[code]) for code in term.codes)
+            return f"CASE WHEN {cell} IN ({listed}) THEN 1 ELSE 0 END"
+        low = literal(term.low)
+        high = literal(term.high)
+        within = f"COALESCE({double(cell)}, {literal(held_fill(term))})"
+        return f"CASE WHEN {cell} < {low} THEN {low} WHEN {cell} > {high} THEN {high} ELSE {within} END"
 
 
-def _term(term: Term, schema: ColumnSchema) -> str:
-    column = _column(schema)
-    if term.kind == "is_missing":
-        return f"CASE WHEN {column} IS NULL THEN 1 ELSE 0 END"
-    if term.kind == "in":
-        listed = ", ".join(_literal(schema.categories[code]) for code in term.codes)
-        return f"CASE WHEN {column} IN ({listed}) THEN 1 ELSE 0 END"
-    low = _literal(term.low)
-    high = _literal(term.high)
-    within = f"COALESCE({_double(column)}, {_literal(held_fill(term))})"
-    return f"CASE WHEN {column} < {low} THEN {low} WHEN {column} > {high} THEN {high} ELSE {within} END"
+def _held(total: str, low: float, high: float) -> str:
+    return _case(
+        f"WHEN {total}\n      < {literal(low)} THEN {double(literal(low))}",
+        f"WHEN {total}\n      > {literal(high)} THEN {double(literal(high))}",
+        f"ELSE {total}",
+    )
 
 
-def _column(schema: ColumnSchema) -> str:
-    """A column's cell. Among bands, the labels that are no band are missing, though no option said so."""
-    column = '"' + schema.name.replace('"', '""') + '"'
-    for label in schema.missing_values if schema.band_starts else ():
-        column = f"NULLIF({column}, {_literal(label)})"
-    return column
-
-
-def _double(expression: str) -> str:
-    return f"CAST({expression} AS DOUBLE PRECISION)"
-
-
-def _test(condition: Condition, schema: ColumnSchema) -> str:
-    """NULL passes no comparison, not even NOT IN, so each test that admits it says so."""
-    column = _column(schema)
-    if condition.values is not None:
-        listed = ", ".join(map(_literal, condition.values))
-        test = f"{column} {'IN' if condition.operator == 'in' else 'NOT IN'} ({listed})" if listed else "1 = 0"
-    elif condition.value is not None:
-        bound = _timestamp(str(condition.value)) if schema.type == "date" else condition.value
-        test = f"{column} {condition.operator} {_literal(bound)}"
-    elif condition.operator == "is_present":
-        return f"{column} IS NOT NULL"
-    else:
-        return f"{column} IS NULL" if condition.includes_missing else "1 = 0"
-    return f"({test} OR {column} IS NULL)" if condition.includes_missing else test
-
-
-def _timestamp(iso: str) -> str:
-    """SQLite compares dates as text. In this form that is right whether or not a column holds times of day."""
-    return iso.replace("T", " ") if "T" in iso else f"{iso} 00:00:00"
-
-
-def _literal(value: Label) -> str:
-    if isinstance(value, str):
-        return "'" + value.replace("'", "''") + "'"
-    text = label_text(value).upper()
-    # DuckDB reads a plain literal as a DECIMAL, and rounds a long one wrongly on its way to a float.
-    return f"{text}E0" if "." in text and "E" not in text and len(text) > _EXACT_DIGITS else text
+def _case(*branches: str) -> str:
+    return "\n    ".join(["CASE", *branches]) + "\n  END"

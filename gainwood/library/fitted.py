@@ -11,7 +11,7 @@ from gainwood.exports.dot import Framing, to_dot
 from gainwood.exports.image import ImageFormat, render
 from gainwood.exports.nodes import TreeNode, to_nodes
 from gainwood.exports.rules import Rule, sentences, to_rules
-from gainwood.exports.sql import to_sql
+from gainwood.exports.sql import SqlOptions, to_sql
 from gainwood.learn.context import LIBRARY
 from gainwood.learn.evaluate import ClassEvaluation, EvaluateOptions, ValueEvaluation, evaluate
 from gainwood.learn.explain import ExplainOptions, Explanations, explain
@@ -59,9 +59,15 @@ class FittedTree:
         """Every node in pre-order, each with the condition that leads into it."""
         return to_nodes(self.record.tree, LIBRARY.limits)
 
-    def sql(self) -> str:
-        """One `CASE` expression that gives the tree's predictions in PostgreSQL, SQLite and DuckDB."""
-        return to_sql(self.record.tree)
+    def sql(self, **options: Any) -> str:
+        """One `CASE` expression for PostgreSQL, SQLite or DuckDB. It takes `output`, `class_`, `dialect`, `table`."""
+        return to_sql(self.record.tree, parse_options(SqlOptions, options))
+
+    def onnx(self) -> bytes:
+        """The bytes of an ONNX model that gives the tree's predictions."""
+        from gainwood.exports.onnx import to_onnx  # slow to import, and seldom needed
+
+        return to_onnx(self.record.tree)
 
     def dot(self, **options: Any) -> str:
         """The picture as Graphviz source. It takes `max_depth`, `highlight` and `reveal`."""

@@ -1,0 +1,24 @@
+"""How a column's cells look outside Gainwood, where they are typed values and no text is interpreted."""
+
+from collections.abc import Sequence
+
+from gainwood.table.schema import ColumnSchema
+from gainwood.table.text import Label, clean, number_label
+from gainwood.tree.model import Tree
+
+_EXACT_WHOLES = 2**53
+
+
+def fit_doubles(labels: Sequence[Label]) -> bool:
+    """Whether a double can stand for each label, and for no other. False is 0 and true is 1."""
+    return all(isinstance(label, float) or (isinstance(label, int) and abs(label) < _EXACT_WHOLES) for label in labels)
+
+
+def missing_texts(tree: Tree, schema: ColumnSchema) -> list[str]:
+    """What the fit was told means missing in this column."""
+    return sorted({clean(text) for text in (*tree.missing_values, *schema.missing_values)})
+
+
+def missing_numbers(tree: Tree, schema: ColumnSchema) -> list[int | float]:
+    """Those of `missing_texts` that a column of numbers can hold, such as -999."""
+    return sorted({number for text in missing_texts(tree, schema) if (number := number_label(text)) is not None})

@@ -1,0 +1,73 @@
+"""An ONNX graph, written one operator at a time. A tensor is known by its name."""
+
+from collections.abc import Iterable, Mapping
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+
+from gainwood import __version__
+
+_ML = "ai.onnx.ml"
+_ML_OPERATORS = {"LabelEncoder", "TreeEnsemble"}
+# The oldest with a tree operator in doubles. They are fixed, so that a newer `onnx` needs no newer runtime.
+_OPSETS = {"": 21, _ML: 5}
+_IR_VERSION = 10
+
+
+class Graph:
+    def __init__(self, reserved: Iterable[str]) -> None:
+        """`reserved` has the names of inputs and outputs, which no tensor between them may take."""
+        taken = set(reserved)
+        self._free_names = (name for number in count() if (name := f"t{number}") not in taken)
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+        self._inputs: list[ValueInfoProto] = []
+        self._outputs: list[ValueInfoProto] = []
+
+    def add_input(self, name: str, element_type: int) -> None:
+        self._inputs.append(helper.make_tensor_value_info(name, element_type, ["N"]))
+
+    def add_output(self, name: str, tensor: str, element_type: int, *row_shape: int) -> None:
+        self._nodes.append(helper.make_node("Identity", [tensor], [name]))
+        self._outputs.append(helper.make_tensor_value_info(name, element_type, ["N", *row_shape]))
+
+    def constant(self, values: ArrayLike) -> str:
+        name = next(self._free_names)
+        self._constants.append(numpy_helper.from_array(np.asarray(values), name))
+        return name
+
+    def apply(self, operator: str, *tensors: str, **attributes: Any) -> str:
+        """An operator's result. An attribute that is an array is written as a tensor."""
+        for key, value in attributes.items():
+            if isinstance(value, np.ndarray):
+                attributes[key] = numpy_helper.from_array(value)
+        result = next(self._free_names)
+        domain = _ML if operator in _ML_OPERATORS else ""
+        self._nodes.append(helper.make_node(operator, tensors, [result], domain=domain, **attributes))
+        return result
+
+    def look_up(self, table: ArrayLike, lines: str) -> str:
+        """For each row, its line of a table."""
+        return self.apply("Gather", self.constant(table), lines)
+
+    def clip(self, tensor: str, low: str, high: str) -> str:
+        return self.apply("Min", self.apply("Max", tensor, low), high)
+
+    def side_by_side(self, columns: Iterable[str]) -> str:
+        """Tensors of shape [N] as the columns of one."""
+        axes = self.constant([1])
+        return self.apply("Concat", *(self.apply("Unsqueeze", column, axes) for column in columns), axis=1)
+
+    def model(self, metadata: Mapping[str, str]) -> ModelProto:
+        model = helper.make_model(
+            helper.make_graph(self._nodes, "tree", self._inputs, self._outputs, self._constants),
+            opset_imports=[helper.make_opsetid(domain, version) for domain, version in _OPSETS.items()],
+            ir_version=_IR_VERSION,
+            producer_name="gainwood",
+            producer_version=__version__,
+        )
+        helper.set_model_props(model, dict(metadata))
+        return model

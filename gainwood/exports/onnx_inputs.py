@@ -1,0 +1,65 @@
+"""An ONNX model's inputs, and the numbers that splits and terms make of them."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+from onnx import TensorProto
+
+from gainwood.exports.cells import fit_doubles, missing_numbers, missing_texts
+from gainwood.exports.onnx_graph import Graph
+from gainwood.table.schema import ColumnSchema
+from gainwood.tree.model import Tree
+
+MISSING = -1  # the code of a missing category
+_UNSEEN = -2
+
+
+class Input:
+    """One column. Text is a string; a number, a date, and a category that is a number or a boolean are doubles."""
+
+    def __init__(self, graph: Graph, name: str, tree: Tree, schema: ColumnSchema) -> None:
+        self._graph = graph
+        self._indicators: dict[tuple[int, ...], str] = {}
+        self.is_categorical = schema.type == "categorical"
+        is_text = not fit_doubles(schema.categories)
+        graph.add_input(name, TensorProto.STRING if is_text else TensorProto.DOUBLE)
+        self.values: str  # doubles with NaN for a missing one, or else the categories' codes
+        if is_text:
+            codes = schema.codes | dict.fromkeys(["", *missing_texts(tree, schema)], MISSING)
+            self.values = self._encode(name, list(codes.values()), keys_strings=list(codes))
+            return
+        can_hold_markers = schema.type != "date" and not any(isinstance(label, bool) for label in schema.categories)
+        self.values = self._without(name, missing_numbers(tree, schema) if can_hold_markers else [])
+        if self.is_categorical:
+            keys = np.array([*schema.categories, math.nan], dtype=float)
+            self.values = self._encode(self.values, [*range(len(schema.categories)), MISSING], keys_tensor=keys)
+
+    def is_among(self, codes: Collection[int]) -> str:
+        """1.0 where the category has one of these codes, and 0.0 elsewhere."""
+        key = tuple(sorted(codes))
+        if key not in self._indicators:
+            flags = self._graph.apply(
+                "LabelEncoder", self.values, keys_int64s=key, values_int64s=[1] * len(key), default_int64=0
+            )
+            self._indicators[key] = self._graph.apply("Cast", flags, to=TensorProto.DOUBLE)
+        return self._indicators[key]
+
+    def is_missing(self) -> str:
+        """1.0 where the cell is missing, and 0.0 elsewhere."""
+        if self.is_categorical:
+            return self.is_among([MISSING])
+        return self._graph.apply("Cast", self._graph.apply("IsNaN", self.values), to=TensorProto.DOUBLE)
+
+    def _without(self, numbers: str, markers: list[int | float]) -> str:
+        """The numbers, with NaN in place of those that mean missing."""
+        graph = self._graph
+        for marker in markers:
+            is_marker = graph.apply("Equal", numbers, graph.constant(float(marker)))
+            numbers = graph.apply("Where", is_marker, graph.constant(math.nan), numbers)
+        return numbers
+
+    def _encode(self, cells: str, codes: list[int], **keys: object) -> str:
+        return self._graph.apply(
+            "LabelEncoder", cells, values_tensor=np.array(codes), default_tensor=np.array([_UNSEEN]), **keys
+        )

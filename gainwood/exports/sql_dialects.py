@@ -1,0 +1,71 @@
+"""How each database is told of a name, a value and a cell, so that it reads them as a prediction does."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from gainwood.exports.cells import fit_doubles, missing_numbers, missing_texts
+from gainwood.table.schema import ColumnSchema
+from gainwood.table.text import Label, label_text
+from gainwood.tree.model import Tree
+
+DialectName: TypeAlias = Literal["postgresql", "sqlite", "duckdb"]
+
+_EXACT_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Without a name, it is what all three databases take: each cell is compared as it is stored."""
+
+    name: DialectName | None
+    table: str | None
+
+    def cell(self, tree: Tree, schema: ColumnSchema) -> str:
+        """A column's value, which is NULL where it is missing."""
+        column = ".".join(self._identifier(name) for name in (self.table, schema.name) if name is not None)
+        if self.name is None or any(isinstance(label, bool) for label in schema.categories):
+            return column
+        if schema.type == "date" and self.name == "sqlite":
+            return f"strftime('%Y-%m-%d %H:%M:%f', {_unless_among(column, missing_texts(tree, schema))})"
+        if schema.type == "date" or not fit_doubles(schema.categories):
+            return _unless_among(column, missing_texts(tree, schema))
+        # SQLite stores NaN as NULL. To the other two it is the largest number, and equals itself.
+        number = column if self.name == "sqlite" else f"NULLIF({double(column)}, 'NaN')"
+        for marker in missing_numbers(tree, schema):
+            number = f"NULLIF({number}, {literal(marker)})"
+        return number
+
+    def moment(self, iso: str) -> str:
+        """A date in UTC, as the text that a date's `cell` is compared with."""
+        moment = datetime.fromisoformat(iso)
+        if self.name == "sqlite":
+            return moment.isoformat(" ", "milliseconds")
+        # As text, this form sorts rightly whether or not a column holds times of day.
+        text = moment.isoformat(" ", "milliseconds" if moment.microsecond else "seconds")
+        # An untyped literal takes the column's type, so the offset counts only where the column has a zone.
+        return f"{text}+00:00" if self.name else text
+
+    def _identifier(self, name: str) -> str:
+        """SQLite takes an unknown name in double quotes as text, but refuses one in backticks."""
+        mark = "`" if self.name == "sqlite" else '"'
+        return mark + name.replace(mark, mark * 2) + mark
+
+
+def _unless_among(column: str, markers: list[str]) -> str:
+    """The markers are compared as text, since the column's own type may have no such value."""
+    if not markers:
+        return column
+    return f"CASE WHEN CAST({column} AS TEXT) IN ({', '.join(map(literal, markers))}) THEN NULL ELSE {column} END"
+
+
+def double(expression: str) -> str:
+    return f"CAST({expression} AS DOUBLE PRECISION)"
+
+
+def literal(value: Label) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    text = label_text(value).upper()
+    # DuckDB reads a plain literal as a DECIMAL, and rounds a long one wrongly on its way to a float.
+    return f"{text}E0" if "." in text and "E" not in text and len(text) > _EXACT_DIGITS else text
