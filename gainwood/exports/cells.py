@@ -1,12 +1,14 @@
 """How a column's cells look outside Gainwood, where they are typed values and no text is interpreted."""
 
+import re
 from collections.abc import Sequence
 
 from gainwood.table.schema import ColumnSchema
-from gainwood.table.text import Label, clean, number_label
+from gainwood.table.text import Label, clean
 from gainwood.tree.model import Tree
 
 _EXACT_WHOLES = 2**53
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?|-?inf")  # as in `without_missing_numbers`
 
 
 def fit_doubles(labels: Sequence[Label]) -> bool:
@@ -14,11 +16,18 @@ def fit_doubles(labels: Sequence[Label]) -> bool:
     return all(isinstance(label, float) or (isinstance(label, int) and abs(label) < _EXACT_WHOLES) for label in labels)
 
 
+def holds_numbers(schema: ColumnSchema) -> bool:
+    """Whether it is numeric, or its categories are numbers. Booleans and dates are not."""
+    has_booleans = any(isinstance(label, bool) for label in schema.categories)
+    return schema.type != "date" and not has_booleans and fit_doubles(schema.categories)
+
+
 def missing_texts(tree: Tree, schema: ColumnSchema) -> list[str]:
     """What the fit was told means missing in this column."""
     return sorted({clean(text) for text in (*tree.missing_values, *schema.missing_values)})
 
 
-def missing_numbers(tree: Tree, schema: ColumnSchema) -> list[int | float]:
+def missing_numbers(tree: Tree, schema: ColumnSchema) -> list[float]:
     """Those of `missing_texts` that a column of numbers can hold, such as -999."""
-    return sorted({number for text in missing_texts(tree, schema) if (number := number_label(text)) is not None})
+    texts = missing_texts(tree, schema) if holds_numbers(schema) else []
+    return sorted({float(text) for text in texts if _NUMBER.fullmatch(text)})

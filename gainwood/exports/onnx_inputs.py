@@ -29,8 +29,7 @@ class Input:
             codes = schema.codes | dict.fromkeys(["", *missing_texts(tree, schema)], MISSING)
             self.values = self._encode(name, list(codes.values()), keys_strings=list(codes))
             return
-        can_hold_markers = schema.type != "date" and not any(isinstance(label, bool) for label in schema.categories)
-        self.values = self._without(name, missing_numbers(tree, schema) if can_hold_markers else [])
+        self.values = self._without(name, missing_numbers(tree, schema))
         if self.is_categorical:
             keys = np.array([*schema.categories, math.nan], dtype=float)
             self.values = self._encode(self.values, [*range(len(schema.categories)), MISSING], keys_tensor=keys)
@@ -51,11 +50,11 @@ class Input:
             return self.is_among([MISSING])
         return self._graph.apply("Cast", self._graph.apply("IsNaN", self.values), to=TensorProto.DOUBLE)
 
-    def _without(self, numbers: str, markers: list[int | float]) -> str:
+    def _without(self, numbers: str, markers: list[float]) -> str:
         """The numbers, with NaN in place of those that mean missing."""
         graph = self._graph
         for marker in markers:
-            is_marker = graph.apply("Equal", numbers, graph.constant(float(marker)))
+            is_marker = graph.apply("Equal", numbers, graph.constant(marker))
             numbers = graph.apply("Where", is_marker, graph.constant(math.nan), numbers)
         return numbers
 

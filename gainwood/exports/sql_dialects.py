@@ -1,10 +1,12 @@
 """How each database is told of a name, a value and a cell, so that it reads them as a prediction does."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, TypeAlias
 
-from gainwood.exports.cells import fit_doubles, missing_numbers, missing_texts
+from gainwood.exports.cells import holds_numbers, missing_numbers, missing_texts
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, label_text
 from gainwood.tree.model import Tree
@@ -24,17 +26,15 @@ class Dialect:
     def cell(self, tree: Tree, schema: ColumnSchema) -> str:
         """A column's value, which is NULL where it is missing."""
         column = ".".join(self._identifier(name) for name in (self.table, schema.name) if name is not None)
-        if self.name is None or any(isinstance(label, bool) for label in schema.categories):
-            return column
-        if schema.type == "date" and self.name == "sqlite":
-            return f"strftime('%Y-%m-%d %H:%M:%f', {_unless_among(column, missing_texts(tree, schema))})"
-        if schema.type == "date" or not fit_doubles(schema.categories):
-            return _unless_among(column, missing_texts(tree, schema))
-        # SQLite stores NaN as NULL. To the other two it is the largest number, and equals itself.
-        number = column if self.name == "sqlite" else f"NULLIF({double(column)}, 'NaN')"
-        for marker in missing_numbers(tree, schema):
-            number = f"NULLIF({number}, {literal(marker)})"
-        return number
+        if self.name is None:
+            # Among bands, the labels that are no band are missing, though no option said so.
+            return _null_if(column, map(literal, schema.missing_values if schema.band_starts else ()))
+        if holds_numbers(schema):
+            markers = map(self._number, missing_numbers(tree, schema))
+            # SQLite stores NaN as NULL. To the other two it is the largest number, and equals itself.
+            return _null_if(column if self.name == "sqlite" else f"NULLIF({double(column)}, 'NaN')", markers)
+        cell = _unless_among(column, missing_texts(tree, schema))
+        return f"strftime('%Y-%m-%d %H:%M:%f', {cell})" if schema.type == "date" and self.name == "sqlite" else cell
 
     def moment(self, iso: str) -> str:
         """A date in UTC, as the text that a date's `cell` is compared with."""
@@ -46,10 +46,22 @@ class Dialect:
         # An untyped literal takes the column's type, so the offset counts only where the column has a zone.
         return f"{text}+00:00" if self.name else text
 
+    def _number(self, number: float) -> str:
+        if math.isfinite(number):
+            return literal(number)
+        sign = "-" if number < 0 else ""
+        return f"{sign}9E999" if self.name == "sqlite" else double(f"'{sign}Infinity'")
+
     def _identifier(self, name: str) -> str:
         """SQLite takes an unknown name in double quotes as text, but refuses one in backticks."""
         mark = "`" if self.name == "sqlite" else '"'
         return mark + name.replace(mark, mark * 2) + mark
+
+
+def _null_if(cell: str, markers: Iterable[str]) -> str:
+    for marker in markers:
+        cell = f"NULLIF({cell}, {marker})"
+    return cell
 
 
 def _unless_among(column: str, markers: list[str]) -> str:

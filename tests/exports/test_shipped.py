@@ -39,7 +39,7 @@ TYPES = {
 # Each has its number of classes, its options, and whether its leaves are given formulas.
 KINDS = {
     "value": (0, {}, False),
-    "classes": (3, {"class_weight": "balanced", "missing_values": ["5", "50%"]}, False),
+    "classes": (3, {"class_weight": "balanced", "missing_values": ["5", "50%", "inf"]}, False),
     "held": (2, {"increasing": ["rooms", "gr`ade"], "decreasing": [SIZE]}, False),
     "value formula": (0, {"max_leaf_nodes": 5, "missing_values": ["5", "50%"]}, True),
     "class formula": (2, {"max_leaf_nodes": 5, "class_weight": {"it's 0": 1, "it's 1": 2}}, True),
@@ -61,7 +61,14 @@ def with_random_formulas(fitted, random):
     coefficients[:, -1] *= 5000
     ones = np.ones(count)
     formulas = Formulas(
-        terms, random.normal(size=count), coefficients, -2.5 * ones, 3 * ones, 0 * coefficients, ones, np.ones(len(terms))
+        terms,
+        random.normal(size=count),
+        coefficients,
+        -2.5 * ones,
+        3 * ones,
+        0 * coefficients,
+        ones,
+        np.ones(len(terms)),
     )
     fitted.record = replace(fitted.record, tree=replace(tree, formulas=formulas))
 
@@ -85,7 +92,7 @@ def case(request):
     pools["town"] += ["nowhere"] * 20
     pools["gr`ade"] += ["other"] * 20
     pools["zone"] += [99, math.nan] * 15
-    pools[SIZE] += [math.nan, 1e9] * 15
+    pools[SIZE] += [math.nan, math.inf if "inf" in options.get("missing_values", []) else 1e9] * 15
     pools["sold"] += [None] * 15
     for condition in (node.condition for node in fitted.nodes()[1:] if node.condition.value is not None):
         if condition.feature == SIZE:
@@ -140,6 +147,14 @@ def test_sql_fails_on_a_column_of_another_name(database):
     sql = gainwood.fit({"x": [1, 2], "y": ["a", "b"]}, target="y").sql(dialect=dialect)
     with pytest.raises((sqlite3.OperationalError, duckdb.BinderException, psycopg.errors.UndefinedColumn)):
         cursor.execute(f"SELECT {sql} FROM (SELECT 1 AS other) AS t")
+
+
+def test_a_label_among_bands_that_is_no_band_is_missing(database):
+    dialect, cursor = database
+    ages = ["18-29", "30-39", "40-49", "unsure"]
+    fitted = gainwood.fit({"age": ages * 10, "y": ["a", "b", "b", "a"] * 10}, target="y", folds=0)
+    assert cursor.execute(f"SELECT {fitted.sql(dialect=dialect)} FROM (SELECT 'unsure' AS age) t").fetchone() == ("a",)
+    assert run_onnx(fitted.onnx(), {"age": ages})["prediction"].tolist() == ["a", "b", "b", "a"]
 
 
 def run_onnx(model, feed):
