@@ -1,14 +1,13 @@
 """How a column's cells look outside Gainwood, where they are typed values and no text is interpreted."""
 
-import re
 from collections.abc import Sequence
 
+from gainwood.table.numbers import numbers_among
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, clean
 from gainwood.tree.model import Tree
 
 _EXACT_WHOLES = 2**53
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?|-?inf")  # as in `without_missing_numbers`
 
 
 def fit_doubles(labels: Sequence[Label]) -> bool:
@@ -29,5 +28,4 @@ def missing_texts(tree: Tree, schema: ColumnSchema) -> list[str]:
 
 def missing_numbers(tree: Tree, schema: ColumnSchema) -> list[float]:
     """Those of `missing_texts` that a column of numbers can hold, such as -999."""
-    texts = missing_texts(tree, schema) if holds_numbers(schema) else []
-    return sorted({float(text) for text in texts if _NUMBER.fullmatch(text)})
+    return numbers_among(missing_texts(tree, schema)) if holds_numbers(schema) else []

@@ -103,9 +103,14 @@ def shared_unit(texts: pa.Array) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def numbers_among(missing_values: Collection[str]) -> list[float]:
+    """Those texts for missing that are numbers, such as -999."""
+    return sorted({float(text) for text in missing_values if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?|-?inf", text)})
+
+
 def without_missing_numbers(values: Floats, missing_values: Collection[str]) -> Floats:
     """The values, with NaN for those in `missing_values`. There, -999 means the number, however a cell spells it."""
-    numbers = [float(text) for text in missing_values if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?|-?inf", text)]
+    numbers = numbers_among(missing_values)
     return np.where(np.isin(values, numbers), np.nan, values) if numbers else values
 
 

@@ -32,7 +32,8 @@ def with_formulas(api, record, terms, intercepts, coefficients, limits):
         errors=np.full(count, 0.25),
         term_gains=np.ones(len(terms)),
     )
-    document = to_document(replace(record, tree=replace(record.tree, formulas=formulas)))
+    parameters = record.parameters.model_copy(update={"leaf_model": "linear"})
+    document = to_document(replace(record, tree=replace(record.tree, formulas=formulas), parameters=parameters))
     return api.http.post("/trees/import", content=document, headers={"content-type": "application/json"}).json()
 
 
