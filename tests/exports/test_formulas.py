@@ -24,8 +24,8 @@ def with_formulas(api, record, terms, intercepts, coefficients, limits):
     count = len(record.tree.nodes)
     formulas = Formulas(
         terms=tuple(terms),
-        intercepts=np.asarray(intercepts, dtype=float),
-        coefficients=np.asarray(coefficients, dtype=float),
+        intercepts=np.asarray(intercepts, dtype=float) + 0.0,
+        coefficients=np.asarray(coefficients, dtype=float) + 0.0,
         low=np.full(count, float(limits[0])),
         high=np.full(count, float(limits[1])),
         term_means=np.zeros((count, len(terms))),
