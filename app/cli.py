@@ -51,7 +51,7 @@ def serve(settings: Settings) -> None:
 
     from app.main import create_app
 
-    _check_database(settings.database_url)
+    _check_database(settings.database_url, settings.database_seconds)
     # Uvicorn stops cleanly, then raises the signal again for whoever handled it before.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     uvicorn.run(
@@ -64,13 +64,13 @@ def serve(settings: Settings) -> None:
     )
 
 
-def _check_database(url: str) -> None:
+def _check_database(url: str, seconds: float) -> None:
     """Open the database once, so that the likeliest reason not to start is one line, and no traceback."""
     from app.registry.database import Database
 
     logging.disable(logging.WARNING)  # or the cause would be said twice
     try:
-        with closing(Database(url)) as database:
+        with closing(Database(url, seconds)) as database:
             database.migrate()
     except ModuleNotFoundError:
         sys.exit("gainwood: PostgreSQL needs its driver. Install Gainwood with the extra postgres.")

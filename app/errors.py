@@ -17,6 +17,10 @@ class Conflict(GainwoodError):
     """A change that would break something else."""
 
 
+class Stalled(GainwoodError):
+    """The client fell silent."""
+
+
 class StorageFull(GainwoodError):
     """No room is left."""
 

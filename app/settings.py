@@ -26,11 +26,13 @@ class Settings(RequestLimits, BaseSettings):
     database_url: str = Field(
         "sqlite:///gainwood.db", repr=False, description="An SQLite or PostgreSQL URL, or `memory` to save nothing."
     )
+    database_seconds: float = Field(10, gt=0, description="How long the database may leave a call unanswered.")
     registry_bytes: int = Field(1024 * MIB, gt=0, description="How much memory loaded trees may take.")
     api_keys: SecretStr = Field(SecretStr(""), description="Bearer keys that may do anything, comma-separated.")
     read_keys: SecretStr = Field(SecretStr(""), description="Bearer keys that may not create, change or delete.")
     workers: int = Field(2, gt=0, description="Worker processes: how many heavy requests run at once.")
     max_queue: int = Field(16, ge=0, description="How many more heavy requests may wait.")
+    upload_idle_seconds: float = Field(30, gt=0, description="How long an upload may be silent.")
     threads: int = Field(0, ge=0, description="Threads for one request; 0 means one for each core.")
     dask_scheduler: str | None = Field(None, description="A Dask scheduler's address. Fits then run on its cluster.")
     job_lost_seconds: float = Field(10, ge=1, description="How long a job's server may be silent before the job fails.")

@@ -1,45 +1,25 @@
 """Take in a request's body within its limit, without parsing it."""
 
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
+from functools import partial
 
 from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
 from app.api.resources import resources_of
 from app.handlers.submission import Submission, check_body_size
-from app.jobs.runner import MOST_SMALL_BYTES
 from gainwood.errors import UnsupportedFormat, quote
 
 
-async def receive(request: Request, accepts_form: bool = True) -> Submission:
-    """Take in the body. A large one goes to a temporary file, which the caller must `discard`."""
-    limits = resources_of(request).limits
+async def receive(request: Request, accepts_form: bool = True, is_tree: bool = False) -> Submission:
+    """Take in the body, which `is_tree` if it is a document to import. The caller must `discard` it."""
+    resources = resources_of(request)
+    limits = resources.limits
     boundary = _boundary(request, accepts_form)
     gzip_limits = limits if _is_gzipped(request) else None
-    check_body_size(int(header(request, b"content-length") or 0), boundary, limits)
-    stream = request.stream()
-    chunks = []
-    size = 0
-    async for chunk in stream:
-        chunks.append(chunk)
-        check_body_size(size := size + len(chunk), boundary, limits)
-        if size > MOST_SMALL_BYTES:
-            break
-    else:
-        return Submission(b"".join(chunks), boundary, gzip_limits)
-
-    with ExitStack() as unless_whole, tempfile.NamedTemporaryFile(prefix="gainwood-", delete=False) as file:
-        submission = Submission(Path(file.name), boundary, gzip_limits)
-        unless_whole.callback(submission.discard)
-        file.writelines(chunks)
-        async for chunk in stream:
-            check_body_size(size := size + len(chunk), boundary, limits)
-            file.write(chunk)
-        file.flush()
-        unless_whole.pop_all()
-    return submission
+    check_size = partial(check_body_size, limits, boundary, is_tree)
+    check_size(int(header(request, b"content-length") or 0))
+    body = await resources.uploads.take_in(request.receive, check_size)
+    return Submission(body, boundary, gzip_limits, is_tree)
 
 
 def header(request: Request, name: bytes) -> str:

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import IO
 
 from fastapi import Request, Response
@@ -62,10 +61,9 @@ async def _run(request: Request, work: Work[Result]) -> Result:
 
 async def _predict_to_csv(request: Request, stored: StoredTree, submission: Submission) -> Response:
     """By way of a file, so that an error is known before the first byte, and a slow client holds no worker."""
-    with tempfile.NamedTemporaryFile(prefix="gainwood-") as named, ExitStack() as unless_done:
-        path = Path(named.name)
-        file = unless_done.enter_context(path.open("rb"))
-        warnings = await _run(request, Work(partial(predictions.predict_to_csv, path), submission, stored))
+    with ExitStack() as unless_done:
+        file = unless_done.enter_context(tempfile.TemporaryFile(prefix="gainwood-"))
+        warnings = await _run(request, Work(partial(predictions.predict_to_csv, file), submission, stored))
         unless_done.pop_all()
     headers = {"Content-Disposition": 'attachment; filename="predictions.csv"', "Gainwood-Warnings": _header(warnings)}
     return StreamingResponse(_chunks(file), headers=headers, media_type="text/csv")
@@ -73,6 +71,7 @@ async def _predict_to_csv(request: Request, stored: StoredTree, submission: Subm
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
     with file:
+        file.seek(0)
         yield from iter(partial(file.read, _CHUNK_BYTES), b"")
 
 

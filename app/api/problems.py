@@ -10,13 +10,14 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
-from app.errors import Conflict, NotFound, StorageFull
+from app.errors import Conflict, NotFound, Stalled, StorageFull
 from gainwood.errors import GainwoodError, InvalidInput, TooLarge, Unavailable, UnsupportedFormat, quote
 from gainwood.options import option_error
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS = {
     NotFound: 404,
+    Stalled: 408,
     Conflict: 409,
     TooLarge: 413,
     UnsupportedFormat: 415,
@@ -24,7 +25,7 @@ _STATUS = {
     Unavailable: 503,
     StorageFull: 507,
 }
-_RETRY_SECONDS = "2"
+_HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": "2"}}
 
 
 class Problem(BaseModel):
@@ -41,7 +42,7 @@ class Problem(BaseModel):
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     body = {"status": status, "title": HTTPStatus(status).phrase, "code": code, "detail": detail}
-    headers = {"Retry-After": _RETRY_SECONDS} if status == 503 else headers
+    headers = _HEADERS.get(status, headers)
     return Response(json.dumps(body, ensure_ascii=False).encode(errors="replace"), status, headers, MEDIA_TYPE)
 
 

@@ -11,6 +11,7 @@ from fastapi import Request
 from app.api.keys import Keys, warn_if_exposed
 from app.api.logs import logger
 from app.api.metrics import Metrics
+from app.api.uploads import Uploads
 from app.jobs.background import BackgroundFits
 from app.jobs.loading import Loader
 from app.jobs.pool import WorkerPool, WorkerSetup
@@ -40,6 +41,7 @@ class Resources:
     runner: Runner
     background: BackgroundFits
     metrics: Metrics
+    uploads: Uploads
     database_is_up: bool = True
 
     async def tree(self, name: str) -> StoredTree:
@@ -70,7 +72,7 @@ async def open_resources(settings: Settings, metrics: Metrics) -> AsyncIterator[
     if not Keys(settings).are_required:
         warn_if_exposed(settings.host)
     async with AsyncExitStack() as stack:
-        database = stack.enter_context(closing(Database(settings.database_url)))
+        database = stack.enter_context(closing(Database(settings.database_url, settings.database_seconds)))
         database.migrate()
         registry = Registry(database, settings.registry_bytes)
         registry.refresh()
@@ -81,12 +83,15 @@ async def open_resources(settings: Settings, metrics: Metrics) -> AsyncIterator[
         jobs = JobStore(database, settings.job_lost_seconds, settings.job_keep_seconds)
         background = BackgroundFits(runner.cluster or runner.heavy, jobs, registry)
         stack.push_async_callback(background.stop)
-        resources = Resources(settings.limits, registry, loader, jobs, runner, background, metrics)
+        # As many large bodies as the two queues that take them have room for.
+        uploads = Uploads(settings.upload_idle_seconds, 2 * (settings.workers + settings.max_queue))
+        resources = Resources(settings.limits, registry, loader, jobs, runner, background, metrics, uploads)
         stack.callback(asyncio.create_task(resources.follow_replicas()).cancel)
 
         metrics.watch("loaded_trees", "Trees in memory.", lambda: len(registry.cache.ids()))
         metrics.watch("loaded_bytes", "Memory that loaded trees take.", lambda: registry.cache.size)
         metrics.watch("heavy_requests", "Heavy requests at work or waiting.", lambda: runner.heavy_length)
+        metrics.watch("uploads", "Bodies that have partly arrived.", lambda: uploads.unfinished.taken)
         metrics.watch("database_up", "Whether the database answers.", lambda: resources.database_is_up)
         yield resources
 

@@ -63,7 +63,7 @@ async def fit_tree(
 )
 async def import_tree(request: Request) -> Response:
     """Store a document from `/export` under a new id."""
-    with await receive(request, accepts_form=False) as submission:
+    with await receive(request, accepts_form=False, is_tree=True) as submission:
         return await _store(request, await run(request, Work(trees.import_tree, submission)))
 
 
@@ -86,7 +86,10 @@ async def list_trees(
     """Summaries, newest first."""
     if cursor and not TREE_ID.fullmatch(cursor):
         raise InvalidInput("invalid_option", "The option cursor can't be used: send a next_cursor as it was given.")
-    found = await asyncio.to_thread(resources_of(request).registry.summaries, limit + 1, cursor, name)
+    resources = resources_of(request)
+    size = await asyncio.to_thread(resources.registry.summaries_size, limit, cursor, name)
+    resources.limits.check_reply_bytes(size, "Lower limit")
+    found = await asyncio.to_thread(resources.registry.summaries, limit + 1, cursor, name)
     summaries = ",".join(summary for _, summary in found[:limit])
     next_cursor = json.dumps(found[limit - 1][0] if len(found) > limit else None)
     return json_reply(f'{{"trees":[{summaries}],"next_cursor":{next_cursor}}}')

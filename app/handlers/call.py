@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from app.handlers.submission import Model, Submission
 from app.limits import RequestLimits
@@ -26,6 +27,12 @@ class Call:
         """Decode the body into the last three arguments of a use case."""
         options, source = self.submission.open(model, self.limits)
         return source, options, Context(self.limits, self.progress)
+
+    def reply(self, result: BaseModel | dict[str, object]) -> bytes:
+        """A result as JSON. Those that repeat a text were measured as they were made, and this check is exact."""
+        content = encode(result) if isinstance(result, BaseModel) else to_json(result)
+        self.limits.check_reply_bytes(len(content), "Ask for less")
+        return content
 
     @property
     def record(self) -> TreeRecord:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.handlers.call import Call, encode
+from app.handlers.call import Call
 from gainwood.learn.inequality import GiniOptions, inequality
 from gainwood.learn.inspect import inspect
 from gainwood.learn.measures import MeasuresOptions, measure
@@ -19,19 +19,19 @@ class TreeWanted:
 
 
 def measure_information(call: Call) -> bytes:
-    return encode(measure(*call.open(MeasuresOptions)))
+    return call.reply(measure(*call.open(MeasuresOptions)))
 
 
 def measure_inequality(call: Call) -> bytes:
-    return encode(inequality(*call.open(GiniOptions)))
+    return call.reply(inequality(*call.open(GiniOptions)))
 
 
 def inspect_table(call: Call) -> bytes:
-    return encode(inspect(*call.open(ReadOptions)))
+    return call.reply(inspect(*call.open(ReadOptions)))
 
 
 def scan_cuts(call: Call) -> bytes | TreeWanted:
     source, options, context = call.open(ScanOptions)
     if options.tree_id is not None and call.tree is None:
         return TreeWanted(options.tree_id)
-    return encode(scan(call.record if call.tree else None, source, options, context))
+    return call.reply(scan(call.record if call.tree else None, source, options, context))

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import jiter
 import numpy as np
+from pydantic_core import to_json
 
 from app.handlers.predictions import encode_predictions
 from app.limits import RequestLimits
@@ -20,6 +21,7 @@ from gainwood.tree.model import Tree
 
 _LARGEST = 2.0**53  # up to here, an integer is the same float whoever converts it
 _MOST_VALUES = 10_000
+_MOST_LABEL_BYTES = 2**20
 
 JsonObject = dict[str, Any]
 
@@ -34,12 +36,15 @@ def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> 
         with_probabilities = body.pop("probabilities", True)
         if body or type(with_probabilities) is not bool or not _is_few(rows, len(tree.classes), limits):
             return None
+        if len(rows) * reader.label_bytes > _MOST_LABEL_BYTES:
+            return None
         absent = reader.absent(rows[0])
         values = [reader.values(row) for row in rows]
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
     answers = tree.answer_few(np.array(values, order="F").T)
-    return encode_predictions(record, answers, with_probabilities, map(absent_feature, absent))
+    reply = encode_predictions(record, answers, with_probabilities, map(absent_feature, absent))
+    return reply if len(reply) <= limits.max_reply_bytes else None
 
 
 def _as_rows(data: Any) -> list[JsonObject]:
@@ -67,6 +72,7 @@ class _RowReader:
         self._names = set(self._order)
         self._folded = set(map(fold_name, self._order))
         self._used = tree.used
+        self.label_bytes = len(to_json(tree.classes))  # which each row's probabilities repeat
         self._columns = [
             (schema.name, _takes_any_number(schema, tree), _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)

@@ -1,11 +1,12 @@
 """Requests that put rows to a stored tree."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from typing import BinaryIO
 
+import numpy as np
 from pydantic_core import to_json
 
-from app.handlers.call import Call, encode
+from app.handlers.call import Call
 from gainwood.exports.record import TreeRecord
 from gainwood.exports.scored_csv import to_csv
 from gainwood.learn.evaluate import EvaluateOptions, evaluate
@@ -14,23 +15,37 @@ from gainwood.learn.predict import PredictOptions, predict
 from gainwood.learn.routing import Routed
 from gainwood.notices import Notice
 from gainwood.tree.answers import Answers
+from gainwood.tree.model import Tree
+
+_REMEDY = "Send fewer rows, set probabilities to false, or ask with Accept: text/csv"
 
 
 def predict_rows(call: Call) -> bytes:
     tree = call.record.tree
     result = predict(tree, *call.open(PredictOptions))
     values = len(result.leaf_ids) * (2 + result.has_probabilities * len(tree.classes))
-    call.limits.check_reply(values, "Send fewer rows, set probabilities to false, or ask with Accept: text/csv")
-    return encode_predictions(call.record, result.answers, result.has_probabilities, result.warnings)
+    call.limits.check_reply(values, _REMEDY)
+    call.limits.check_reply_bytes(_label_bytes(tree, result.answers, result.has_probabilities), _REMEDY)
+    reply = encode_predictions(call.record, result.answers, result.has_probabilities, result.warnings)
+    call.limits.check_reply_bytes(len(reply), _REMEDY)
+    return reply
 
 
-def predict_to_csv(destination: Path, call: Call) -> list[Notice]:
-    """Write the rows that were sent, with their predictions, to a file that exists."""
+def _label_bytes(tree: Tree, answers: Answers, with_probabilities: bool) -> int:
+    """How much of a reply the classes' labels will take."""
+    if not tree.classes:
+        return 0
+    sizes = np.array([len(to_json(label)) for label in tree.classes])
+    return int(sizes[answers.winners].sum() + with_probabilities * len(answers.leaves) * sizes.sum())
+
+
+def predict_to_csv(destination: BinaryIO, call: Call) -> list[Notice]:
+    """Write the rows that were sent, with their predictions, to a temporary file."""
     tree = call.record.tree
     source, options, _ = call.open(PredictOptions)
     routed = Routed.of(tree, source, options, call.limits)
-    with destination.open("r+b") as file:
-        file.writelines(to_csv(routed.table.raw, tree, routed.answers, options.probabilities))
+    with destination:
+        destination.writelines(to_csv(routed.table.raw, tree, routed.answers, options.probabilities, call.limits))
     return list(routed.table.notices)
 
 
@@ -59,8 +74,8 @@ def encode_predictions(
 
 
 def explain_rows(call: Call) -> bytes:
-    return encode(explain(call.record, *call.open(ExplainOptions)))
+    return call.reply(explain(call.record, *call.open(ExplainOptions)))
 
 
 def evaluate_rows(call: Call) -> bytes:
-    return encode(evaluate(call.record, *call.open(EvaluateOptions)))
+    return call.reply(evaluate(call.record, *call.open(EvaluateOptions)))

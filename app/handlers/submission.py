@@ -2,9 +2,9 @@
 
 import codecs
 import io
+import os
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from app.handlers.form import Form, file_too_large
@@ -27,9 +27,10 @@ _SEND_A_TABLE = 'Send it as "data" in a JSON body, or as a file: curl -F file=@r
 class Submission:
     """A body that is still unparsed, so that a large one costs the server's own process nothing."""
 
-    body: bytes | Path = b""
+    body: bytes | BinaryIO = b""  # a large one is in a temporary file
     boundary: bytes | None = None  # a form's; JSON has none
     gzip_limits: RequestLimits | None = None  # what a gzipped body may unpack to; any other has none
+    is_tree: bool = False  # a document to import, which has a limit of its own
 
     def __enter__(self) -> "Submission":
         return self
@@ -38,14 +39,14 @@ class Submission:
         self.discard()
 
     def discard(self) -> None:
-        """Remove the temporary file that holds a large body."""
-        if isinstance(self.body, Path):
-            self.body.unlink(missing_ok=True)
+        """Free the temporary file that holds a large body."""
+        if not isinstance(self.body, bytes):
+            self.body.close()
 
     @property
     def size(self) -> int:
         """How large the body is. A gzipped one is taken at its word, and `content` holds it to that."""
-        size = len(self.body) if isinstance(self.body, bytes) else self.body.stat().st_size
+        size = len(self.body) if isinstance(self.body, bytes) else os.fstat(self.body.fileno()).st_size
         if self.gzip_limits is None:
             return size
         with self._as_sent() as stream:
@@ -59,17 +60,24 @@ class Submission:
         return unpack(self._bytes_sent(), partial(self._check_unpacked, self.gzip_limits, self.size), "The body")
 
     def _check_unpacked(self, limits: RequestLimits, stated_size: int, size: int) -> None:
-        check_body_size(size, self.boundary, limits)
+        check_body_size(limits, self.boundary, self.is_tree, size)
         limits.check_unpacked(size)
         if size > stated_size:  # by which its queue was chosen
             detail = "The body unpacks to more than its gzip trailer states. Pack it again, in one piece."
             raise InvalidInput("unreadable_file", detail)
 
     def _bytes_sent(self) -> bytes:
-        return self.body if isinstance(self.body, bytes) else self.body.read_bytes()
+        if isinstance(self.body, bytes):
+            return self.body
+        with self._as_sent() as stream:
+            return stream.read()
 
     def _as_sent(self) -> BinaryIO:
-        return io.BytesIO(self.body) if isinstance(self.body, bytes) else self.body.open("rb")
+        """The body from its start. Closing this stream leaves the temporary file open."""
+        if isinstance(self.body, bytes):
+            return io.BytesIO(self.body)
+        os.lseek(self.body.fileno(), 0, os.SEEK_SET)
+        return open(self.body.fileno(), "rb", closefd=False)
 
     def in_memory(self) -> "Submission":
         """The same body, fit to be sent to another machine."""
@@ -91,9 +99,12 @@ class Submission:
         return options, no_table if form.file is None else Source.of_file(form.file, form.filename)
 
 
-def check_body_size(size: int, boundary: bytes | None, limits: RequestLimits) -> None:
-    """Refuse a JSON body, or a form if there is a boundary, that is past its limit."""
-    if boundary is None and size > limits.max_json_bytes:
+def check_body_size(limits: RequestLimits, boundary: bytes | None, is_tree: bool, size: int) -> None:
+    """Refuse a tree's document, other JSON, or a form if there is a boundary, that is past its limit."""
+    if is_tree and size > limits.largest_document:
+        advice = limits.advice("Import a smaller tree", "max_tree_bytes")
+        raise TooLarge("body_too_large", f"The document is larger than {limits.largest_document:,} bytes. {advice}")
+    if not is_tree and boundary is None and size > limits.max_json_bytes:
         raise TooLarge(
             "body_too_large",
             f"The JSON body is larger than {limits.max_json_bytes:,} bytes. "

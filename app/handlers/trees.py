@@ -32,11 +32,15 @@ class NewTree:
 
 def fit_tree(call: Call) -> NewTree:
     call.progress("reading", 0.0)
-    return NewTree.of(fit(*call.open(FitOptions)))
+    new = NewTree.of(fit(*call.open(FitOptions)))
+    call.limits.check_document(new.document)
+    return new
 
 
 def import_tree(call: Call) -> NewTree:
-    record = read_tree(call.submission.content(), call.limits)
+    document = call.submission.content()
+    call.limits.check_document(document)
+    record = read_tree(document, call.limits)
     return NewTree.of(Fit.of(record.reissued(), None))
 
 

@@ -1,7 +1,5 @@
 """Requests for a stored tree in another form."""
 
-from pydantic_core import to_json
-
 from app.handlers.call import Call
 from gainwood.exports.document import to_document
 from gainwood.exports.dot import Framing, to_dot
@@ -12,19 +10,20 @@ from gainwood.exports.sql import SqlOptions, to_sql
 
 
 def nodes(call: Call) -> bytes:
-    return to_json({"nodes": to_nodes(call.record.tree, call.limits)})
+    return call.reply({"nodes": to_nodes(call.record.tree, call.limits)})
 
 
 def rules(call: Call) -> bytes:
-    return to_json({"rules": to_rules(call.record.tree, call.limits)})
+    return call.reply({"rules": to_rules(call.record.tree, call.limits)})
 
 
 def rules_as_text(call: Call) -> bytes:
-    return "".join(f"{sentence}\n" for sentence in sentences(call.record.tree)).encode()
+    lines = (f"{sentence}\n" for sentence in sentences(call.record.tree))
+    return "".join(call.limits.within_reply(lines, "Use /export")).encode()
 
 
 def sql(options: SqlOptions, call: Call) -> bytes:
-    return to_sql(call.record.tree, options).encode()
+    return to_sql(call.record.tree, options, call.limits).encode()
 
 
 def onnx(call: Call) -> bytes:

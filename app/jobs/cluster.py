@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import threading
+import time
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,10 @@ from gainwood.progress import Progress
 
 _TOPIC = "gainwood-progress"
 _POLL_SECONDS = 0.02
+_ROLL_CALL_SECONDS = 1
+_MOST_EMPTY_ROLL_CALLS = 4  # in a row: a worker that is restarting is back by then
+_SCHEDULER_SECONDS = 10
+_NO_WORKERS = "The Dask cluster has no workers. Start some, and try again."
 _UNREACHABLE = "The Dask cluster can't be reached, or lost this task. Check its scheduler and workers, and try again."
 
 
@@ -35,8 +40,7 @@ class Cluster:
         try:
             future = await asyncio.to_thread(self._submit, key, work, limits)
             try:
-                while not future.done():
-                    await asyncio.sleep(_POLL_SECONDS)
+                await _wait_while_staffed(future)
                 outcome: Result | GainwoodError = await asyncio.to_thread(_outcome, future)
             finally:
                 future.release()  # which cancels a task that is not done
@@ -68,6 +72,31 @@ class Cluster:
         client, self._client = self._client, None
         if client:
             client.close(timeout=2)
+
+
+async def _wait_while_staffed(future: "Future[Any]") -> None:
+    """Wait for a task, unless the cluster has no workers: the scheduler would keep it for good."""
+    called_at = time.monotonic()
+    empty_roll_calls = 0
+    while not future.done():
+        await asyncio.sleep(_POLL_SECONDS)
+        if time.monotonic() - called_at < _ROLL_CALL_SECONDS:
+            continue
+        empty_roll_calls = 0 if await _has_workers(future.client) else empty_roll_calls + 1
+        if empty_roll_calls >= _MOST_EMPTY_ROLL_CALLS:
+            raise Unavailable("cluster_unavailable", _NO_WORKERS)
+        called_at = time.monotonic()
+
+
+async def _has_workers(client: Any) -> bool:
+    """Ask on the client's own loop, so that a silent scheduler holds none of our threads."""
+    if (scheduler := client.scheduler) is None:
+        raise Unavailable("cluster_unavailable", _UNREACHABLE)
+    asking = asyncio.run_coroutine_threadsafe(scheduler.ncores(), client.loop.asyncio_loop)
+    try:
+        return bool(await asyncio.wait_for(asyncio.wrap_future(asking), _SCHEDULER_SECONDS))
+    except (OSError, RuntimeError) as error:  # the latter if the client has been closed
+        raise Unavailable("cluster_unavailable", _UNREACHABLE) from error
 
 
 def _outcome(future: "Future[Any]") -> Any:

@@ -10,7 +10,8 @@ import sys
 import threading
 from contextlib import suppress
 from functools import cache
-from multiprocessing.connection import Connection
+
+from app.jobs.channel import Channel
 
 
 class Forker:
@@ -31,7 +32,7 @@ class Forker:
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             )
 
-    def fork(self) -> tuple[int, Connection]:
+    def fork(self) -> tuple[int, Channel]:
         """A new worker's process id, and the connection to it. This waits until the kernels are loaded."""
         ours, theirs = socket.socketpair()
         with self._turn, theirs:
@@ -39,7 +40,7 @@ class Forker:
                 self._start()
             with suppress(OSError):  # if it has just died, the connection says so when it is used
                 socket.send_fds(self._control, [b"f"], [theirs.fileno()])
-        connection = Connection(ours.detach())
+        connection = Channel(ours.detach())
         return connection.recv(), connection
 
 

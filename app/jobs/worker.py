@@ -12,18 +12,18 @@ import threading
 import warnings
 from contextlib import suppress
 from dataclasses import replace
-from multiprocessing.connection import Connection
 
 import pyarrow as pa
 
 from app.handlers import measures, predictions, trees, views  # noqa: F401 (loaded once, for every worker)
+from app.jobs.channel import Channel
 from app.jobs.work import throttled
 from app.registry.cache import TreeCache
 from gainwood.threads import use_threads
 from gainwood.tree.warm_up import warm_up
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Channel) -> None:
     connection.send(os.getpid())
     setup = connection.recv()
     os.nice(setup.niceness)
@@ -62,7 +62,7 @@ def _fork_on_request(control: socket.socket) -> None:
             control.close()
             threading.Thread(target=_exit_with_server, daemon=True).start()
             with suppress(EOFError, ConnectionError):
-                _serve(Connection(descriptors[0]))
+                _serve(Channel(descriptors[0]))
             os._exit(0)
         os.close(descriptors[0])
 

@@ -33,9 +33,10 @@ _REPEAT_CAUSE_SECONDS = 10
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, seconds: float = 10) -> None:
+        """`seconds` is how long it may leave a call unanswered."""
         self.is_durable = url != IN_MEMORY
-        self._engine = _engine(url)
+        self._engine = _engine(url, seconds)
         # In memory there is one connection, which threads take in turn.
         self._turn: AbstractContextManager[Any] = nullcontext() if self.is_durable else threading.RLock()
         self._last_cause = ""
@@ -93,16 +94,21 @@ def _cause_of(error: BaseException) -> str:
     return f"{type(cause).__name__}: {' '.join(words.split())}"
 
 
-def _engine(text: str) -> sa.Engine:
+def _engine(text: str, seconds: float) -> sa.Engine:
     if text == IN_MEMORY:
         engine = sa.create_engine("sqlite://", poolclass=sa.StaticPool, connect_args={"check_same_thread": False})
     elif (url := _parsed(text)).get_backend_name() == "sqlite":
-        engine = sa.create_engine(url, hide_parameters=True, connect_args={"timeout": 15})
+        engine = sa.create_engine(url, hide_parameters=True, connect_args={"timeout": seconds})
     else:
         timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
         url = url.set(drivername="postgresql+psycopg")
-        options = timeouts | _POOLER_SAFE
-        return sa.create_engine(url, hide_parameters=True, pool_pre_ping=True, pool_timeout=10, connect_args=options)
+        engine = sa.create_engine(
+            url, hide_parameters=True, pool_pre_ping=True, pool_timeout=seconds, connect_args=timeouts | _POOLER_SAFE
+        )
+        from app.registry.patience import Patience  # its driver is an extra
+
+        Patience(engine, seconds)
+        return engine
     sa.event.listen(engine, "connect", _set_up_sqlite)
     return engine
 

@@ -79,14 +79,14 @@ class Registry:
 
     def summaries(self, limit: int, before: str | None, in_name: str | None) -> list[tuple[str, str]]:
         """Ids and summaries, newest first."""
-        trees = tables.trees.c
-        query = sa.select(trees.id, trees.summary).order_by(trees.id.desc()).limit(limit)
-        if before:
-            query = query.where(trees.id < before)
-        if in_name:
-            query = query.where(trees.folded_name.contains(_folded(in_name), autoescape=True))
         with self._database.reading() as connection:
-            return [(row.id, row.summary) for row in connection.execute(query)]
+            return [(row.id, row.summary) for row in connection.execute(_page(limit, before, in_name))]
+
+    def summaries_size(self, limit: int, before: str | None, in_name: str | None) -> int:
+        """How many characters `summaries` would fetch."""
+        page = _page(limit, before, in_name).subquery()
+        with self._database.reading() as connection:
+            return connection.scalar(sa.select(sa.func.sum(sa.func.length(page.c.summary)))) or 0
 
     def delete(self, name: str) -> None:
         aliases = tables.aliases.c
@@ -150,6 +150,16 @@ class Registry:
                 for tree_id in set(some).difference(alive):
                     self.cache.discard(tree_id)
             self._revision = revision
+
+
+def _page(limit: int, before: str | None, in_name: str | None) -> sa.Select[str, str]:
+    trees = tables.trees.c
+    query = sa.select(trees.id, trees.summary).order_by(trees.id.desc()).limit(limit)
+    if before:
+        query = query.where(trees.id < before)
+    if in_name:
+        query = query.where(trees.folded_name.contains(_folded(in_name), autoescape=True))
+    return query
 
 
 def _count_change(connection: sa.Connection) -> None:

@@ -65,8 +65,12 @@ def to_dot(record: TreeRecord, framing: Framing, limits: Limits) -> str:
     ]
     if len(view.nodes) < len(nodes):
         lines.append(f'  label="Cut at depth {view.depth}: {len(view.nodes):,} of {len(nodes):,} nodes are shown.";')
-    for node, fill in zip(view.nodes, fills(tree, view.nodes), strict=True):
-        label = box_label(tree, node, criterion, is_cut=nodes.kind[node] != LEAF and node + 1 not in drawn)
+    labels = (
+        box_label(tree, node, criterion, is_cut=nodes.kind[node] != LEAF and node + 1 not in drawn)
+        for node in view.nodes
+    )
+    boxes = zip(view.nodes, limits.within_reply(labels, "Lower max_depth"), fills(tree, view.nodes), strict=True)
+    for node, label, fill in boxes:
         mark = f", {_MARKED}" if node in view.marked else ""
         lines.append(f'  {node} [id="node-{node}", label=<{label}>, fillcolor="{fill}"{mark}];')
         if node:

@@ -30,7 +30,7 @@ def to_nodes(tree: Tree, limits: Limits) -> list[TreeNode]:
     """The nodes in pre-order."""
     values = len(tree.nodes) * (_VALUES_IN_A_NODE + len(tree.classes)) + 2 * len(tree.nodes.codes)
     limits.check_reply(values + count_formula_values(tree), "Use /export or /sql for a tree this large")
-    return [_node(tree, node) for node in range(len(tree.nodes))]
+    return list(limits.within_reply((_node(tree, node) for node in range(len(tree.nodes))), "Use /export"))
 
 
 def _node(tree: Tree, node: int) -> TreeNode:

@@ -40,7 +40,7 @@ def to_rules(tree: Tree, limits: Limits) -> list[Rule]:
     """The leaves from left to right, each with the conditions on one feature merged."""
     values = _VALUES_IN_A_CONDITION * _count_conditions(tree) + count_formula_values(tree)
     limits.check_reply(values, "Ask for format=text")
-    return [
+    rules = (
         Rule(
             leaf_id=leaf,
             conditions=merged_conditions(tree, regions),
@@ -50,7 +50,8 @@ def to_rules(tree: Tree, limits: Limits) -> list[Rule]:
             formula=formula_of(tree, leaf),
         )
         for leaf, regions in leaf_regions(tree)
-    ]
+    )
+    return list(limits.within_reply(rules, "Use /export"))
 
 
 def sentences(tree: Tree) -> Iterator[str]:

@@ -3,17 +3,23 @@
 import codecs
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import pairwise
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from gainwood.arrays import Ints
+from gainwood.errors import TooLarge
+from gainwood.limits import Limits
 from gainwood.table.raw import RawTable
-from gainwood.table.readers.arrow import is_bytes
+from gainwood.table.readers.arrow import is_bytes, shares_texts, text_sizes
 from gainwood.tree.answers import Answers
 from gainwood.tree.model import Tree
 
 _BATCH_CELLS = 2**19
+_BATCH_TEXT_BYTES = 2**24
 _TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SECONDS_IN_A_DAY = 86_400
 _NEEDLESS_ZEROS = r"(\.[0-9]*[1-9])0+$|\.0+$|^(0)E-[0-9]+$"
@@ -21,16 +27,18 @@ _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
 _SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
 
 
-def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool) -> Iterator[bytes]:
+def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool, limits: Limits) -> Iterator[bytes]:
     """The file, a batch of rows at a time. It starts with a byte-order mark, without which Excel misreads UTF-8."""
     class_names = tree.class_names if with_probabilities else []
     added_names = ["prediction", "leaf_id", *(f"probability_{name}" for name in class_names)]
     taken = {*added_names, *raw.columns}
     sent_names = [_renamed(name, taken) if name in added_names else name for name in raw.columns]
     names = _defused(pa.array([*sent_names, *added_names])).to_pylist()
+    text_ends = np.cumsum(_repeated_text_sizes(raw, tree, answers))
+    _check_size(int(text_ends.max(initial=0)), limits)
     yield codecs.BOM_UTF8
-    size = max(_BATCH_CELLS // len(names), 1)
-    for start in range(0, max(raw.rows, 1), size):
+    written = len(codecs.BOM_UTF8)
+    for start, size in _batches(text_ends, max(_BATCH_CELLS // len(names), 1)):
         sent = [
             _readable(cells.slice(start, size).combine_chunks()) for cells in (raw.columns | raw.originals).values()
         ]
@@ -38,7 +46,34 @@ def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool
         batch = pa.table([_defused(cells) for cells in sent + added], names)
         sink = pa.BufferOutputStream()
         csv.write_csv(batch, sink, csv.WriteOptions(include_header=start == 0))
+        written += sink.tell()
+        _check_size(written, limits)
         yield sink.getvalue().to_pybytes()
+
+
+def _repeated_text_sizes(raw: RawTable, tree: Tree, answers: Answers) -> Ints:
+    """For each row, the bytes of the texts that it shares with others until it is written: its class and categories."""
+    sizes = np.zeros(raw.rows, dtype=np.int64)
+    if tree.classes:
+        sizes += np.array([len(name.encode()) for name in tree.class_names])[answers.winners]
+    for cells in (raw.columns | raw.originals).values():
+        if raw.rows and shares_texts(cells.type):
+            sizes += np.concatenate([text_sizes(chunk) for chunk in cells.chunks])
+    return sizes
+
+
+def _batches(text_ends: Ints, most_rows: int) -> Iterator[tuple[int, int]]:
+    """Each batch's first row and number of rows, given the running total of their text. No rows make one batch."""
+    starts = np.flatnonzero(np.diff(text_ends // _BATCH_TEXT_BYTES)) + 1
+    edges = sorted({0, *range(0, len(text_ends), most_rows), *starts.tolist()})
+    return ((start, end - start) for start, end in pairwise([*edges, len(text_ends)]))
+
+
+def _check_size(size: int, limits: Limits) -> None:
+    if size > limits.max_unpacked_bytes:
+        cause = f"The scored CSV would be larger than {limits.max_unpacked_bytes:,} bytes."
+        advice = limits.advice("Send fewer rows, set probabilities to false", "max_unpacked_bytes")
+        raise TooLarge("unpacked_too_large", f"{cause} {advice}")
 
 
 def _answer_columns(tree: Tree, answers: Answers, with_probabilities: bool) -> list[pa.Array]:

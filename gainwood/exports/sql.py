@@ -11,6 +11,7 @@ from pydantic import Field
 from gainwood.errors import InvalidInput, quote, suggest
 from gainwood.exports.formulas import held_fill, products
 from gainwood.exports.sql_dialects import Dialect, DialectName, double, literal
+from gainwood.limits import LIBRARY_LIMITS, Limits
 from gainwood.options import Options
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, label_text
@@ -34,11 +35,11 @@ class SqlOptions(Options):
     table: str | None = Field(None, min_length=1, description="The table's name or alias, to qualify each column.")
 
 
-def to_sql(tree: Tree, options: SqlOptions) -> str:
+def to_sql(tree: Tree, options: SqlOptions, limits: Limits = LIBRARY_LIMITS) -> str:
     """One flat CASE, with a WHEN for each leaf."""
     writer = _Writer(tree, options)
-    cases = [f"  WHEN {writer.tests(regions)} THEN {writer.result(leaf)}" for leaf, regions in leaf_regions(tree)]
-    sql = "\n".join(["CASE", *cases, "END\n"])
+    cases = (f"  WHEN {writer.tests(regions)} THEN {writer.result(leaf)}" for leaf, regions in leaf_regions(tree))
+    sql = "\n".join(["CASE", *limits.within_reply(cases, "Use /export"), "END\n"])
     if "\0" in sql:
         detail = "A name or category holds a NUL character, which SQL can't. Remove it from the table, and fit again."
         raise InvalidInput("not_expressible", detail)

@@ -118,14 +118,16 @@ def explain(record: TreeRecord, source: Source, options: ExplainOptions, context
     terms = term_values(tree, columns, routed.table.rows)
     leaves = {leaf: _Leaf.of(tree, leaf) for leaf in np.unique(answers.leaves).tolist()}
 
-    explanations = []
-    for position, (leaf, line) in enumerate(zip(answers.leaves.tolist(), answers.lines.tolist(), strict=True)):
+    def explain_row(position: int, leaf: int, line: int) -> Explanation:
         context.progress("explaining", position / routed.table.rows)
         row = {index: float(column[position]) for index, column in columns.items()}
         found = None
         if search and is_met is not None:
             found = [] if is_met[line] else [_counterfactual(routed, row, option) for option in search.options(row)]
-        explanations.append(_explanation(tree, leaves[leaf], answers.outcomes, line, row, terms[position], found))
+        return _explanation(tree, leaves[leaf], answers.outcomes, line, row, terms[position], found)
+
+    each = map(explain_row, range(routed.table.rows), answers.leaves.tolist(), answers.lines.tolist())
+    explanations = list(limits.within_reply(each, "Send fewer rows"))
     if not tree.classes and tree.interval_scale is None:
         routed.table.notices.add(
             "no_interval", "Intervals are null: they need a tree fitted with folds on 9 rows or more."

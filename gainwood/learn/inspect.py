@@ -42,9 +42,10 @@ def inspect(source: Source, options: ReadOptions, context: Context) -> Inspectio
     table = source.read(options, context.limits)
     columns = [_readable(table, name) for name in table.names]
     shown = [[_show(column, value) for value in column.values[:_PREVIEW_ROWS].tolist()] for column in columns]
+    preview = (dict(zip(table.names, row, strict=True)) for row in zip(*shown, strict=True))
     return Inspection(
         table=TableDetail(table.rows, parallel_map(_detail, columns, table.rows * len(columns)), table.raw.file),
-        preview=[dict(zip(table.names, row, strict=True)) for row in zip(*shown, strict=True)],
+        preview=list(context.limits.within_reply(preview, "Send fewer columns")),
         warnings=list(table.notices),
     )
 

@@ -12,7 +12,7 @@ from gainwood.notices import Notice
 from gainwood.table.clocks import format_clock
 from gainwood.table.dates import DateOrder, format_date
 from gainwood.table.numbers import DecimalMark
-from gainwood.table.text import Label, label_text, plain_number
+from gainwood.table.text import Label, fold_category, label_text, plain_number
 from gainwood.table.units import Unit
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "date"]
@@ -55,6 +55,15 @@ class ColumnSchema:
     def codes(self) -> dict[str, int]:
         """Each category's code, by its text."""
         return {label_text(label): code for code, label in enumerate(self.categories)}
+
+    @cached_property
+    def loose_codes(self) -> dict[str, int | None]:
+        """Each category's code, by its folded text, or `None` where several fold alike."""
+        loose: dict[str, int | None] = {}
+        for text, code in self.codes.items():
+            folded = fold_category(text)
+            loose[folded] = None if folded in loose else code
+        return loose
 
     def show(self, value: float) -> Label:
         """A value that isn't missing, as it appears in replies."""

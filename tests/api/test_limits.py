@@ -29,6 +29,7 @@ AT_THE_LIMIT = {
 }
 TESTED_APART = {
     *("max_json_bytes", "max_unpacked_bytes", "max_explain_rows"),  # below
+    *("max_reply_bytes", "max_tree_bytes"),  # with the bounds on memory
     *("max_seconds", "max_tree_depth", "max_picture_nodes"),  # with the workers, exactness and pictures
 }
 
@@ -73,7 +74,7 @@ def test_rows_to_explain(api_with):
     assert_problem(api.send(f"/trees/{api.fit(**FIT)['id']}/explain", ROOMS), 422, "too_many_explain_rows")
 
 
-def test_csv_has_no_limit_on_its_reply(api_with):
+def test_csv_has_no_limit_on_its_values(api_with):
     api = api_with(max_reply_values=10)
     path = f"/trees/{api.fit(**FIT)['id']}/predict"
     assert_problem(api.send(path, ROOMS), 422, "reply_too_large", "text/csv")

@@ -48,6 +48,16 @@ def test_a_job_reports_progress_and_stops_when_cancelled(serve, dask):
     assert eventually(lambda: count_tasks(dask, "executing_count") == 0, 20)
 
 
+def test_a_cluster_with_no_workers_is_named_and_serves_once_it_has_one(serve):
+    with LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        server = serve(dask_scheduler=cluster.scheduler_address, max_seconds=30)
+        assert_problem(server.send("/trees", ROOMS, target="rented"), 503, "cluster_unavailable", "no workers")
+        assert eventually(lambda: not cluster.scheduler.tasks, 10)
+        cluster.scale(1)
+        cluster.wait_for_workers(1)
+        assert server.fit(ROOMS, target="rented")["leaves"] > 1
+
+
 def test_a_cluster_that_cant_be_reached_is_named(serve):
     server = serve(dask_scheduler=f"tcp://127.0.0.1:{free_port()}")
     assert_problem(server.send("/trees", ROOMS, target="rented"), 503, "cluster_unavailable")

@@ -78,3 +78,25 @@ def test_through_a_restart_of_the_database(replicas, postgres):
     other.alias("rent", other.fit(ROOMS, target="rented", max_depth=1))
     assert eventually(lambda: one.predictions(RENT, ROOM) == [False])
     assert len(one.get("/trees")["trees"]) == 2
+
+
+def test_a_frozen_database_is_down_and_nothing_waits_for_it(serve, postgres):
+    server = serve(database_url=postgres.new_database(), database_seconds=1)
+    tree = server.fit(ROOMS, target="rented")
+    server.alias("rent", tree)
+    server.http.timeout = 20  # less than these would take if each waited its turn
+
+    def use_the_database(number):
+        if number % 2:
+            return server.http.put(f"/aliases/a{number}", json={"tree_id": tree["id"]})
+        return server.http.get("/trees")
+
+    with ThreadPoolExecutor(40) as clients, postgres.frozen():
+        for reply in clients.map(use_the_database, range(40)):
+            assert_problem(reply, 503, "database_unavailable")
+        eventually(lambda: server.get("/health")["database"] == "down", 20)
+        assert server.predictions(RENT, ROOM) == [True]
+        assert_problem(server.send("/trees", ROOMS, target="rented"), 503, "database_unavailable")
+    eventually(lambda: server.get("/health")["database"] == "up", 20)
+    server.fit(ROOMS, target="rented")
+    assert len(server.get("/trees")["trees"]) == 2

@@ -32,9 +32,9 @@ def test_a_client_that_hangs_up_frees_its_worker_and_its_file(serve, tmp_path, m
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
         connection.sendall(f"POST /trees HTTP/1.1\r\n{head}\r\n".encode() + request.read())
         eventually(lambda: server.metric("heavy_requests") == 1)
-        assert list(tmp_path.glob("gainwood-*"))
+        assert server.temporary_files(tmp_path)
     eventually(lambda: server.metric("heavy_requests") == 0 and worker not in server.workers)
-    assert not list(tmp_path.glob("gainwood-*")) and server.fit(**HEAVY_FIT)["depth"] == 4
+    assert not server.temporary_files(tmp_path) and server.fit(**HEAVY_FIT)["depth"] == 4
 
 
 def test_a_full_queue_and_a_dead_worker_fail_only_their_own_requests(serve):

@@ -5,8 +5,10 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 
@@ -37,6 +39,22 @@ class Postgres:
 
     def stop(self):
         self._control("stop", "--mode=fast")
+
+    @contextmanager
+    def frozen(self):
+        """Its processes are stopped, so connections stay open and nothing answers."""
+        postmaster = psutil.Process(int(Path(self._folder, "data/postmaster.pid").read_text().split()[0]))
+        postmaster.suspend()
+        children = postmaster.children()
+        try:
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
+                    child.suspend()
+            yield
+        finally:
+            for process in (*children, postmaster):
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
 
     def new_database(self):
         server, name = f"postgresql://gainwood@127.0.0.1:{self._port}", f"test_{secrets.token_hex(4)}"

@@ -86,6 +86,21 @@ class Server(Api):
         lowest_priority = max(worker.nice() for worker in self.workers)
         return [worker for worker in self.workers if worker.nice() == lowest_priority]
 
+    def temporary_files(self, folder):
+        """Those with no name that it or a worker holds open. Only Linux can tell."""
+        links = []
+        for pid in (self.process.pid, *(worker.pid for worker in self.workers)):
+            for descriptor in Path(f"/proc/{pid}/fd").glob("*"):
+                with suppress(FileNotFoundError):
+                    links.append(str(descriptor.readlink()))
+        return [link for link in links if link.startswith(str(folder)) and link.endswith("(deleted)")]
+
+    def cap_memory(self, more_bytes):
+        """Let it and each worker take only so much more than now. Past that, a request fails with `out_of_memory`."""
+        for process in (psutil.Process(self.process.pid), *self.workers):
+            most = process.memory_info().data + more_bytes
+            process.rlimit(psutil.RLIMIT_DATA, (most, most))
+
     def start_job(self, file, **options):
         reply = self.send("/trees", file, headers={"prefer": "respond-async"}, **options)
         assert reply.status_code == 202, reply.text

@@ -1,5 +1,7 @@
 """How much each cut of each feature tells about the target."""
 
+from pydantic_core import to_json
+
 from gainwood.arrays import Floats
 from gainwood.exports.record import TreeRecord
 from gainwood.learn.context import Context
@@ -59,7 +61,12 @@ def scan_features(search: Search, subject: Subject, thresholds: Floats | None, m
 def _check_reply(search: Search, most: int, limits: Limits) -> None:
     """Refuse a scan whose candidates, at most `most` for each feature, would be too many to return."""
     values = 0
+    label_bytes = 0
+    class_bytes = len(to_json(search.data.target_schema.categories)) if search.data.classes else 0
     for feature, schema in enumerate(search.data.schemas):
         candidates = most if len(search.data.schemas) == 1 and not schema.categories else search.count_values(feature)
         values += min(candidates, most) * (15 + 2 * search.data.classes + len(schema.categories) // 2)
-    limits.check_reply(values, "Scan fewer features or thresholds, or lower max_candidates")
+        label_bytes += min(candidates, most) * (2 * class_bytes + len(to_json(schema.categories)) // 2)
+    remedy = "Scan fewer features or thresholds, or lower max_candidates"
+    limits.check_reply(values, remedy)
+    limits.check_reply_bytes(label_bytes, remedy)

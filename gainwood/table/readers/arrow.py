@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Floats, Ints
 from gainwood.table.raw import RawTable
 from gainwood.threads import parallel_map
 
@@ -13,6 +14,7 @@ _FLOAT32_DIGITS = range(6, 10)  # any decimal of 6 digits survives a float32, an
 _EXACT_SIZES = (1e-13, 1e6)  # in between, the powers of ten that round a float32 are exact, and multiply
 _FLOAT64_DIGITS = 15  # any decimal of so many survives a float64
 _LONGEST_KEY = 32  # bytes of a fixed length up to this may be an id or a hash
+_OF_ANY_LENGTH = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _UUID_DASHES = (8, 12, 16, 20)  # each stands before this digit
 
 
@@ -61,6 +63,16 @@ def is_bytes(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         return is_bytes(kind.value_type)
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or bool(pa.types.is_fixed_size_binary(kind))
+
+
+def shares_texts(kind: pa.DataType) -> bool:
+    """Whether cells of this type point into a dictionary of texts or bytes, and so take less room than they spell."""
+    return bool(pa.types.is_dictionary(kind) and kind.value_type in _OF_ANY_LENGTH)
+
+
+def text_sizes(cells: pa.DictionaryArray) -> Ints:
+    """The bytes of each row's text, without spelling any out."""
+    return np.asarray(pc.binary_length(cells.dictionary).take(cells.indices).fill_null(0))
 
 
 def _is_long_decimal(kind: pa.DataType) -> bool:

@@ -6,12 +6,13 @@ import pyarrow.parquet as pq
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.table.raw import FileLayout, RawTable, check_unique
-from gainwood.table.readers.arrow import add_columns, add_levels, is_flat, is_ordered
+from gainwood.table.readers.arrow import add_columns, add_levels, is_flat, is_ordered, shares_texts, text_sizes
 from gainwood.table.text import clean
 
 _UNNAMED_PANDAS_INDEX = "__index_level_"
 _BATCH_ROWS = 2**17
-_BATCH_ROWS_OF_SHARED_TEXT = 256
+_MOST_DELTA_BATCH_ROWS = 256
+_FEWEST_DELTA_BATCH_ROWS = 16  # fewer would make an ordinary large file crawl
 _INT96_UNIT = "us"  # for Spark's timestamps. As nanoseconds, those after 2262 would wrap round
 
 
@@ -39,10 +40,10 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
     shared = [name for name in flat if name in texts]
     file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=shared, coerce_int96_timestamp_unit=_INT96_UNIT)
     batches, size = [], 0
-    for batch in file.iter_batches(_BATCH_ROWS_OF_SHARED_TEXT if delta else _BATCH_ROWS, columns=flat):
-        size += batch.nbytes
-        limits.check_unpacked(size)
+    for batch in file.iter_batches(_delta_batch_rows(groups, limits) if delta else _BATCH_ROWS, columns=flat):
         batch.validate(full=True)
+        size += sum(map(_unpacked_size, batch.columns))
+        limits.check_unpacked(size)
         batches.append(batch)
 
     raw = RawTable({}, rows, FileLayout("parquet"))
@@ -53,3 +54,19 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
         if is_ordered(field.type) and field.name in names:
             add_levels(raw, clean(field.name), read[field.name])
     return raw
+
+
+def _unpacked_size(cells: pa.Array) -> int:
+    """A shared text counts in each row that holds it, as it does in a workbook."""
+    spelled_out = int(text_sizes(cells).sum()) if shares_texts(cells.type) else 0
+    return max(int(cells.nbytes), spelled_out)
+
+
+def _delta_batch_rows(groups: list[pq.RowGroupMetaData], limits: Limits) -> int:
+    """How many rows to read before measuring, when each may repeat the text of the last, as long as its whole group."""
+    longest_row = 1
+    for group in groups:
+        chunks = map(group.column, range(group.num_columns))
+        size = sum(chunk.total_uncompressed_size for chunk in chunks if "DELTA_BYTE_ARRAY" in chunk.encodings)
+        longest_row = max(longest_row, size)
+    return min(max(limits.max_unpacked_bytes // longest_row, _FEWEST_DELTA_BATCH_ROWS), _MOST_DELTA_BATCH_ROWS)

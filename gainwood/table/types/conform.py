@@ -174,8 +174,7 @@ def known_code(schema: ColumnSchema, text: str) -> int | None:
     """The code of a category that an option names, by the rules for a cell."""
     if (code := exact_code(schema, clean(text))) is not None:
         return code
-    alike = group_lookalikes(schema.categories).get(fold_category(text), [])
-    return schema.codes[alike[0]] if len(alike) == 1 else None
+    return schema.loose_codes.get(fold_category(text))
 
 
 def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
@@ -185,12 +184,11 @@ def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
     texts: list[str] = cells.texts.to_pylist()
     codes = {text: exact_code(schema, text) for text in texts}
     unknown = [text for text in texts if codes[text] is None]
-    lookalikes = group_lookalikes(schema.categories) if unknown else {}
     respelled: list[str] = []
     unseen: list[str] = []
     for text in unknown:
-        if len(known := lookalikes.get(fold_category(text), [])) == 1:
-            codes[text] = schema.codes[known[0]]
+        if (code := schema.loose_codes.get(fold_category(text))) is not None:
+            codes[text] = code
             respelled.append(text)
         else:
             codes[text] = len(schema.categories) + len(unseen)

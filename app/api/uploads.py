@@ -1,0 +1,81 @@
+"""Bodies on their way in. They take room before any queue knows of them, so they are counted and timed here."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import BinaryIO
+
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive
+
+from app.errors import Stalled
+from app.jobs.runner import MOST_SMALL_BYTES
+from gainwood.errors import Unavailable
+
+_MOST_UNFINISHED = 1000
+
+
+class _Places:
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self.taken = 0
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        if self.taken >= self._most:
+            raise Unavailable("too_busy", "Too many uploads are under way. Try again shortly.")
+        self.taken += 1
+        try:
+            yield
+        finally:
+            self.taken -= 1
+
+
+class Uploads:
+    def __init__(self, idle_seconds: float, most_large: int) -> None:
+        self._idle_seconds = idle_seconds
+        self.unfinished = _Places(_MOST_UNFINISHED)
+        self._large = _Places(most_large)
+
+    async def take_in(self, receive: Receive, check_size: Callable[[int], None]) -> bytes | BinaryIO:
+        """A whole body. A large one is in a temporary file with no name, which the caller must close.
+
+        A small body that arrives in one piece needs no place, so stalled uploads can't keep a prediction out.
+        """
+        piece, has_more = await self._next_piece(receive)
+        check_size(len(piece))
+        if not has_more and len(piece) <= MOST_SMALL_BYTES:
+            return piece
+        with self.unfinished.take():
+            start = bytearray(piece)
+            while has_more and len(start) <= MOST_SMALL_BYTES:
+                piece, has_more = await self._next_piece(receive)
+                start += piece
+                check_size(len(start))
+            if len(start) <= MOST_SMALL_BYTES:
+                return bytes(start)
+            with self._large.take(), ExitStack() as unless_whole:
+                file = unless_whole.enter_context(tempfile.TemporaryFile(prefix="gainwood-"))
+                file.write(start)
+                while has_more:
+                    piece, has_more = await self._next_piece(receive)
+                    check_size(file.tell() + len(piece))
+                    file.write(piece)
+                file.flush()
+                unless_whole.pop_all()
+            return file
+
+    async def _next_piece(self, receive: Receive) -> tuple[bytes, bool]:
+        """Some more of the body, and whether any is left."""
+        try:
+            async with asyncio.timeout(self._idle_seconds):
+                message = await receive()
+        except TimeoutError:
+            cause = f"No more of the body arrived for {self._idle_seconds:g} seconds."
+            raise Stalled(
+                "upload_stalled", f"{cause} Send it again, or raise the setting upload_idle_seconds."
+            ) from None
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        return message.get("body", b""), message.get("more_body", False)
