@@ -87,6 +87,7 @@ async def open_resources(settings: Settings, metrics: Metrics) -> AsyncIterator[
         uploads = Uploads(settings.upload_idle_seconds, 2 * (settings.workers + settings.max_queue))
         resources = Resources(settings.limits, registry, loader, jobs, runner, background, metrics, uploads)
         stack.callback(asyncio.create_task(resources.follow_replicas()).cancel)
+        stack.callback(asyncio.create_task(uploads.drop_stalled()).cancel)
 
         metrics.watch("loaded_trees", "Trees in memory.", lambda: len(registry.cache.ids()))
         metrics.watch("loaded_bytes", "Memory that loaded trees take.", lambda: registry.cache.size)

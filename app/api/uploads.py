@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO
@@ -14,6 +15,7 @@ from app.jobs.runner import MOST_SMALL_BYTES
 from gainwood.errors import Unavailable
 
 _MOST_UNFINISHED = 1000
+_SWEEP_SECONDS = 0.25
 
 
 class _Places:
@@ -35,6 +37,7 @@ class _Places:
 class Uploads:
     def __init__(self, idle_seconds: float, most_large: int) -> None:
         self._idle_seconds = idle_seconds
+        self._silent_since: dict[asyncio.Task[object], float] = {}
         self.unfinished = _Places(_MOST_UNFINISHED)
         self._large = _Places(most_large)
 
@@ -66,16 +69,30 @@ class Uploads:
                 unless_whole.pop_all()
             return file
 
+    async def drop_stalled(self) -> None:
+        """Keep ending the waits that have lasted too long. A timer for each would slow every prediction."""
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            for task, since in list(self._silent_since.items()):
+                if time.monotonic() - since > self._idle_seconds:
+                    del self._silent_since[task]
+                    task.cancel()
+
     async def _next_piece(self, receive: Receive) -> tuple[bytes, bool]:
         """Some more of the body, and whether any is left."""
+        task = asyncio.current_task()
+        assert task is not None
+        self._silent_since[task] = time.monotonic()
         try:
-            async with asyncio.timeout(self._idle_seconds):
-                message = await receive()
-        except TimeoutError:
+            message = await receive()
+        except asyncio.CancelledError:
+            if task in self._silent_since or task.uncancel():  # by something other than `drop_stalled`
+                raise
             cause = f"No more of the body arrived for {self._idle_seconds:g} seconds."
-            raise Stalled(
-                "upload_stalled", f"{cause} Send it again, or raise the setting upload_idle_seconds."
-            ) from None
+            remedy = "Send it again, or raise the setting upload_idle_seconds."
+            raise Stalled("upload_stalled", f"{cause} {remedy}") from None
+        finally:
+            self._silent_since.pop(task, None)
         if message["type"] == "http.disconnect":
             raise ClientDisconnect
         return message.get("body", b""), message.get("more_body", False)
