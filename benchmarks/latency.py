@@ -61,7 +61,7 @@ def latency() -> Iterator[Comparison]:
                 "JSON": client.build_request("POST", path, json=as_json),
                 "file": client.build_request("POST", path, files={"file": ("row.csv", one_row.as_file("csv"))}),
             }
-            other_work = {
+            other_work: dict[str, Callable[[], object]] = {
                 "a CSV of 1,000,000 × 20 is uploaded and fitted": partial(upload, client, million, DEPTH_8),
                 f"{_SMALL_FITS} small fits arrive": partial(_flood, client, Sample.draw(750).as_file("csv")),
                 "a tree of 600,000 nodes is loaded": partial(_load, client, unloaded),
