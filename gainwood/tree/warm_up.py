@@ -6,6 +6,7 @@ import numpy as np
 
 from gainwood.limits import Limits
 from gainwood.table.schema import ColumnSchema
+from gainwood.tree.cuts.bands import BandRules, best_bands
 from gainwood.tree.cuts.bootstrap import bootstrap_thresholds
 from gainwood.tree.cuts.chance import Chance
 from gainwood.tree.cuts.scan import Scanner
@@ -32,6 +33,9 @@ def warm_up() -> None:
     search = Search.of(data, "squared_error")
     for feature in range(len(schemas)):
         Scanner(search, search.root(), "squared_error", feature).scan(5)
+    for directions in ({}, {"b": 1}):
+        directed = replace(search, data=replace(data, direction_by_name=directions))
+        best_bands(directed, 1, "squared_error", BandRules(most=3, least_share=0))
     Chance.of(search, 1, 1, 0, lambda: None)
     bootstrap_thresholds(search, 1, None, 1, 0, lambda: None)
 

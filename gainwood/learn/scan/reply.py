@@ -9,6 +9,8 @@ import numpy as np
 from gainwood.arrays import Floats
 from gainwood.exports.stored import Excluded
 from gainwood.learn.context import TableResult
+from gainwood.learn.scan.bands import Band
+from gainwood.learn.scan.thresholds import show_threshold
 from gainwood.measures.information import entropy, gini_impurity
 from gainwood.table.schema import ColumnType
 from gainwood.table.text import Label
@@ -31,8 +33,8 @@ class Side:
 @dataclass(frozen=True)
 class Candidate:
     threshold: int | float | str | None
-    below: int | float | str | None  # the feature's nearest value on the left of the threshold
-    above: int | float | str | None
+    below: Label | None  # the feature's nearest value on the left of the threshold
+    above: Label | None
     values: list[Label] | None
     missing_side: Literal["left", "right"] | None
     left: Side
@@ -48,8 +50,8 @@ class Candidate:
 @dataclass(frozen=True)
 class ThresholdInterval:
     level: float
-    low: int | float | str
-    high: int | float | str
+    low: Label  # for levels that are not bands of numbers, the first level on the right
+    high: Label
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,9 @@ class FeatureReply:
     best: BestCandidate | None
     multiway_information_gain: float | None
     candidates: list[Candidate]
+    bands: list[Band] | None = None
+    bands_gain: float | None = None
+    information_value: float | None = None
 
 
 class Scan(TableResult):
@@ -106,12 +111,12 @@ def _candidates(data: Dataset, feature: int, found: Candidates) -> list[Candidat
             weighted_variance=weighted(left, right, left.variance, right.variance),
             variance_reduction=gains(left, right, "squared_error"),
         )
-    places = [
-        [None if value is None else schema.show(value) for value in column]
-        for column in (found.thresholds, found.below, found.above)
-    ]
+    thresholds = [None if value is None else show_threshold(schema, value) for value in found.thresholds]
+    below = [None if value is None else schema.show(value) for value in found.below]
+    above = [None if value is None else schema.show(value) for value in found.above]
     values = [None if codes is None else [schema.categories[code] for code in codes] for codes in found.codes]
-    cuts = zip(*places, values, found.missing_sides, _sides(data, left), _sides(data, right), strict=True)
+    sides = (_sides(data, left), _sides(data, right))
+    cuts = zip(thresholds, below, above, values, found.missing_sides, *sides, strict=True)
     return [Candidate(*cut, **line) for cut, line in zip(cuts, figures, strict=True)]
 
 

@@ -10,11 +10,13 @@ from gainwood.learn.scan.options import ScanOptions
 from gainwood.learn.scan.reply import FeatureReply, ThresholdInterval
 from gainwood.learn.scan.subject import Subject
 from gainwood.notices import Notices
+from gainwood.table.text import plain_number
 from gainwood.threads import parallel_map
 from gainwood.tree.cuts.bootstrap import THRESHOLD_LEVEL, bootstrap_thresholds, limited_to, middle_range
 from gainwood.tree.cuts.chance import Chance
 from gainwood.tree.cuts.pairings import MOST_PAIRINGS, Pairings
 from gainwood.tree.cuts.scan import FeatureScan
+from gainwood.tree.cuts.thresholds import distinct_thresholds
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.growth.search import Search
 
@@ -33,7 +35,7 @@ class Resampling:
     def of(
         cls, search: Search, subject: Subject, thresholds: Floats | None, options: ScanOptions, context: Context
     ) -> "Resampling":
-        given = None if thresholds is None else np.unique(thresholds)
+        given = None if thresholds is None else distinct_thresholds(search.data.schemas[0], thresholds)
         search = search if given is None else limited_to(search, given, subject.criterion)
         return cls(search, given, options, context, subject.notices)
 
@@ -45,7 +47,7 @@ class Resampling:
         cells = data.cells * self.options.resamples
         intervals = parallel_map(self._interval, scans, cells)
         is_tested = _can_test(data, self.notices)
-        tested = [scan.feature for scan in scans if is_tested and scan.best is not None]
+        tested = [scan.feature for scan in scans if is_tested and scan.candidates is not None]
         chances = dict(zip(tested, parallel_map(self._chance, tested, cells), strict=True))
         # Features are ranked by gain, so the rival of the best is the best that any gains by chance.
         best_by_chance = np.max([chance.resampled for chance in chances.values()], axis=0, initial=-np.inf)
@@ -69,7 +71,8 @@ class Resampling:
         found = bootstrap_thresholds(
             self.search, scan.feature, self.given, options.resamples, options.seed, self._check
         )
-        low, high = map(self.search.data.schemas[scan.feature].show, middle_range(found, best))
+        schema = self.search.data.schemas[scan.feature]
+        low, high = map(plain_number if schema.band_starts else schema.show, middle_range(found, best))
         return ThresholdInterval(THRESHOLD_LEVEL, low, high)
 
     def _check(self) -> None:

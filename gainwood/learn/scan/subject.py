@@ -72,6 +72,9 @@ def of_node(record: TreeRecord, source: Source, options: ScanOptions, limits: Li
     if class_weights is not None:
         class_weights = np.append(class_weights, np.ones(classes - len(class_weights)))
     data = Dataset.of(columns, rows.outcome, rows.cases.weights, rows.cases.frequency)
+    if classes <= 2:  # a class that the tree never met leaves its directions no meaning
+        directions = dict.fromkeys(record.parameters.increasing, 1) | dict.fromkeys(record.parameters.decreasing, -1)
+        data = replace(data, direction_by_name=directions)
     if cluster is not None:
         data = replace(data, cluster=cluster_codes(table, cluster, rows.cases))
     return Subject(
@@ -93,6 +96,8 @@ def _check_agrees(record: TreeRecord, options: ScanOptions) -> None:
         "task": options.task in ("auto", record.tree.task),
         "criterion": options.criterion == record.parameters.criterion,
         "positive": {*map(label_text, options.positive or ())} == {*map(label_text, record.parameters.positive or ())},
+        "increasing": {*map(fold_name, options.increasing)} == {*map(fold_name, record.parameters.increasing)},
+        "decreasing": {*map(fold_name, options.decreasing)} == {*map(fold_name, record.parameters.decreasing)},
     }
     options.refuse([name for name, agrees in agreements.items() if not agrees], "unless it is the tree's own")
 

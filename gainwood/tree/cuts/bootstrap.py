@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.tree.cuts.scan import scan_thresholds
+from gainwood.tree.cuts.thresholds import as_values, thresholds_between
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.growth.search import Search
 from gainwood.tree.kernels.entries import ROW_MASK, count_present, repeat_rows
@@ -40,7 +40,7 @@ def bootstrap_thresholds(
         return np.empty(0)
     below, above = data.values(feature, np.array(neighbours)).T
     if given is None:
-        return scan_thresholds(below, above, search, feature)
+        return thresholds_between(data.schemas[feature], below, above)
     bands: Ints = below.astype(int)
     return given[bands]  # band i ends at threshold i
 
@@ -94,5 +94,6 @@ def limited_to(search: Search, thresholds: Floats, criterion: Criterion) -> Sear
     Each value is replaced by its band: the number of thresholds at or below it.
     """
     (column,) = search.data.columns
-    bands = np.where(np.isnan(column), np.nan, np.searchsorted(thresholds, column, side="right"))
+    cuts = as_values(search.data.schemas[0], thresholds)
+    bands = np.where(np.isnan(column), np.nan, np.searchsorted(cuts, column, side="right"))
     return Search.of(replace(search.data, columns=[bands]), criterion)

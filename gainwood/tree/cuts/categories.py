@@ -42,7 +42,7 @@ def _best_prefixes(groups: Tallies, criterion: Criterion, most: int) -> list[Boo
 
     The tree's search keeps only its winner, so the runners-up are ranked here.
     """
-    orders = np.argsort(_ordering_keys(groups, criterion), axis=1, kind="stable")
+    orders = np.argsort(ordering_keys(groups, criterion), axis=1, kind="stable")
     gain = np.concatenate([gains(*groups[order].cuts(), criterion) for order in orders])
     ranked = np.argsort(-gain, kind="stable")[:most]
     cuts_per_order = len(groups) - 1
@@ -51,7 +51,7 @@ def _best_prefixes(groups: Tallies, criterion: Criterion, most: int) -> list[Boo
     return [places[index] <= last for index, last in zip(order_indexes, last_left_places, strict=True)]
 
 
-def _ordering_keys(groups: Tallies, criterion: Criterion) -> Floats:
+def ordering_keys(groups: Tallies, criterion: Criterion) -> Floats:
     """One line for each order to try: the groups' means, or their shares of one of the heaviest classes."""
     if criterion == "squared_error":
         return groups.mean[None]

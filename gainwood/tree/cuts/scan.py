@@ -1,5 +1,7 @@
 """Every cut of one feature, and what each tells about the target. The best comes from the tree's own search."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
@@ -7,25 +9,16 @@ from gainwood.measures.information import mutual_information
 from gainwood.tree.cuts.candidates import Candidates, FeatureScan, name_missing_sides
 from gainwood.tree.cuts.categories import category_candidates
 from gainwood.tree.cuts.tallies import Tallies, gains
+from gainwood.tree.cuts.thresholds import as_values, distinct_thresholds, thresholds_between
 from gainwood.tree.dataset import Criterion
-from gainwood.tree.growth.midpoints import midpoints
 from gainwood.tree.growth.search import Search
 from gainwood.tree.kernels.entries import CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK, count_present
 from gainwood.tree.kernels.growth import best_cut
 from gainwood.tree.kernels.state import MISSING_LEFT, NO_GAIN, Cut, Node
 
-__all__ = ["Candidates", "FeatureScan", "Scanner", "best_first", "scan_thresholds"]
+__all__ = ["Candidates", "FeatureScan", "Scanner", "best_first"]
 
 _TIE = 1e-10  # gains that differ by less than this share are tied
-
-
-def scan_thresholds(below: Floats, above: Floats, search: Search, feature: int) -> Floats:
-    """A threshold between each pair of neighbouring values.
-
-    A scan's left side is `value < threshold`, so unlike a tree's, its threshold must be above the lower value.
-    """
-    thresholds = midpoints(search.data.schemas[feature], below, above)
-    return np.where(thresholds > below, thresholds, above)
 
 
 class Scanner:
@@ -36,6 +29,8 @@ class Scanner:
         self._root = root
         self._criterion = criterion
         self._feature = feature
+        self._schema = search.data.schemas[feature]
+        self._direction = search.problem.directions[feature]
         self._entries = search.problem.entries[feature]
         self._present = count_present(self._entries)
         self._has_missing = self._present < len(self._entries)
@@ -47,30 +42,54 @@ class Scanner:
         value_changes = np.flatnonzero(np.diff(self._entries >> RANK_SHIFT)) + 1
         if self._search.problem.is_categorical[self._feature]:
             return self._scan_categories(best, value_changes, work.best_is_left[: best.position], most)
-        if best.gain == NO_GAIN:
-            return FeatureScan(self._feature, NO_GAIN)
-        return self._scan_numbers(best, value_changes, most)
+        if best.gain > NO_GAIN:
+            return self._with_multiway_gain(self._scan_in_order(best, value_changes, most))
+        if self._direction and len(value_changes):
+            # No cut keeps the direction, and the list shows why.
+            return self._with_multiway_gain(self._scan_in_order(None, value_changes, most))
+        return self._with_multiway_gain(FeatureScan(self._feature, NO_GAIN))
 
     def scan_at(self, thresholds: Floats) -> FeatureScan:
         """The cuts at the given thresholds, in the order given. Of those that tie, the lowest is the best."""
-        distinct, given_order = np.unique(thresholds, return_inverse=True)
-        positions = np.searchsorted(self._values(np.arange(self._present)), distinct)
+        distinct = distinct_thresholds(self._schema, thresholds)
+        given_order = np.searchsorted(distinct, thresholds)
+        positions = np.searchsorted(self._values(np.arange(self._present)), as_values(self._schema, distinct))
         missing_left, left, right = self._sides(positions)
         candidates = Candidates(
             thresholds=thresholds.tolist(),
             below=self._values_or_none(positions[given_order] - 1),
             above=self._values_or_none(positions[given_order]),
-            codes=[None] * len(thresholds),
+            codes=self._levels_below(thresholds),
             missing_sides=name_missing_sides(missing_left[given_order], self._has_missing),
             left=left[given_order],
             right=right[given_order],
         )
-        gain = gains(left, right, self._criterion)
+        gain = np.where(self._keeps_direction(positions, left, right), gains(left, right, self._criterion), -np.inf)
         best_gain = gain.max()
         lowest_best = np.argmax(gain >= best_gain - _TIE * abs(best_gain))
         is_constant = self._entries[0] >> RANK_SHIFT == self._entries[-1] >> RANK_SHIFT
-        best = None if is_constant else int(np.argmax(given_order == lowest_best))
-        return FeatureScan(self._feature, best_gain, candidates, best)
+        best = None if is_constant or best_gain == -np.inf else int(np.argmax(thresholds == distinct[lowest_best]))
+        return self._with_multiway_gain(FeatureScan(self._feature, best_gain, candidates, best))
+
+    def _with_multiway_gain(self, scan: FeatureScan) -> FeatureScan:
+        """The scan, with what a branch for each level would gain if the feature has levels."""
+        if not (self._schema.is_ordered and self._search.data.classes):
+            return scan
+        value_changes = np.flatnonzero(np.diff(self._entries >> RANK_SHIFT)) + 1
+        levels = self._tallies(np.concatenate([[0], value_changes, [len(self._entries)]]))
+        return replace(scan, multiway_information_gain=float(mutual_information(levels.counts)))
+
+    def _levels_below(self, thresholds: Floats) -> list[list[int] | None]:
+        """The levels on the left of each threshold, if the feature has levels."""
+        if not self._schema.is_ordered:
+            return [None] * len(thresholds)
+        return [list(range(int(levels))) for levels in as_values(self._schema, thresholds)]
+
+    def _keeps_direction(self, positions: Ints, left: Tallies, right: Tallies) -> Bools:
+        """Whether each cut goes the feature's way, if it has one. A cut that parts no present values goes no way."""
+        parts_values = (positions > 0) & (positions < self._present)
+        keeps: Bools = ~parts_values | (self._direction * (right.outcomes - left.outcomes) >= 0)
+        return keeps
 
     def _values(self, positions: Ints) -> Floats:
         """The feature's values at these places in its sorted entries."""
@@ -91,7 +110,8 @@ class Scanner:
     def _sides(self, positions: Ints, best: Cut | None = None) -> tuple[Bools, Tallies, Tallies]:
         """For cuts at rising positions: whether missing values go left, then the left sides and the right.
 
-        Missing values go wherever they gain more. At the `best` cut they go where the tree's search sent them.
+        Missing values go wherever they gain more, unless only the other side keeps the feature's direction.
+        At the `best` cut they go where the tree's search sent them.
         """
         spans = self._tallies(np.concatenate([[0], positions, [self._present, len(self._entries)]]))
         left, right = spans[:-1].cuts()
@@ -99,30 +119,38 @@ class Scanner:
         gain_if_left = gains(left + missing, right, self._criterion)
         gain_if_right = gains(left, right + missing, self._criterion)
         missing_left = gain_if_left > gain_if_right + _TIE * np.abs(gain_if_right)
+        if self._direction:
+            keeps_if_left = self._keeps_direction(positions, left + missing, right)
+            keeps_if_right = self._keeps_direction(positions, left, right + missing)
+            missing_left = np.where(keeps_if_left == keeps_if_right, missing_left, keeps_if_left)
         if best:
             missing_left[positions == best.position] = best.missing == MISSING_LEFT
         return missing_left, left + missing.only(missing_left), right + missing.only(~missing_left)
 
-    def _scan_numbers(self, best: Cut, positions: Ints, most: int) -> FeatureScan:
+    def _scan_in_order(self, best: Cut | None, positions: Ints, most: int) -> FeatureScan:
         """The cuts at `positions`. Past `most`, an even sample of them, with the best in place of its nearest."""
         if len(positions) > most:
             positions = positions[np.linspace(0, len(positions) - 1, most).round().astype(int)]
-            positions[np.abs(positions - best.position).argmin()] = best.position
+            if best:
+                positions[np.abs(positions - best.position).argmin()] = best.position
         # A cut after the last present value parts present from missing, and has no threshold.
         between = positions[positions < self._present]
         below = self._values(between - 1)
         above = self._values(between)
+        thresholds = thresholds_between(self._schema, below, above)
         no_threshold = [None] * (len(positions) - len(between))
         missing_left, left, right = self._sides(positions, best)
         candidates = Candidates(
-            thresholds=scan_thresholds(below, above, self._search, self._feature).tolist() + no_threshold,
+            thresholds=thresholds.tolist() + no_threshold,
             below=below.tolist() + no_threshold,
             above=above.tolist() + no_threshold,
-            codes=[None] * len(positions),
+            codes=self._levels_below(thresholds) + no_threshold,
             missing_sides=name_missing_sides(missing_left, self._has_missing),
             left=left,
             right=right,
         )
+        if best is None:
+            return FeatureScan(self._feature, NO_GAIN, candidates)
         return FeatureScan(self._feature, best.gain, candidates, int(np.searchsorted(positions, best.position)))
 
     def _scan_categories(self, best: Cut, value_changes: Ints, best_is_left: Bools, most: int) -> FeatureScan:

@@ -74,6 +74,11 @@ class Tallies:
     def variance(self) -> Floats:
         return _ratio(self.squares, self.weight)
 
+    @property
+    def outcomes(self) -> Floats:
+        """What a direction applies to: each set's mean, or its share of the last class."""
+        return self.mean if self.counts.shape[1] == 1 else _ratio(self.counts[:, -1], self.weight)
+
     def running(self) -> "Tallies":
         """The first set, the first two together, and so on."""
         weight = np.cumsum(self.weight)
@@ -118,6 +123,15 @@ def gains(left: Tallies, right: Tallies, criterion: Criterion) -> Floats:
         return gini_impurity(left.counts + right.counts) - after
     share = _ratio(left.weight, left.weight + right.weight)
     return share * (1 - share) * (left.mean - right.mean) ** 2
+
+
+def division_gain(sets: Tallies, criterion: Criterion) -> float:
+    """The fall in impurity from parting all the sets."""
+    if criterion == "entropy":
+        return float(mutual_information(sets.counts))
+    share = sets.weight / sets.weight.sum()
+    outcomes = sets.counts / sets.weight[:, None] if criterion == "gini" else sets.mean[:, None] - sets.mean[0]
+    return float(share @ ((outcomes - share @ outcomes) ** 2).sum(axis=1))
 
 
 def gain_ratios(left: Tallies, right: Tallies, information_gains: Floats) -> Floats:

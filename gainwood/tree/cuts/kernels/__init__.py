@@ -1,0 +1,1 @@
+"""The compiled loops of scans. They check no index, and call no kernel from another folder."""
