@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import fitting, formulas, knowledge, latency, measuring, report, scaling, serving
+from benchmarks import bands, fitting, formulas, knowledge, latency, measuring, report, scaling, serving
 from benchmarks.results import Comparison, Figure
 from gainwood.tree.warm_up import warm_up
 
@@ -20,6 +20,7 @@ def main() -> None:
         "orders": knowledge.orders,
         "checks": knowledge.checks,
         "measuring": measuring.measuring,
+        "bands": bands.against_optbinning,
         "scaling": scaling.scaling,
         "rates": lambda: serving.rates(flags.mlserver),
         "latency": latency.latency,

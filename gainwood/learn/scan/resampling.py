@@ -9,8 +9,8 @@ from gainwood.learn.context import Context
 from gainwood.learn.scan.options import ScanOptions
 from gainwood.learn.scan.reply import FeatureReply, ThresholdInterval
 from gainwood.learn.scan.subject import Subject
+from gainwood.learn.scan.thresholds import show_threshold
 from gainwood.notices import Notices
-from gainwood.table.text import plain_number
 from gainwood.threads import parallel_map
 from gainwood.tree.cuts.bootstrap import THRESHOLD_LEVEL, bootstrap_thresholds, limited_to, middle_range
 from gainwood.tree.cuts.chance import Chance
@@ -72,7 +72,10 @@ class Resampling:
             self.search, scan.feature, self.given, options.resamples, options.seed, self._check
         )
         schema = self.search.data.schemas[scan.feature]
-        low, high = map(plain_number if schema.band_starts else schema.show, middle_range(found, best))
+        low, high = (
+            schema.show(end) if (shown := show_threshold(schema, end)) is None else shown
+            for end in middle_range(found, best)
+        )
         return ThresholdInterval(THRESHOLD_LEVEL, low, high)
 
     def _check(self) -> None:

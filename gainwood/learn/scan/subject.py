@@ -15,10 +15,10 @@ from gainwood.learn.scan.options import ScanOptions
 from gainwood.learn.target import prepare
 from gainwood.limits import Limits
 from gainwood.notices import Notices
-from gainwood.table.schema import Column
+from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.source import Source
 from gainwood.table.table import Table, TableSummary
-from gainwood.table.text import fold_name, label_text
+from gainwood.table.text import Label, fold_name, label_text
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.growth.search import Search
 
@@ -65,7 +65,9 @@ def of_node(record: TreeRecord, source: Source, options: ScanOptions, limits: Li
     limits.check_work("classes", classes, f"With those the tree knows, {quote(rows.outcome.name)}", "Check the labels")
     table = rows.routed.table
     cluster = _cluster_column(table, record, options)
-    columns = [column.of_rows(rows.cases.rows) for column in _chosen(rows.routed, options, cluster)]
+    schemas = {feature.name: feature.schema for feature in tree.features}
+    chosen = _chosen(rows.routed, options, cluster)
+    columns = [_in_known_levels(column, schemas[column.name]).of_rows(rows.cases.rows) for column in chosen]
     for column in columns:
         limits.check_work("categories", len(column.schema.categories), f"Column {quote(column.name)}", "Send fewer")
     class_weights = tree.class_weights
@@ -96,10 +98,24 @@ def _check_agrees(record: TreeRecord, options: ScanOptions) -> None:
         "task": options.task in ("auto", record.tree.task),
         "criterion": options.criterion == record.parameters.criterion,
         "positive": {*map(label_text, options.positive or ())} == {*map(label_text, record.parameters.positive or ())},
+        "ordered": all(_has_order(record, name, levels) for name, levels in options.ordered.items()),
         "increasing": {*map(fold_name, options.increasing)} == {*map(fold_name, record.parameters.increasing)},
         "decreasing": {*map(fold_name, options.decreasing)} == {*map(fold_name, record.parameters.decreasing)},
     }
     options.refuse([name for name, agrees in agreements.items() if not agrees], "unless it is the tree's own")
+
+
+def _has_order(record: TreeRecord, name: str, levels: list[Label]) -> bool:
+    """Whether the tree's feature of that name, if it has one, has just these levels."""
+    schemas = [feature.schema for feature in record.tree.features if fold_name(feature.name) == fold_name(name)]
+    return all(schema.is_ordered and [*schema.codes] == [*map(label_text, levels)] for schema in schemas)
+
+
+def _in_known_levels(column: Column, known: ColumnSchema) -> Column:
+    """The column, with a level that the tree doesn't know as missing, since it has no place in the order."""
+    if not known.is_ordered:
+        return column
+    return Column(known, np.where(column.values < len(known.categories), column.values, np.nan))
 
 
 def _cluster_column(table: Table, record: TreeRecord, options: ScanOptions) -> str | None:

@@ -135,7 +135,7 @@ def _as_amounts(search: Search) -> Floats:
     if not data.classes:
         return search.problem.target[None]
     commonest = np.argsort(-sums_by(data.labels, data.weight), kind="stable")
-    # With two classes, one's indicator tells all.
-    tested = commonest[: _MOST_CLASSES_TESTED if data.classes > 2 else 1]
+    # With two classes, one's indicator tells all, and a direction speaks of the last.
+    tested = commonest[:_MOST_CLASSES_TESTED] if data.classes > 2 else np.array([data.classes - 1])
     indicators: Floats = (data.labels == tested[:, None]).astype(float)
     return indicators

@@ -26,7 +26,7 @@ class Tallies:
         span = np.repeat(np.arange(len(sizes)), sizes)
         if data.frequency is not None:
             sizes = sums_by(span, data.frequency[rows], len(sizes)).astype(np.int64)
-        weights = data.weights if data.weight is None else data.weight[rows]
+        weights = data.weights[: len(rows)] if data.weight is None else data.weight[rows]
         counts = tally(span, labels, weights, (len(sizes), max(data.classes, 1)))
         if data.classes:
             return cls(sizes, counts, np.zeros(len(sizes)), np.zeros(len(sizes)))

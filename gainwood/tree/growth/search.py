@@ -81,7 +81,11 @@ class Search:
         """The problem with only this feature, whose entries it shares."""
         only = slice(feature, feature + 1)
         problem = self.problem
-        return problem._replace(entries=problem.entries[only], is_categorical=problem.is_categorical[only])
+        return problem._replace(
+            entries=problem.entries[only],
+            is_categorical=problem.is_categorical[only],
+            directions=problem.directions[only],
+        )
 
     def count_values(self, feature: int) -> int:
         """How many distinct values the feature has, missing included."""
