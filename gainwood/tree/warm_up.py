@@ -9,6 +9,7 @@ from gainwood.table.schema import ColumnSchema
 from gainwood.tree.cuts.bands import BandRules, best_bands
 from gainwood.tree.cuts.bootstrap import bootstrap_thresholds
 from gainwood.tree.cuts.chance import Chance
+from gainwood.tree.cuts.kernels.spans import count_classes
 from gainwood.tree.cuts.scan import Scanner
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.fit import fit
@@ -36,6 +37,7 @@ def warm_up() -> None:
     for directions in ({}, {"b": 1}):
         directed = replace(search, data=replace(data, direction_by_name=directions))
         best_bands(directed, 1, "squared_error", BandRules(most=3, least_share=0))
+    count_classes(np.zeros(1, dtype=np.int64), np.arange(2), 1)
     Chance.of(search, 1, 1, 0, lambda: None)
     bootstrap_thresholds(search, 1, None, 1, 0, lambda: None)
 

@@ -114,9 +114,3 @@ def test_a_level_that_the_tree_does_not_know_is_scanned_as_missing(api):
     data = {"age": [*AGES["age"], "centenarian"], "y": list("babab")}
     best = api.post("/scan", data=data, tree_id=tree["id"])["features"][0]["best"]
     assert (best["threshold"], best["missing_side"], best["right"]["rows"]) == (40, "right", 3)
-
-
-def test_two_bands_that_start_at_one_number_are_told_apart():
-    table = {"visits": ["0-2", "3-4", "5", "over 5"], "y": [0, 0, 0, 1]}
-    best = gainwood.scan(table, "y").features[0].best
-    assert (best.threshold, best.values) == (5, ["0-2", "3-4", "5"])

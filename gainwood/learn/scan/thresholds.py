@@ -15,7 +15,6 @@ from gainwood.table.dates import DAY, DateReadings
 from gainwood.table.numbers import NumberReadings
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, plain_number
-from gainwood.tree.cuts.thresholds import as_written
 
 _RANGE = ("start", "stop", "step")
 
@@ -79,5 +78,5 @@ def note_thresholds_inside_bands(thresholds: Floats, schema: ColumnSchema, notic
 def show_threshold(schema: ColumnSchema, threshold: float) -> Label | None:
     """A threshold as it appears in replies. Levels that are not bands of numbers have none."""
     if schema.is_ordered:
-        return plain_number(as_written(schema, threshold)) if schema.band_starts else None
+        return plain_number(threshold) if schema.band_starts else None
     return schema.show(threshold)

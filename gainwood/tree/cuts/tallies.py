@@ -6,6 +6,7 @@ import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.measures.information import entropy, gini_impurity, mutual_information
+from gainwood.tree.cuts.kernels.spans import count_classes
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.scores import sums_by, tally
 
@@ -23,6 +24,9 @@ class Tallies:
     def of_spans(cls, data: Dataset, rows: Ints, labels: Ints, bounds: Ints) -> "Tallies":
         """The sets `rows[bounds[i]:bounds[i + 1]]`, which may be empty."""
         sizes = np.diff(bounds)
+        if data.classes and data.weight is None:
+            counts = count_classes(labels.astype(np.int64, copy=False), bounds, data.classes)
+            return cls(sizes, counts, np.zeros(len(sizes)), np.zeros(len(sizes)))
         span = np.repeat(np.arange(len(sizes)), sizes)
         if data.frequency is not None:
             sizes = sums_by(span, data.frequency[rows], len(sizes)).astype(np.int64)

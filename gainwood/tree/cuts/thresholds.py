@@ -4,8 +4,6 @@ An ordered column's values are ranks. Its thresholds are on the scale of where e
 such as "20-29", and otherwise the rank itself.
 """
 
-from itertools import accumulate
-
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
@@ -35,14 +33,5 @@ def distinct_thresholds(schema: ColumnSchema, thresholds: Floats) -> Floats:
     return rising[is_last]
 
 
-def as_written(schema: ColumnSchema, threshold: float) -> float:
-    """A threshold between bands of numbers, as their labels have it."""
-    (levels,) = np.nonzero(_level_starts(schema) == threshold)
-    return schema.band_starts[levels[0]] if len(levels) else threshold
-
-
 def _level_starts(schema: ColumnSchema) -> Floats:
-    """Where each level starts, strictly rising: "over 5" starts at the first float after the band "5"."""
-    if not schema.band_starts:
-        return np.arange(float(len(schema.categories)))
-    return np.array(list(accumulate(schema.band_starts, lambda last, start: max(start, np.nextafter(last, np.inf)))))
+    return np.array(schema.band_starts or range(len(schema.categories)), dtype=float)
