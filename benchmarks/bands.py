@@ -17,8 +17,9 @@ _LEAST_SHARE = 0.05
 
 
 def _ours(x: Floats, y: Floats, bands: int, is_rising: bool) -> Floats:
-    options = {"bands": bands, "min_band_share": _LEAST_SHARE, "increasing": ["x"] if is_rising else []}
-    (feature,) = gainwood.scan({"x": x, "y": y}, "y", **options).features
+    increasing = ["x"] if is_rising else []
+    scan = gainwood.scan({"x": x, "y": y}, "y", bands=bands, min_band_share=_LEAST_SHARE, increasing=increasing)
+    (feature,) = scan.features
     return np.array([band.high for band in feature.bands or [] if band.high is not None])
 
 
