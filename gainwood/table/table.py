@@ -169,7 +169,7 @@ class Table:
         if column.schema.type == "categorical":
             return column
         present = ~np.isnan(column.values)
-        distinct, codes = np.unique(column.values[present], return_inverse=True)
+        distinct = np.unique(column.values[present])
         # Codes sent as JSON strings, or too long for a float, stay as they were sent.
         keeps_spelling = self.raw.has_own_types or bool((np.abs(distinct) >= 2**53).any())
         if column.schema.type == "numeric" and keeps_spelling:
@@ -177,7 +177,7 @@ class Table:
             if as_sent.missing_count == column.missing_count:
                 return as_sent
         values = np.full(self.rows, np.nan)
-        values[present] = codes
+        values[present] = np.searchsorted(distinct, column.values[present])
         labels = tuple(map(column.schema.show, distinct.tolist()))
         known = column.schema
         return Column(
