@@ -1,4 +1,4 @@
-"""Export and import, and the promise that format 1 opens for good."""
+"""Export and import, and the promise that every format opens for good."""
 
 import json
 import shutil
@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from tests.support.api import assert_problem
 from tests.support.tables import as_rows, mixed
 
-FORMAT_1 = Path(__file__).parents[1] / "fixtures/format-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FORMAT_1 = FIXTURES / "format-1"
 ROWS = as_rows(mixed(9, 30))
 
 
@@ -47,12 +48,16 @@ def test_a_copy_gives_the_same_answers(api, document):
     assert api.get(f"/trees/{copy['id']}/export") | {"id": 0, "created_at": 0} == document | {"id": 0, "created_at": 0}
 
 
-@pytest.mark.parametrize("name", ["classes", "values"])
-def test_format_1_opens(api, api_with, tmp_path, name):
-    exported, expected = (json.loads((FORMAT_1 / f"{name}.{part}.json").read_text()) for part in ("tree", "answers"))
+@pytest.mark.parametrize(
+    "version, name", [(1, "classes"), (1, "values"), (2, "formulas"), (2, "odds"), (2, "directions"), (2, "shares")]
+)
+def test_every_stored_format_opens(api, api_with, tmp_path, version, name):
+    folder = FIXTURES / f"format-{version}"
+    exported, expected = (json.loads((folder / f"{name}.{part}.json").read_bytes()) for part in ("tree", "answers"))
+    assert exported["format_version"] == version
     rows = expected.pop("rows")
     assert_holds(answers(api, api.post("/trees/import", **exported), rows), expected)
-    reopened = api_with(database_url=f"sqlite:///{shutil.copy(FORMAT_1 / 'gainwood.sqlite', tmp_path)}")
+    reopened = api_with(database_url=f"sqlite:///{shutil.copy(folder / 'gainwood.sqlite', tmp_path)}")
     assert reopened.get(f"/trees/{name}")["id"] == exported["id"]
     assert_holds(answers(reopened, {"id": name}, rows), expected)
 
