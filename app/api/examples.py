@@ -14,6 +14,7 @@ FIT = {"data": ROOMS, "target": "rented", "name": "rooms"}
 PREDICT = {"data": NEW_ROOMS}
 EXPLAIN = {"data": NEW_ROOMS, "desired": True}
 EVALUATE = {"data": ROOMS}
+DRIFT = {"data": ROOMS}
 ALIAS = {"tree_id": "the id that POST /trees returned"}
 IMPORT: dict[str, Any] = {
     "format_version": 1,

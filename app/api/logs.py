@@ -9,6 +9,7 @@ from contextvars import ContextVar
 
 logger = logging.getLogger("gainwood")
 request_id: ContextVar[str] = ContextVar("request_id", default="-")
+aliased_tree: ContextVar[str] = ContextVar("aliased_tree", default="")  # the id that the request's alias stood for
 
 _TIME = "%Y-%m-%dT%H:%M:%S%z"
 
@@ -42,9 +43,11 @@ class RequestLog:
             asyncio.get_running_loop().call_soon(self._write)
         # As it was sent, a path is percent-encoded, so it can't start a line of its own.
         path = raw_path[:200].decode("ascii", "backslashreplace")
-        self._lines.append(
-            f"request_id={request_id.get()} method={method} path={path} status={status} ms={seconds * 1000:.1f}"
-        )
+        line = f"request_id={request_id.get()} method={method} path={path} status={status} ms={seconds * 1000:.1f}"
+        if tree_id := aliased_tree.get():
+            aliased_tree.set("")  # the connection's next request may inherit this context
+            line = f"{line} tree_id={tree_id}"
+        self._lines.append(line)
 
     def _write(self) -> None:
         lines, self._lines, now = self._lines, [], time.strftime(_TIME)

@@ -1,10 +1,11 @@
 """The replies' names in OpenAPI. Generated clients take their class names from these, so they are for good."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gainwood.exports.nodes import TreeNode
 from gainwood.exports.rules import Rule
 from gainwood.learn.context import Result
+from gainwood.learn.drift import Drift
 from gainwood.learn.explain import Explanations
 from gainwood.learn.fit import FitSummary
 from gainwood.learn.inequality import Inequality
@@ -42,11 +43,21 @@ class ExplainReply(Explanations):
     """One explanation for each row."""
 
 
+class DriftReply(Drift):
+    """How new rows differ from the training rows."""
+
+
+class PredictionInterval(BaseModel):
+    low: float
+    high: float
+
+
 class PredictReply(Result):
     tree_id: str
     predictions: list[Label]
     probabilities: list[dict[str, float]] | None
     leaf_ids: list[int]
+    intervals: list[PredictionInterval] | None = Field(None, description="Only with the option `intervals`.")
 
 
 class NodesReply(BaseModel):

@@ -9,7 +9,7 @@ from functools import partial
 from fastapi import Request
 
 from app.api.keys import Keys, warn_if_exposed
-from app.api.logs import logger
+from app.api.logs import aliased_tree, logger
 from app.api.metrics import Metrics
 from app.api.uploads import Uploads
 from app.jobs.background import BackgroundFits
@@ -46,7 +46,10 @@ class Resources:
 
     async def tree(self, name: str) -> StoredTree:
         """By id or alias. One that is in memory costs no thread."""
-        return self.registry.peek(name) or await self.loader.load(name)
+        stored = self.registry.peek(name) or await self.loader.load(name)
+        if name != stored.record.id:
+            aliased_tree.set(stored.record.id)
+        return stored
 
     async def follow_replicas(self) -> None:
         """Keep up with what other servers change in the database, and with whether it answers."""

@@ -12,6 +12,7 @@ from gainwood.notices import Notice
 from gainwood.table.schema import ColumnSchema
 from gainwood.tree.features import Feature
 from gainwood.tree.formulas.model import Formulas, Term
+from gainwood.tree.histograms import Histogram
 from gainwood.tree.model import Tree
 from gainwood.tree.nodes import MalformedTree, Nodes, require
 
@@ -36,6 +37,7 @@ def to_document(record: TreeRecord) -> bytes:
         "class_weights": None if tree.class_weights is None else tree.class_weights.tolist(),
         "interval_scale": tree.interval_scale,
         "design_effect": tree.design_effect,
+        "cluster_size": tree.cluster_size,
         "nodes": _as_lists(tree.nodes, stored.NodeArrays),
         "formulas": tree.formulas and _as_lists(tree.formulas, stored.FormulaArrays),
     }
@@ -91,6 +93,7 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         class_weights=None if document.class_weights is None else np.array(document.class_weights),
         interval_scale=document.interval_scale,
         design_effect=document.design_effect,
+        cluster_size=document.cluster_size,
         formulas=_formulas(document.formulas) if document.formulas else None,
     )
     require(document.format_version >= _format_version(tree), "a format_version that has all of its parts")
@@ -113,6 +116,7 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
 
 def _feature(feature: stored.Feature) -> Feature:
     fields = dict(feature)
+    fields["histogram"] = feature.histogram and Histogram(**dict(feature.histogram))
     return Feature(ColumnSchema(**dict(fields.pop("column"))), **fields)
 
 

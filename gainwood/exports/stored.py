@@ -41,6 +41,17 @@ class ColumnSchema(Part):
     band_starts: tuple[float, ...] = Field((), description="If the levels are bands of numbers, where each starts.")
 
 
+class Histogram(Part):
+    """A column's coarse distribution in training."""
+
+    counts: tuple[Annotated[int, Field(ge=0, le=2**53)], ...] = Field(
+        description="Cases in each range, or in each listed category and then in the other known ones. "
+        "Then those whose value no other case reached or shared, and last the missing."
+    )
+    cuts: tuple[float, ...] = Field((), description="The highest value in each range but the last.")
+    codes: tuple[_Index, ...] = Field((), description="The listed categories, as positions in the column's.")
+
+
 class Feature(Part):
     """A column, with its training range and how finely a person would type a value."""
 
@@ -50,6 +61,7 @@ class Feature(Part):
     decimals: int = 0
     has_missing: bool = True
     has_two_values: bool = False
+    histogram: Histogram | None = None
 
 
 class Parameters(Part):
@@ -188,6 +200,7 @@ class TreeDocument(Part):
     class_weights: list[Annotated[float, Field(gt=0)]] | None
     interval_scale: float | None = Field(ge=0, le=1e250)
     design_effect: float = Field(1, ge=1, description="With clusters, what a class interval divides the rows by.")
+    cluster_size: float = Field(1, ge=1, description="With clusters or copies, what drift divides the rows by.")
     parameters: Parameters
     options: dict[str, JsonValue] | None = Field(None, description="As the fit was given them.")
     warnings: list[StoredWarning] = Field([], description="As the fit gave them.")

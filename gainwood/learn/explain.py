@@ -28,6 +28,7 @@ from gainwood.tree.counterfactuals.goal import Goal
 from gainwood.tree.counterfactuals.search import Counterfactuals, Option
 from gainwood.tree.explain import contributions, features_used, interval, term_values
 from gainwood.tree.features import Feature
+from gainwood.tree.intervals import NO_INTERVAL, has_intervals
 from gainwood.tree.model import Tree
 from gainwood.tree.regions import Region, regions_of
 from gainwood.tree.sentences import sentence
@@ -128,10 +129,8 @@ def explain(record: TreeRecord, source: Source, options: ExplainOptions, context
 
     each = map(explain_row, range(routed.table.rows), answers.leaves.tolist(), answers.lines.tolist())
     explanations = list(limits.within_reply(each, "Send fewer rows"))
-    if not tree.classes and tree.interval_scale is None:
-        routed.table.notices.add(
-            "no_interval", "Intervals are null: they need a tree fitted with folds on 9 rows or more."
-        )
+    if not has_intervals(tree):
+        routed.table.notices.extend([NO_INTERVAL])
     return Explanations(tree_id=record.id, explanations=explanations, warnings=list(routed.table.notices))
 
 

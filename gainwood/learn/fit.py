@@ -23,6 +23,7 @@ from gainwood.threads import parallel_map
 from gainwood.tree import fit as engine
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.features import Feature
+from gainwood.tree.histograms import Histograms, cluster_size
 from gainwood.tree.model import Tree
 from gainwood.tree.validation.copies import find_copies
 
@@ -54,20 +55,21 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     data = prepared.data
     plan = settle_plan(options, data, limits, notices)
     criterion = options.criterion or ("gini" if data.classes else "squared_error")
-    for_folds = _with_copies_together(data.in_canonical_order(), plan.folds, notices) if plan.folds else data
+    ordered = engine.in_working_order(data, plan)
+    for_folds = _with_copies_together(ordered, plan.folds, notices) if plan.folds else ordered
     fitted = engine.fit(for_folds, criterion, plan, limits, portion(context.progress, 0.1, 0.95))
 
     context.progress("saving", 0.95)
-    columns = zip(data.schemas, data.columns, strict=True)
     tree = Tree(
         nodes=fitted.nodes,
-        features=tuple(parallel_map(lambda column: Feature.of(*column), columns, data.cells)),
+        features=_features(for_folds),
         target=prepared.target,
         positive=None if prepared.positive is None else tuple(prepared.positive),
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
         interval_scale=fitted.held_out.interval_scale if fitted.held_out else None,
         design_effect=fitted.held_out.design_effect if fitted.held_out else 1.0,
+        cluster_size=cluster_size(for_folds.cluster, for_folds.frequency),
         formulas=fitted.formulas,
     )
     if fitted.held_out:
@@ -117,6 +119,16 @@ def _with_copies_together(data: Dataset, folds: int, notices: Notices) -> Datase
     remedy = "Each shares its original's fold, so the scores hold. Remove them, or if they are real, set frequency."
     notices.add("repeated_rows", f"{cause} {remedy}")
     return replace(data, cluster=groups)
+
+
+def _features(data: Dataset) -> tuple[Feature, ...]:
+    """What the tree remembers of each column."""
+    histograms = Histograms(data)
+
+    def describe(index: int) -> Feature:
+        return replace(Feature.of(data.schemas[index], data.columns[index]), histogram=histograms.of(index))
+
+    return tuple(parallel_map(describe, range(len(data.columns)), data.cells))
 
 
 def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared) -> stored.Parameters:

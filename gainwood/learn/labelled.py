@@ -65,9 +65,10 @@ def _roles(table: Table, target: str, record: TreeRecord, options: EventOptions)
             detail = f"The target counts events out of {quote(fitted_with)}, which was not sent. Add it, or set out_of."
             raise InvalidInput("missing_column", detail)
         else:
-            noun = "weights" if option == "weight" else "counts"
-            message = (
-                f"The tree was fitted with {noun} from {quote(fitted_with)}, which was not sent. Rows count alike."
-            )
-            table.notices.add("absent_weight", message, fitted_with)
+            note_absent_weight(table, "weights" if option == "weight" else "counts", fitted_with)
     return roles
+
+
+def note_absent_weight(table: Table, noun: str, name: str) -> None:
+    message = f"The tree was fitted with {noun} from {quote(name)}, which was not sent. Rows count alike."
+    table.notices.add("absent_weight", message, name)

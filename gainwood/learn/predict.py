@@ -10,16 +10,21 @@ from pydantic import Field
 
 from gainwood.arrays import Floats, Ints
 from gainwood.learn.context import Context
+from gainwood.learn.oddities import note_oddities
 from gainwood.learn.routing import Routed
 from gainwood.notices import Notice
 from gainwood.table.options import ReadOptions
 from gainwood.table.source import Source
 from gainwood.tree.answers import Answers
+from gainwood.tree.intervals import NO_INTERVAL, has_intervals, intervals_of
 from gainwood.tree.model import Tree
 
 
 class PredictOptions(ReadOptions):
     probabilities: bool = Field(True, description="Whether to return each class's probability.")
+    intervals: bool = Field(
+        False, description="Whether to return a 90% interval of each value, or of the predicted class's probability."
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +34,9 @@ class Predictions:
     tree: Tree
     answers: Answers
     has_probabilities: bool
+    has_intervals: bool  # whether they were asked for
     warnings: list[Notice]
+    warned_rows: dict[str, int]  # by the code of each warning about rows
 
     @cached_property
     def predictions(self) -> NDArray[Any]:
@@ -45,6 +52,11 @@ class Predictions:
         """A column for each class, in the order of the tree's classes. Regression has none."""
         return self.answers.probabilities if self.has_probabilities else None
 
+    @cached_property
+    def intervals(self) -> Floats | None:
+        """A line of low and high for each row, if they were asked for and the tree has them."""
+        return intervals_of(self.tree, self.answers) if self.has_intervals else None
+
     @property
     def leaf_ids(self) -> Ints:
         return self.answers.leaves
@@ -55,5 +67,14 @@ class Predictions:
 
 def predict(tree: Tree, source: Source, options: PredictOptions, context: Context) -> Predictions:
     """Answer for each row of a table."""
-    routed = Routed.of(tree, source, options, context.limits)
-    return Predictions(tree, routed.answers, options.probabilities and bool(tree.classes), list(routed.table.notices))
+    return predict_routed(tree, Routed.of(tree, source, options, context.limits), options)
+
+
+def predict_routed(tree: Tree, routed: Routed, options: PredictOptions) -> Predictions:
+    """`predict`, for a caller that needs the table too."""
+    warned_rows = note_oddities(tree, routed)
+    notices = routed.table.notices
+    if options.intervals and not has_intervals(tree):
+        notices.extend([NO_INTERVAL])
+    has_probabilities = options.probabilities and bool(tree.classes)
+    return Predictions(tree, routed.answers, has_probabilities, options.intervals, list(notices), warned_rows)

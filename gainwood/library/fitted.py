@@ -13,6 +13,7 @@ from gainwood.exports.nodes import TreeNode, to_nodes
 from gainwood.exports.rules import Rule, sentences, to_rules
 from gainwood.exports.sql import SqlOptions, to_sql
 from gainwood.learn.context import LIBRARY
+from gainwood.learn.drift import Drift, DriftOptions, drift
 from gainwood.learn.evaluate import ClassEvaluation, EvaluateOptions, ValueEvaluation, evaluate
 from gainwood.learn.explain import ExplainOptions, Explanations, explain
 from gainwood.learn.fit import Fit
@@ -39,7 +40,7 @@ class FittedTree:
         return self.summary.warnings
 
     def predict(self, table: Any, **options: Any) -> Predictions:
-        """Answer for each row, as the arrays `predictions`, `probabilities` and `leaf_ids`."""
+        """Answer for each row, as the arrays `predictions`, `probabilities`, `leaf_ids` and `intervals`."""
         parsed = parse_options(PredictOptions, options)
         return with_warnings(predict(self.record.tree, Source.of(table), parsed, LIBRARY))
 
@@ -50,6 +51,10 @@ class FittedTree:
     def evaluate(self, table: Any, **options: Any) -> ClassEvaluation | ValueEvaluation:
         """Score the tree on labelled rows, beside a one-leaf baseline."""
         return with_warnings(evaluate(self.record, Source.of(table), parse_options(EvaluateOptions, options), LIBRARY))
+
+    def drift(self, table: Any, **options: Any) -> Drift:
+        """Say which features of new rows have moved from training, beyond chance. Labels are not needed."""
+        return with_warnings(drift(self.record, Source.of(table), parse_options(DriftOptions, options), LIBRARY))
 
     def rules(self) -> list[Rule]:
         """One rule for each leaf."""

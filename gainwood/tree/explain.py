@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
-from statistics import NormalDist
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from gainwood.arrays import Floats
 from gainwood.measures.inequality import Interval
 from gainwood.tree.answers import INTERVAL_LEVEL
 from gainwood.tree.formulas.model import Formulas
+from gainwood.tree.intervals import intervals
 from gainwood.tree.model import Tree
 
-_Z = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 _CANCELLED = 1e-9  # pushes that add up to less than this share of their sizes have cancelled out
 
 
@@ -33,20 +32,8 @@ def term_values(tree: Tree, columns: Mapping[int, Floats], rows: int) -> Floats:
 
 def interval(tree: Tree, leaf: int, value: float) -> Interval | None:
     """Around a row's predicted value, or the probability of its predicted class."""
-    if tree.classes:
-        # The leaf's rows are shared among all that is estimated from them: the intercept, and each coefficient.
-        estimates = 1 + (int(np.count_nonzero(tree.formulas.coefficients[leaf])) if tree.formulas else 0)
-        return _wilson(value, int(tree.nodes.rows[leaf]) / estimates / tree.design_effect)
-    if tree.interval_scale is None:
-        return None
-    margin = tree.interval_scale * float(tree.spreads[leaf])
-    return Interval(INTERVAL_LEVEL, value - margin, value + margin)
-
-
-def _wilson(share: float, rows: float) -> Interval:
-    centre = (share * rows + _Z**2 / 2) / (rows + _Z**2)
-    margin = _Z * math.sqrt(share * (1 - share) * rows + _Z**2 / 4) / (rows + _Z**2)
-    return Interval(INTERVAL_LEVEL, min(max(centre - margin, 0.0), share), max(min(centre + margin, 1.0), share))
+    ends = intervals(tree, np.array([leaf]), np.array([value]))
+    return None if ends is None else Interval(INTERVAL_LEVEL, *ends[0].tolist())
 
 
 def contributions(tree: Tree, leaf: int, winner: int, value: float, terms: Floats) -> tuple[float, dict[str, float]]:

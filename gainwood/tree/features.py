@@ -1,12 +1,14 @@
 """What a tree remembers of each column that it learned from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Bools, Floats
 from gainwood.table.dates import EARLIEST, LATEST
 from gainwood.table.schema import ColumnSchema
+from gainwood.tree.histograms import Histogram
 from gainwood.tree.nodes import require
 
 _MOST_DECIMALS = 6
@@ -22,6 +24,7 @@ class Feature:
     decimals: int = 0  # how finely a person would type a value
     has_missing: bool = True  # in training; a tree that was stored without this may have had some
     has_two_values: bool = False  # a number that in training was only ever `low` or `high`
+    histogram: Histogram | None = None
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals < _FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
@@ -35,6 +38,8 @@ class Feature:
             require(self.low is not None and self.high is not None and self.low <= self.high, "ranges")
         if self.schema.type == "date":
             require(all(EARLIEST <= (end or 0) <= LATEST + 1 for end in ends), "real dates")
+        if self.histogram:
+            self.histogram.check(self.schema)
 
     @classmethod
     def of(cls, schema: ColumnSchema, column: Floats) -> "Feature":
@@ -53,6 +58,23 @@ class Feature:
     @property
     def name(self) -> str:
         return self.schema.name
+
+    @cached_property
+    def range_text(self) -> str:
+        """The training range, as a person would write it."""
+        return " to ".join(self.schema.spell(end) for end in (self.low, self.high) if end is not None)
+
+    def is_out_of_range(self, values: Floats) -> Bools:
+        """Which values lie beyond all that training had."""
+        if self.low is None or self.high is None:
+            return np.zeros(len(values), dtype=bool)
+        return (values < self.low) | (values > self.high)
+
+    def is_unseen(self, values: Floats) -> Bools:
+        """Which values are categories that the tree doesn't know."""
+        if self.schema.type != "categorical":
+            return np.zeros(len(values), dtype=bool)
+        return values >= len(self.schema.categories)
 
 
 def _decimals(column: Floats, low: float, high: float) -> int:

@@ -49,12 +49,9 @@ def fit(
 ) -> Fitted:
     """Grow a tree by the plan. With folds, also measure it, and choose its size if the plan says to prune."""
     progress("sorting", 0.0)
-    # Whole counts add up the same in any order; nothing else does.
-    has_formulas = plan.leaf_model == "linear"
-    if plan.folds or plan.class_weight or has_formulas or data.weight is not None or not data.classes:
-        data = data.in_canonical_order()
+    data = in_working_order(data, plan)
     class_weights = _class_weights(data, plan)
-    if has_formulas:
+    if plan.leaf_model == "linear":
         nodes, formulas, held_out = fit_formulas(data, criterion, _within(limits, plan), class_weights, progress)
         return Fitted(nodes, plan, class_weights, held_out, formulas)
     search = Search.of(data, criterion, class_weights)
@@ -63,6 +60,14 @@ def fit(
     grown = grow(search, plan, limits, partial(progress, "growing"))
     nodes = PruningPath.of(grown).at(plan.ccp_alpha) if plan.ccp_alpha else grown.nodes
     return Fitted(nodes, plan, class_weights)
+
+
+def in_working_order(data: Dataset, plan: Plan) -> Dataset:
+    """The rows in canonical order, if the fit needs it. Whole counts add up the same in any; nothing else does."""
+    has_formulas = plan.leaf_model == "linear"
+    if plan.folds or plan.class_weight or has_formulas or data.weight is not None or not data.classes:
+        return data.in_canonical_order()
+    return data
 
 
 def _within(limits: Limits, plan: Plan) -> Plan:

@@ -37,6 +37,7 @@ class Tree:
     class_weights: Floats | None = None
     interval_scale: float | None = None
     design_effect: float = 1.0  # how many training rows tell as much of a class's share as one independent row
+    cluster_size: float = 1.0  # how many training cases came together, as a cluster or as copies
     formulas: Formulas | None = None  # without them, each leaf is a constant
 
     def __post_init__(self) -> None:

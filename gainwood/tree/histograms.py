@@ -1,0 +1,140 @@
+"""A coarse distribution of a training column, against which later rows are compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.table.schema import ColumnSchema
+from gainwood.tree.dataset import Dataset
+from gainwood.tree.nodes import require
+
+# The last bins of every histogram. Before them come the ranges, or the listed categories and then all other known ones.
+NOVEL = -2
+MISSING = -1
+
+_RANGES = 10
+_FEWEST_IN_RANGE = 5
+_MOST_CATEGORIES = 30
+_SAMPLE_CASES = 20_000
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """How many training cases fell in each bin.
+
+    A novel value is one out of range, or an unseen category. Training has none, but later rows from the same source
+    will. So that bin counts the cases that would have been novel had they come last (Good-Turing).
+    """
+
+    counts: tuple[int, ...]
+    cuts: tuple[float, ...] = ()  # for a column with an order: the highest value in each range but the last
+    codes: tuple[int, ...] = ()  # for any other: the categories that have a bin to themselves
+
+    def check(self, schema: ColumnSchema) -> None:
+        """Refuse a histogram that doesn't suit its column."""
+        require(not (self.codes if schema.has_order else self.cuts), "histograms that suit their columns")
+        require(len(self.counts) == len(self.cuts) + len(self.codes) + 3, "a count for each bin")
+        require(min(self.counts) >= 0 and sum(self.counts) > 0, "histograms that count some rows")
+        require(list(self.cuts) == sorted(set(self.cuts)), "bins in rising order")
+        require(all(0 <= code < len(schema.categories) for code in self.codes), "bins of known categories")
+
+    def tally(self, schema: ColumnSchema, values: Floats, is_novel: Bools, frequency: Floats | None) -> Floats:
+        """The cases of another column in each bin."""
+        size = len(self.counts)
+        is_missing = np.isnan(values)
+        if schema.has_order:
+            bins = np.searchsorted(self.cuts, values)
+        else:
+            bin_of_code = np.full(len(schema.categories) + 1, len(self.codes))
+            bin_of_code[list(self.codes)] = np.arange(len(self.codes))
+            bins = bin_of_code[np.where(is_missing | is_novel, -1, values).astype(int)]
+        bins[is_novel] = size + NOVEL
+        bins[is_missing] = size + MISSING
+        return np.bincount(bins, frequency, size).astype(float)
+
+
+class Histograms:
+    """Makes the histograms of a dataset, which are the same whatever the order of its rows.
+
+    They count cases and pass over sampling weights, since later rows arrive without any.
+    """
+
+    def __init__(self, data: Dataset) -> None:
+        self._data = data
+        self._sample = data.in_canonical_order() if data.cases > _SAMPLE_CASES else data
+        # Evenly spaced cases. In canonical order, that is a random sample.
+        size = min(data.cases, _SAMPLE_CASES)
+        self._rows = (np.arange(size) * (data.cases / size)).astype(np.int64)
+        if self._sample.frequency is not None:
+            self._rows = np.searchsorted(np.cumsum(self._sample.frequency), self._rows, side="right")
+
+    def of(self, feature: int) -> Histogram:
+        schema = self._data.schemas[feature]
+        return self._of_ranges(feature) if schema.has_order else self._of_categories(feature)
+
+    def _of_ranges(self, feature: int) -> Histogram:
+        values = self._sample.values(feature, self._rows) + 0.0  # -0.0 and 0.0 sort in either order
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        missing = len(values) - int(counts.sum())
+        if not len(distinct):
+            return Histogram((0, 0, missing))
+        ends = range_ends(counts)
+        novel = 0
+        if self._data.schemas[feature].type != "categorical":
+            for end in {0, len(distinct) - 1}:
+                if self._is_one_draw(self._rows[values == distinct[end]]):
+                    novel += int(counts[end])
+                    counts[end] = 0
+        in_ranges = np.add.reduceat(counts, np.append(0, ends + 1))
+        return Histogram((*in_ranges.tolist(), novel, missing), cuts=tuple(distinct[ends].tolist()))
+
+    def _is_one_draw(self, rows: Ints) -> bool:
+        """Whether some cases of the sample are only one, or all of one cluster."""
+        cluster = self._sample.cluster
+        return len(rows) == 1 if cluster is None else bool(np.ptp(cluster[rows]) == 0)
+
+    def _of_categories(self, feature: int) -> Histogram:
+        """From all rows: in a sample, far more categories would seem to occur only once."""
+        data = self._data
+        known = len(data.schemas[feature].categories)
+        is_plain = data.frequency is None and data.cluster is None
+        codes = np.fmin(data.columns[feature] if is_plain else data.values(feature), known).astype(np.int64)
+        counts = np.bincount(codes, data.frequency, known + 1).astype(np.int64)
+        is_lone = counts == 1 if data.cluster is None else _is_in_one_cluster(codes, data.cluster, known + 1)
+        repeated = np.where(is_lone, 0, counts)[:known]
+        commonest = np.argsort(-repeated, kind="stable")[:_MOST_CATEGORIES]
+        listed = np.sort(commonest[repeated[commonest] > 0])
+        others = int(repeated.sum() - repeated[listed].sum())
+        novel = int(counts[:known].sum() - repeated.sum())
+        return Histogram((*repeated[listed].tolist(), others, novel, int(counts[known])), codes=tuple(listed.tolist()))
+
+
+def range_ends(counts: Ints) -> Ints:
+    """Where to cut values in order, given their counts, into about tenths. A value as common as that stands alone.
+
+    These are the positions of the last value in each range but the last.
+    """
+    total = int(counts.sum())
+    ranges = min(max(total // _FEWEST_IN_RANGE, 1), _RANGES)
+    quantiles = np.searchsorted(np.cumsum(counts), np.arange(1, ranges) * (total / ranges))
+    common = np.flatnonzero(counts >= total / ranges)
+    ends = np.unique(np.concatenate([quantiles, common - 1, common]))
+    inner: Ints = ends[(ends >= 0) & (ends < len(counts) - 1)]
+    return inner
+
+
+def cluster_size(cluster: Ints | None, frequency: Floats | None) -> float:
+    """The cases in the cluster of an average case. At worst, so many tell no more than one."""
+    if cluster is None:
+        return 1.0
+    sizes = np.sort(np.bincount(cluster, frequency).astype(float))
+    return max(float((sizes**2).sum() / sizes.sum()), 1.0)
+
+
+def _is_in_one_cluster(codes: Ints, cluster: Ints, size: int) -> Bools:
+    """For each code, whether all of its rows share a cluster."""
+    any_cluster = np.zeros(size, dtype=cluster.dtype)
+    any_cluster[codes] = cluster
+    is_in_one: Bools = np.bincount(codes[cluster != any_cluster[codes]], minlength=size) == 0
+    return is_in_one
