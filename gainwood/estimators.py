@@ -5,7 +5,7 @@ Their parameters are the options of `gainwood.fit`. Each is `None` by default, w
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import make_dataclass
+from dataclasses import make_dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,8 +18,11 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 import gainwood
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput
+from gainwood.learn.context import LIBRARY
 from gainwood.learn.plan import FitOptions
-from gainwood.learn.predict import Predictions
+from gainwood.learn.predict import Predictions, PredictOptions, predict
+from gainwood.library.calls import parse_options, with_warnings
+from gainwood.table.source import Source
 from gainwood.table.text import clean, label_text
 from gainwood.table.types.conform import exact_code
 from gainwood.tree.dataset import Task
@@ -100,7 +103,11 @@ class _TreeEstimator(_Parameters, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         columns = dict(zip(self._names, self._columns(X, is_fitting=False).values(), strict=True))
         with _as_value_errors():
-            return self.tree_.predict(columns, decimal=self.decimal, date_order=self.date_order)
+            options = parse_options(PredictOptions, {"decimal": self.decimal, "date_order": self.date_order})
+            result = predict(self.tree_.record.tree, Source.of(columns), options, LIBRARY)
+        # Some fold of every cross-validation holds a column's extremes, so here that is no news.
+        news = [notice for notice in result.warnings if notice.code != "out_of_range"]
+        return with_warnings(replace(result, warnings=news))
 
     def _columns(self, X: Any, is_fitting: bool) -> dict[str, Any]:
         """A frame's columns as they are, or an array's as x0, x1, and so on."""

@@ -22,7 +22,7 @@ from app.handlers.submission import Submission
 from app.jobs.work import Result, Work
 from app.registry.stored import StoredTree
 from gainwood.errors import counted
-from gainwood.learn import evaluate, explain, predict
+from gainwood.learn import drift, evaluate, explain, predict
 from gainwood.notices import Notice
 
 router = new_router("predictions", DirectRoute)
@@ -45,13 +45,16 @@ async def predict_rows(request: Request, id: TreeName) -> Response:
     resources = resources_of(request)
     stored = await resources.tree(id)
     with await receive(request) as submission:
+        alias = "" if id == stored.record.id else id
         if wants_csv(request):
-            return await _predict_to_csv(request, stored, submission)
-        reply = None
+            return await _predict_to_csv(request, stored, submission, alias)
+        predicted = None
         if submission.boundary is None and submission.size <= _MOST_PLAIN_BYTES:
-            reply = predict_plain(stored.record, submission.content(), resources.limits)
-        if reply is None:
-            reply = await _run(request, Work(predictions.predict_rows, submission, stored))
+            predicted = predict_plain(stored.record, submission.content(), resources.limits)
+        if predicted is None:
+            predicted = await _run(request, Work(predictions.predict_rows, submission, stored))
+        reply, rows, warned_rows = predicted
+        resources.metrics.predicted_rows.add(alias, rows, warned_rows)
         return json_reply(reply)
 
 
@@ -59,12 +62,14 @@ async def _run(request: Request, work: Work[Result]) -> Result:
     return await while_client_waits(request, resources_of(request).runner.run_prediction(work))
 
 
-async def _predict_to_csv(request: Request, stored: StoredTree, submission: Submission) -> Response:
+async def _predict_to_csv(request: Request, stored: StoredTree, submission: Submission, alias: str) -> Response:
     """By way of a file, so that an error is known before the first byte, and a slow client holds no worker."""
     with ExitStack() as unless_done:
         file = unless_done.enter_context(tempfile.TemporaryFile(prefix="gainwood-"))
-        warnings = await _run(request, Work(partial(predictions.predict_to_csv, file), submission, stored))
+        work = Work(partial(predictions.predict_to_csv, file), submission, stored)
+        warnings, rows, warned_rows = await _run(request, work)
         unless_done.pop_all()
+    resources_of(request).metrics.predicted_rows.add(alias, rows, warned_rows)
     headers = {"Content-Disposition": 'attachment; filename="predictions.csv"', "Gainwood-Warnings": _header(warnings)}
     return StreamingResponse(_chunks(file), headers=headers, media_type="text/csv")
 
@@ -115,3 +120,14 @@ async def explain_rows(request: Request, id: TreeName) -> Response:
 async def evaluate_rows(request: Request, id: TreeName) -> Response:
     """Score the tree on labelled rows, beside a one-leaf baseline."""
     return await answer(request, predictions.evaluate_rows, await resources_of(request).tree(id))
+
+
+@router.post(
+    "/trees/{id}/drift",
+    name="drift",
+    response_model=replies.DriftReply,
+    openapi_extra=table_body("Drift", drift.DriftOptions, examples.DRIFT),
+)
+async def measure_drift(request: Request, id: TreeName) -> Response:
+    """Which features of new rows have moved from training, beyond chance. Labels are not needed."""
+    return await answer(request, predictions.measure_drift, await resources_of(request).tree(id))

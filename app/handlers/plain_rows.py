@@ -11,12 +11,15 @@ import jiter
 import numpy as np
 from pydantic_core import to_json
 
-from app.handlers.predictions import encode_predictions
+from app.handlers.predictions import Predicted, encode_predictions
 from app.limits import RequestLimits
 from gainwood.exports.record import TreeRecord
+from gainwood.learn.oddities import out_of_range, unexpected_missing
 from gainwood.learn.routing import absent_feature
+from gainwood.notices import Notice
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import clean, fold_name
+from gainwood.tree.features import Feature
 from gainwood.tree.model import Tree
 
 _LARGEST = 2.0**53  # up to here, an integer is the same float whoever converts it
@@ -26,7 +29,7 @@ _MOST_LABEL_BYTES = 2**20
 JsonObject = dict[str, Any]
 
 
-def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> bytes | None:
+def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> Predicted[bytes] | None:
     """The reply, or `None` if the request is not plain."""
     tree = record.tree
     reader = _readers.get(tree) or _readers.setdefault(tree, _RowReader(tree))
@@ -42,9 +45,13 @@ def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> 
         values = [reader.values(row) for row in rows]
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
+    warnings = [*map(absent_feature, absent)] if absent else []
+    warned_rows = {"absent_feature": len(rows)} if absent else {}
+    if not reader.is_ordinary(values):
+        reader.note_oddities(values, warnings, warned_rows)
     answers = tree.answer_few(np.array(values, order="F").T)
-    reply = encode_predictions(record, answers, with_probabilities, map(absent_feature, absent))
-    return reply if len(reply) <= limits.max_reply_bytes else None
+    reply = encode_predictions(record, answers, with_probabilities, warnings)
+    return (reply, len(rows), warned_rows) if len(reply) <= limits.max_reply_bytes else None
 
 
 def _as_rows(data: Any) -> list[JsonObject]:
@@ -73,6 +80,11 @@ class _RowReader:
         self._folded = set(map(fold_name, self._order))
         self._used = tree.used
         self.label_bytes = len(to_json(tree.classes))  # which each row's probabilities repeat
+        self._features = [tree.features[index] for index in tree.used]
+        self._checks = [  # in the order of the tree's features, which is that of the warnings
+            (at, *_range(feature), feature.has_missing)
+            for at, feature in sorted(enumerate(self._features), key=lambda entry: tree.used[entry[0]])
+        ]
         self._columns = [
             (schema.name, _takes_any_number(schema, tree), _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)
@@ -97,6 +109,36 @@ class _RowReader:
             is_number = takes_numbers and (kind is float or kind is int) and -_LARGEST <= cell <= _LARGEST
             values.append(float(cell) if is_number else known[kind, cell])
         return [values[index] for index in self._used]
+
+    def is_ordinary(self, rows: list[list[float]]) -> bool:
+        """Whether each of the rows' `values` is in its training range, or missing where some were."""
+        for values in rows:
+            for at, low, high, has_missing in self._checks:
+                if not low <= values[at] <= high and not (has_missing and math.isnan(values[at])):
+                    return False
+        return True
+
+    def note_oddities(self, rows: list[list[float]], warnings: list[Notice], warned_rows: dict[str, int]) -> None:
+        """Add what `oddities.note_oddities` would, without the arrays that cost more than a few rows do."""
+        odd_rows: dict[str, set[int]] = {}
+        for at, low, high, has_missing in self._checks:
+            outside = []
+            missing = []
+            for row, values in enumerate(rows):
+                if values[at] < low or values[at] > high:
+                    outside.append(row)
+                elif not has_missing and math.isnan(values[at]):
+                    missing.append(row)
+            for found, warn in ((outside, out_of_range), (missing, unexpected_missing)):
+                if found:
+                    warnings.append(warn(self._features[at], len(found)))
+                    odd_rows.setdefault(warnings[-1].code, set()).update(found)
+        warned_rows.update((code, len(found)) for code, found in odd_rows.items())
+
+
+def _range(feature: Feature) -> tuple[float, float]:
+    """The training range, or for a column that has none, every value."""
+    return (-math.inf, math.inf) if feature.low is None or feature.high is None else (feature.low, feature.high)
 
 
 def _takes_any_number(schema: ColumnSchema, tree: Tree) -> bool:

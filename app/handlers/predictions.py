@@ -1,7 +1,7 @@
 """Requests that put rows to a stored tree."""
 
 from collections.abc import Iterable
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias, TypeVar
 
 import numpy as np
 from pydantic_core import to_json
@@ -9,9 +9,10 @@ from pydantic_core import to_json
 from app.handlers.call import Call
 from gainwood.exports.record import TreeRecord
 from gainwood.exports.scored_csv import to_csv
+from gainwood.learn.drift import DriftOptions, drift
 from gainwood.learn.evaluate import EvaluateOptions, evaluate
 from gainwood.learn.explain import ExplainOptions, explain
-from gainwood.learn.predict import PredictOptions, predict
+from gainwood.learn.predict import Predictions, PredictOptions, predict, predict_routed
 from gainwood.learn.routing import Routed
 from gainwood.notices import Notice
 from gainwood.tree.answers import Answers
@@ -19,16 +20,21 @@ from gainwood.tree.model import Tree
 
 _REMEDY = "Send fewer rows, set probabilities to false, or ask with Accept: text/csv"
 
+Outcome = TypeVar("Outcome")
+# A prediction's outcome, then for the metrics its rows, and how many of them had each kind of warning.
+Predicted: TypeAlias = tuple[Outcome, int, dict[str, int]]
 
-def predict_rows(call: Call) -> bytes:
+
+def predict_rows(call: Call) -> Predicted[bytes]:
     tree = call.record.tree
     result = predict(tree, *call.open(PredictOptions))
-    values = len(result.leaf_ids) * (2 + result.has_probabilities * len(tree.classes))
+    values = len(result.leaf_ids) * (2 + 2 * result.has_intervals + result.has_probabilities * len(tree.classes))
     call.limits.check_reply(values, _REMEDY)
     call.limits.check_reply_bytes(_label_bytes(tree, result.answers, result.has_probabilities), _REMEDY)
-    reply = encode_predictions(call.record, result.answers, result.has_probabilities, result.warnings)
+    asked_for = {"intervals": _intervals(result)} if result.has_intervals else {}
+    reply = encode_predictions(call.record, result.answers, result.has_probabilities, result.warnings, **asked_for)
     call.limits.check_reply_bytes(len(reply), _REMEDY)
-    return reply
+    return reply, len(result.leaf_ids), result.warned_rows
 
 
 def _label_bytes(tree: Tree, answers: Answers, with_probabilities: bool) -> int:
@@ -39,18 +45,25 @@ def _label_bytes(tree: Tree, answers: Answers, with_probabilities: bool) -> int:
     return int(sizes[answers.winners].sum() + with_probabilities * len(answers.leaves) * sizes.sum())
 
 
-def predict_to_csv(destination: BinaryIO, call: Call) -> list[Notice]:
+def predict_to_csv(destination: BinaryIO, call: Call) -> Predicted[list[Notice]]:
     """Write the rows that were sent, with their predictions, to a temporary file."""
     tree = call.record.tree
     source, options, _ = call.open(PredictOptions)
     routed = Routed.of(tree, source, options, call.limits)
+    result = predict_routed(tree, routed, options)
     with destination:
-        destination.writelines(to_csv(routed.table.raw, tree, routed.answers, options.probabilities, call.limits))
-    return list(routed.table.notices)
+        destination.writelines(
+            to_csv(routed.table.raw, tree, routed.answers, options.probabilities, options.intervals, call.limits)
+        )
+    return result.warnings, routed.table.rows, result.warned_rows
+
+
+def _intervals(result: Predictions) -> list[dict[str, float]] | None:
+    return None if result.intervals is None else [{"low": low, "high": high} for low, high in result.intervals.tolist()]
 
 
 def encode_predictions(
-    record: TreeRecord, answers: Answers, with_probabilities: bool, warnings: Iterable[Notice]
+    record: TreeRecord, answers: Answers, with_probabilities: bool, warnings: Iterable[Notice], **asked_for: object
 ) -> bytes:
     """A `PredictReply`, which is not built: validating what we have just computed would double the time."""
     tree = record.tree
@@ -69,6 +82,7 @@ def encode_predictions(
             "probabilities": probabilities,
             "leaf_ids": answers.leaves.tolist(),
             "warnings": list(warnings),
+            **asked_for,
         }
     )
 
@@ -79,3 +93,7 @@ def explain_rows(call: Call) -> bytes:
 
 def evaluate_rows(call: Call) -> bytes:
     return call.reply(evaluate(call.record, *call.open(EvaluateOptions)))
+
+
+def measure_drift(call: Call) -> bytes:
+    return call.reply(drift(call.record, *call.open(DriftOptions)))

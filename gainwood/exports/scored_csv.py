@@ -16,6 +16,7 @@ from gainwood.limits import Limits
 from gainwood.table.raw import RawTable
 from gainwood.table.readers.arrow import is_bytes, shares_texts, text_sizes
 from gainwood.tree.answers import Answers
+from gainwood.tree.intervals import intervals_of
 from gainwood.tree.model import Tree
 
 _BATCH_CELLS = 2**19
@@ -27,10 +28,14 @@ _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
 _SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
 
 
-def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool, limits: Limits) -> Iterator[bytes]:
+def to_csv(
+    raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool, with_intervals: bool, limits: Limits
+) -> Iterator[bytes]:
     """The file, a batch of rows at a time. It starts with a byte-order mark, without which Excel misreads UTF-8."""
     class_names = tree.class_names if with_probabilities else []
     added_names = ["prediction", "leaf_id", *(f"probability_{name}" for name in class_names)]
+    if with_intervals:
+        added_names += ["interval_low", "interval_high"]
     taken = {*added_names, *raw.columns}
     sent_names = [_renamed(name, taken) if name in added_names else name for name in raw.columns]
     names = _defused(pa.array([*sent_names, *added_names])).to_pylist()
@@ -43,6 +48,8 @@ def to_csv(raw: RawTable, tree: Tree, answers: Answers, with_probabilities: bool
             _readable(cells.slice(start, size).combine_chunks()) for cells in (raw.columns | raw.originals).values()
         ]
         added = _answer_columns(tree, answers[start : start + size], bool(class_names))
+        if with_intervals:
+            added += _interval_columns(tree, answers[start : start + size])
         batch = pa.table([_defused(cells) for cells in sent + added], names)
         sink = pa.BufferOutputStream()
         csv.write_csv(batch, sink, csv.WriteOptions(include_header=start == 0))
@@ -80,6 +87,12 @@ def _answer_columns(tree: Tree, answers: Answers, with_probabilities: bool) -> l
     predictions = pa.array(tree.class_names).take(answers.winners) if tree.classes else pa.array(answers.values)
     probabilities = list(answers.probabilities.T) if with_probabilities else []
     return [predictions, pa.array(answers.leaves), *map(pa.array, probabilities)]
+
+
+def _interval_columns(tree: Tree, answers: Answers) -> list[pa.Array]:
+    """The low ends and the high. They are empty for a tree that has none."""
+    ends = intervals_of(tree, answers)
+    return [pa.nulls(len(answers.leaves), pa.float64())] * 2 if ends is None else list(map(pa.array, ends.T))
 
 
 def _renamed(name: str, taken: set[str]) -> str:

@@ -58,7 +58,7 @@ def bodies(draw):
 def test_the_short_way_agrees_with_the_general_reader(record, body):
     try:
         general = predict_rows(Call(Submission(body), StoredTree(record, "", 0), RequestLimits()))
-        PredictReply.model_validate_json(general)
+        PredictReply.model_validate_json(general[0])
     except GainwoodError:
         general = None
     assert predict_plain(record, body, RequestLimits()) in (None, general)
@@ -67,7 +67,7 @@ def test_the_short_way_agrees_with_the_general_reader(record, body):
 def test_plain_rows_do_take_the_short_way(api, rooms):
     record = from_document(api.text(f"/trees/{rooms['id']}/export").encode())
     for data in ([{"size": 30, "autolock": None, "note": "hi"}], {"size": [30.5], "autolock": [1], "floor": [2]}):
-        assert json.loads(predict_plain(record, json.dumps({"data": data}).encode(), RequestLimits()))[
+        assert json.loads(predict_plain(record, json.dumps({"data": data}).encode(), RequestLimits())[0])[
             "predictions"
         ] == [True]
 
