@@ -18,11 +18,13 @@ from gainwood.table.table import Table
 from gainwood.threads import parallel_map
 from gainwood.tree.features import Feature
 from gainwood.tree.histograms import NOVEL, cluster_size, range_ends
+from gainwood.tree.kernels.state import BY_CATEGORY
 from gainwood.tree.model import Tree
 
 _FALSE_ALARMS = 0.05  # for all features and the leaves together
 _LEAST_PSI = 0.1  # a large table makes any shift significant, and one below this is by custom no news
 _ENDS_OF_RANGE = 2
+_DRAWS_PER_CATEGORY = 15  # then at most 1 / 15e of fresh rows, or 2.5%, are of a category that a node never saw
 
 
 class DriftOptions(ReadOptions, ClusterOptions):
@@ -165,14 +167,34 @@ def _has_left_range(outside: float, judge: _Judge) -> bool:
 
 def _of_leaves(tree: Tree, leaves: Ints, frequency: Floats | None, judge: _Judge) -> LeafDrift:
     """Neighbouring leaves are pooled, since those of a large tree hold too few rows each to compare."""
-    ids = tree.nodes.leaves
+    ids = _comparable_nodes(tree)
     rows = np.maximum(tree.nodes.rows[ids], 1)
-    cuts = ids[range_ends(rows)]
-    size = len(cuts) + 1 - NOVEL  # laid out as a histogram's, whose last bins stay empty here
-    before = np.bincount(np.searchsorted(cuts, ids), rows, size).astype(float)
-    after = np.bincount(np.searchsorted(cuts, leaves), frequency, size).astype(float)
+    starts = ids[range_ends(rows) + 1]  # in pre-order, a subtree's ids run from its root's to the next one's
+    size = len(starts) + 1 - NOVEL  # laid out as a histogram's, whose last bins stay empty here
+    before = np.bincount(np.searchsorted(starts, ids, side="right"), rows, size).astype(float)
+    after = np.bincount(np.searchsorted(starts, leaves, side="right"), frequency, size).astype(float)
     psi = stability_index(before, after)
     return LeafDrift(psi=psi, drifted=psi >= _LEAST_PSI and judge.ranges_differ(before, after))
+
+
+def _comparable_nodes(tree: Tree) -> Ints:
+    """The leaves, but a subtree as a whole where its root divides categories of which it saw few rows each.
+
+    Many fresh rows there are of a category that the node never saw. All go one way, as no training row had to.
+    """
+    nodes = tree.nodes
+    categories = np.array([len(feature.schema.categories) for feature in tree.features])[nodes.feature]
+    is_sparse = (nodes.kind == BY_CATEGORY) & (nodes.rows / tree.cluster_size < _DRAWS_PER_CATEGORY * categories)
+    is_end = (is_sparse | (nodes.feature < 0)).tolist()
+    found = []
+    waiting = [0]
+    while waiting:
+        node = waiting.pop()
+        if is_end[node]:
+            found.append(node)
+        else:
+            waiting += [int(nodes.right[node]), node + 1]
+    return np.array(found)
 
 
 def _severity(feature: FeatureDrift) -> tuple[bool, float, float]:

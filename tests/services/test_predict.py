@@ -94,7 +94,7 @@ def test_unseen_categories(api):
 
 def test_lacking_columns_and_bad_cells(api, rooms):
     path = f"/trees/{rooms['id']}/predict"
-    assert warnings_of(api.post(path, data=[{"size": 1, "autolock": 1}])) == {("absent_feature", "floor")}
+    assert warnings_of(api.post(path, data=[{"size": 30, "autolock": 1}])) == {("absent_feature", "floor")}
     assert_problem(
         api.send(path, data=[{"size": 1, "autolock": 1}, {"size": 1}]), 422, "missing_column", "Row 2", "autolock"
     )
