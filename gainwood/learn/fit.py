@@ -62,7 +62,7 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     context.progress("saving", 0.95)
     tree = Tree(
         nodes=fitted.nodes,
-        features=_features(for_folds),
+        features=_features(for_folds, fitted),
         target=prepared.target,
         positive=None if prepared.positive is None else tuple(prepared.positive),
         missing_values=tuple(options.missing_values),
@@ -121,9 +121,9 @@ def _with_copies_together(data: Dataset, folds: int, notices: Notices) -> Datase
     return replace(data, cluster=groups)
 
 
-def _features(data: Dataset) -> tuple[Feature, ...]:
+def _features(data: Dataset, fitted: engine.Fitted) -> tuple[Feature, ...]:
     """What the tree remembers of each column."""
-    histograms = Histograms(data)
+    histograms = Histograms(data, fitted.samples)
 
     def describe(index: int) -> Feature:
         return replace(Feature.of(data.schemas[index], data.columns[index]), histogram=histograms.of(index))

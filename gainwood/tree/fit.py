@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Floats, Ints
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.progress import Progress, ignore_progress, portion
@@ -17,6 +17,7 @@ from gainwood.tree.growth.grow import grow
 from gainwood.tree.growth.prune import KEEP_ALL, PruningPath
 from gainwood.tree.growth.search import Search
 from gainwood.tree.growth.trials import Trial, errors_at, lowest_error
+from gainwood.tree.histograms import needs_samples, sample_places
 from gainwood.tree.model import LARGEST_CLASS_WEIGHT
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.options import Plan
@@ -37,6 +38,7 @@ class Fitted:
     class_weights: Floats | None
     held_out: HeldOut | None = None
     formulas: Formulas | None = None
+    samples: Ints | None = None  # for the histograms of many rows in no canonical order
 
 
 def fit(
@@ -57,9 +59,10 @@ def fit(
     search = Search.of(data, criterion, class_weights)
     if plan.folds:
         return _fit_with_folds(search, plan, deal_folds(data, plan.folds, plan.seed, most_deals), limits, progress)
+    samples = search.rows_by_value(sample_places(data.rows)) if needs_samples(data) else None
     grown = grow(search, plan, limits, partial(progress, "growing"))
     nodes = PruningPath.of(grown).at(plan.ccp_alpha) if plan.ccp_alpha else grown.nodes
-    return Fitted(nodes, plan, class_weights)
+    return Fitted(nodes, plan, class_weights, samples=samples)
 
 
 def in_working_order(data: Dataset, plan: Plan) -> Dataset:

@@ -60,21 +60,24 @@ class Histograms:
     They count cases and pass over sampling weights, since later rows arrive without any.
     """
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, samples: Ints | None = None) -> None:
+        """A large table is sampled: by `samples`, a line of rows for each feature, or else in canonical order."""
+        if samples is None:
+            data = data.in_canonical_order() if data.cases > _SAMPLE_CASES else data
+            rows = sample_places(data.cases)
+            if data.frequency is not None:
+                rows = np.searchsorted(np.cumsum(data.frequency), rows, side="right")
+            samples = np.broadcast_to(rows, (len(data.columns), len(rows)))
         self._data = data
-        self._sample = data.in_canonical_order() if data.cases > _SAMPLE_CASES else data
-        # Evenly spaced cases. In canonical order, that is a random sample.
-        size = min(data.cases, _SAMPLE_CASES)
-        self._rows = (np.arange(size) * (data.cases / size)).astype(np.int64)
-        if self._sample.frequency is not None:
-            self._rows = np.searchsorted(np.cumsum(self._sample.frequency), self._rows, side="right")
+        self._samples = samples
 
     def of(self, feature: int) -> Histogram:
         schema = self._data.schemas[feature]
         return self._of_ranges(feature) if schema.has_order else self._of_categories(feature)
 
     def _of_ranges(self, feature: int) -> Histogram:
-        values = self._sample.values(feature, self._rows) + 0.0  # -0.0 and 0.0 sort in either order
+        rows = self._samples[feature]
+        values = self._data.values(feature, rows) + 0.0  # -0.0 and 0.0 sort in either order
         distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         missing = len(values) - int(counts.sum())
         if not len(distinct):
@@ -83,7 +86,7 @@ class Histograms:
         novel = 0
         if self._data.schemas[feature].type != "categorical":
             for end in {0, len(distinct) - 1}:
-                if self._is_one_draw(self._rows[values == distinct[end]]):
+                if self._is_one_draw(rows[values == distinct[end]]):
                     novel += int(counts[end])
                     counts[end] = 0
         in_ranges = np.add.reduceat(counts, np.append(0, ends + 1))
@@ -91,7 +94,7 @@ class Histograms:
 
     def _is_one_draw(self, rows: Ints) -> bool:
         """Whether some cases of the sample are only one, or all of one cluster."""
-        cluster = self._sample.cluster
+        cluster = self._data.cluster
         return len(rows) == 1 if cluster is None else bool(np.ptp(cluster[rows]) == 0)
 
     def _of_categories(self, feature: int) -> Histogram:
@@ -108,6 +111,17 @@ class Histograms:
         others = int(repeated.sum() - repeated[listed].sum())
         novel = int(counts[:known].sum() - repeated.sum())
         return Histogram((*repeated[listed].tolist(), others, novel, int(counts[known])), codes=tuple(listed.tolist()))
+
+
+def sample_places(cases: int) -> Ints:
+    """Evenly spaced places among so many cases, or all of a few."""
+    size = min(cases, _SAMPLE_CASES)
+    return ((np.arange(size) + 0.5) * (cases / size)).astype(np.int64)
+
+
+def needs_samples(data: Dataset) -> bool:
+    """Whether to sample each column in the order that the fit sorts it into, and so be spared a canonical order."""
+    return data.digests is None and data.cluster is None and data.frequency is None and data.rows > _SAMPLE_CASES
 
 
 def range_ends(counts: Ints) -> Ints:

@@ -107,12 +107,15 @@ def test_p_values_are_near_fishers(table):
     assert exact / 3 < found < exact * 3
 
 
-@pytest.mark.parametrize("rows", [200, 25_000])
-def test_histograms_are_coarse_and_ignore_the_order_of_rows(rows):
+@pytest.mark.parametrize("rows, has_classes", [(200, True), (25_000, True), (25_000, False)])
+def test_histograms_are_coarse_and_ignore_the_order_of_rows(rows, has_classes):
     rng = np.random.default_rng(3)
     table = draw(rng, rows)
-    table["y"] = table["y"] > 60
-    kept = histograms(fit(table, max_depth=1))
+    if has_classes:
+        table["y"] = table["y"] > 60
+    tree = fit(table, max_depth=1)
+    assert max(feature.psi for feature in tree.drift(table).features if feature.name != "shop") < 0.1
+    kept = histograms(tree)
     assert kept == histograms(fit(rows_of(table, rng.permutation(rows)), max_depth=1))
     assert max(len(histogram.counts) for histogram in kept) <= 33
 

@@ -95,6 +95,10 @@ class Search:
         has_missing = present < len(entries)
         return distinct + has_missing
 
+    def rows_by_value(self, places: Ints) -> Ints:
+        """For each feature, the rows at these places in the order of its values. Growing upsets that order."""
+        return (self.problem.entries.take(places, axis=1) & entry_kernels.ROW_MASK).astype(np.int32)
+
     def root(self) -> Node:
         """The node that holds every row."""
         return describe(self.problem, 0, self.problem.entries.shape[1], 0, self.workspace(1).totals)
