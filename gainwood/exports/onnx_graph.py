@@ -1,14 +1,13 @@
 """An ONNX graph, written one operator at a time. A tensor is known by its name."""
 
 from collections.abc import Iterable, Mapping
+from importlib.metadata import version
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
-
-from gainwood import __version__
 
 _ML = "ai.onnx.ml"
 _ML_OPERATORS = {"LabelEncoder", "TreeEnsemble"}
@@ -67,7 +66,7 @@ class Graph:
             opset_imports=[helper.make_opsetid(domain, version) for domain, version in _OPSETS.items()],
             ir_version=_IR_VERSION,
             producer_name="gainwood",
-            producer_version=__version__,
+            producer_version=version("gainwood"),
         )
         helper.set_model_props(model, dict(metadata))
         return model
