@@ -71,7 +71,7 @@ def get_alias(request: Request, name: _Name) -> Alias:
 
 
 @router.get("/aliases/{name}/history")
-def get_alias_history(request: Request, name: _Name) -> HistoryReply:
+def get_history(request: Request, name: _Name) -> HistoryReply:
     """The trees that the alias has stood for, newest first. To roll back, set it to the second."""
     return HistoryReply(history=resources_of(request).registry.alias_history(name))
 

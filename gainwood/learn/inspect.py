@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -43,8 +44,9 @@ def inspect(source: Source, options: ReadOptions, context: Context) -> Inspectio
     columns = [_readable(table, name) for name in table.names]
     shown = [[_show(column, value) for value in column.values[:_PREVIEW_ROWS].tolist()] for column in columns]
     preview = (dict(zip(table.names, row, strict=True)) for row in zip(*shown, strict=True))
+    details = parallel_map(partial(_detail, table), columns, table.rows * len(columns))
     return Inspection(
-        table=TableDetail(table.rows, parallel_map(_detail, columns, table.rows * len(columns)), table.raw.file),
+        table=TableDetail(table.rows, details, table.raw.file),
         preview=list(context.limits.within_reply(preview, "Send fewer columns")),
         warnings=list(table.notices),
     )
@@ -55,15 +57,17 @@ def _readable(table: Table, name: str) -> Column:
     if error := table.error_in_feature(name):
         table.notices.extend([Notice(error.code, error.detail, name)])
         return table.as_typed(name)
-    return table.use_as_feature(name)
+    feature = table.use_as_feature(name)
+    # A label that is no band is missing only in a feature, and here any column may yet be the target.
+    return table.columns[name] if feature.schema.band_starts else feature
 
 
-def _detail(column: Column) -> ColumnDetail:
+def _detail(table: Table, column: Column) -> ColumnDetail:
     distinct = np.unique(column.values[~np.isnan(column.values)])
     has_range = column.schema.type != "categorical" and len(distinct)
     low = column.schema.show(float(distinct[0])) if has_range else None
     high = column.schema.show(float(distinct[-1])) if has_range else None
-    levels = column.schema.levels
+    levels = None if table.error_in_feature(column.name) else table.as_feature(column.name).schema.levels
     return ColumnDetail(column.name, column.schema.type, column.missing_count, len(distinct), low, high, levels=levels)
 
 

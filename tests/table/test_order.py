@@ -204,3 +204,9 @@ def test_an_estimator_keeps_an_order_and_places_levels_that_training_lacked():
     model = TreeClassifier(ordered={"grade": GRADES})
     model.fit(pd.DataFrame({"grade": ["poor"] * 2 + ["good"] * 9}), ["low"] * 2 + ["high"] * 9)
     assert model.predict(pd.DataFrame({"grade": ["awful", "great"]})).tolist() == ["low", "high"]
+
+
+def test_inspecting_shows_a_label_that_is_no_band_as_typed():
+    result = gainwood.inspect({"age": [*AGES, "不明"]})
+    column = result.table.columns[0]
+    assert (column.levels, column.missing_count, result.preview[-1]) == (AGES, 0, {"age": "不明"})
