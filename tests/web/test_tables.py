@@ -28,7 +28,7 @@ def test_the_encoding_and_a_type_are_fixed_where_they_are_shown(visit, server):
     user.field("Use 家賃").uncheck()
     user.field("Decimal mark").select_option(".")  # which must undo neither
     tree = user.fit()
-    user.sees("#node-0", "地区 is in {101, 103}")
+    user.sees("#node-0", "地区 is not 102")
     assert [feature["name"] for feature in server.get(f"/trees/{tree['id']}")["features"]] == ["地区"]
 
 
@@ -60,7 +60,7 @@ def test_lorenz_curves_by_group(visit, server):
     user.press("Inequality", "link")
     user.field("Amounts").select_option("region")
     user.press("Draw")
-    user.sees("#inequality-result [role=alert]", "not a number")
+    user.sees("#inequality-result [role=alert]", "must hold numbers")
     user.field("Amounts").select_option("income")
     user.field("By group").select_option("region")
     user.press("Draw")
