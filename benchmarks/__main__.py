@@ -1,11 +1,13 @@
 """Run the speed benchmarks. Each result replaces its row in docs/speed.md, and the chart is drawn from those rows."""
 
 import argparse
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import bands, fitting, formulas, knowledge, latency, measuring, report, scaling, serving
 from benchmarks.results import Comparison, Figure
+from gainwood import GainwoodWarning
 from gainwood.tree.warm_up import warm_up
 
 
@@ -31,6 +33,7 @@ def main() -> None:
     parser.add_argument("--mlserver", type=Path, required=True, help="a venv with mlserver and mlserver-sklearn")
     parser.add_argument("--only", nargs="+", choices=suites, help="measure these, and keep the other rows")
     flags = parser.parse_args()
+    warnings.simplefilter("ignore", GainwoodWarning)
     warm_up()
     results = []
     for name in flags.only or suites:

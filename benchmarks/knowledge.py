@@ -1,6 +1,5 @@
 """What it costs to keep directions and orders, and to check a table for what would flatter its score."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -70,7 +69,6 @@ def _fit_unchecked(frame: pd.DataFrame) -> None:
 
 def checks() -> Iterator[Comparison]:
     """The table sets off every check, which is when they cost most."""
-    warnings.simplefilter("ignore", gainwood.GainwoodWarning)
     for rows in (4_000, 100_000):
         sample = Sample.draw(rows * 9 // 10, is_regression=True)
         once = pd.DataFrame(sample.columns() | {"y": sample.y, "leak": sample.y.round(1)})

@@ -14,23 +14,18 @@ async def receive(request: Request, accepts_form: bool = True, is_tree: bool = F
     """Take in the body, which `is_tree` if it is a document to import. The caller must `discard` it."""
     resources = resources_of(request)
     limits = resources.limits
-    boundary = _boundary(request, accepts_form)
-    gzip_limits = limits if _is_gzipped(request) else None
+    # `request.headers.get` raises and catches an error for an absent header, which a prediction would feel.
+    headers: dict[bytes, bytes] = dict(request.scope["headers"])
+    boundary = _boundary(headers.get(b"content-type", b"").decode("latin-1"), accepts_form)
+    gzip_limits = limits if _is_gzipped(headers.get(b"content-encoding", b"").decode("latin-1")) else None
     check_size = partial(check_body_size, limits, boundary, is_tree)
-    check_size(int(header(request, b"content-length") or 0))
+    check_size(int(headers.get(b"content-length") or 0))
     body = await resources.uploads.take_in(request.receive, check_size)
     return Submission(body, boundary, gzip_limits, is_tree)
 
 
-def header(request: Request, name: bytes) -> str:
-    """Empty if absent. `request.headers.get` raises and catches an error for that, which a prediction would feel."""
-    value: bytes = dict(request.scope["headers"]).get(name, b"")
-    return value.decode("latin-1")
-
-
-def _boundary(request: Request, accepts_form: bool) -> bytes | None:
+def _boundary(content_type: str, accepts_form: bool) -> bytes | None:
     """A form's boundary, or `None` for JSON. Any other body is refused."""
-    content_type = header(request, b"content-type")
     if content_type == "application/json":
         return None
     media_type, parameters = parse_options_header(content_type)
@@ -43,9 +38,9 @@ def _boundary(request: Request, accepts_form: bool) -> bytes | None:
     raise UnsupportedFormat("unsupported_media_type", f"{sent}. Send JSON with Content-Type: application/json{form}.")
 
 
-def _is_gzipped(request: Request) -> bool:
+def _is_gzipped(content_encoding: str) -> bool:
     """Whether the body is packed with gzip. Any other packing is refused."""
-    encoding = header(request, b"content-encoding").strip().lower()
+    encoding = content_encoding.strip().lower()
     if encoding in ("", "identity"):
         return False
     if encoding in ("gzip", "x-gzip"):

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from functools import cached_property
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request, Response
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from app.api.bodies import receive
 from app.api.resources import resources_of
@@ -46,6 +48,17 @@ class DirectRoute(StrictRoute):
 
     def _plain_handler(self) -> _Handler:
         return lambda request: self.endpoint(request, **request.path_params)
+
+    @cached_property
+    def _handler(self) -> _Handler:
+        return self.get_route_handler()
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """With no dependencies there is nothing to clean up, so FastAPI's exit stacks are left out too."""
+        if scope["method"] not in (self.methods or ()):
+            return await super().handle(scope, receive, send)
+        response = await self._handler(Request(scope, receive))
+        return await response(scope, receive, send)
 
 
 def new_router(tag: str, route_class: type[StrictRoute] = StrictRoute) -> APIRouter:

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 from fastapi import Query, Request, Response
 
 from app.api import replies
-from app.api.bodies import header
 from app.api.openapi import also_returns
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run
@@ -70,7 +69,8 @@ async def get_image(
     """The picture. A large tree is cut at the depth that fits, and says so."""
     framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal)
     picture = await _view(request, id, partial(views.image, format, framing))
-    return Response(picture, media_type=_BYTES if header(request, b"accept") == _BYTES else _IMAGE_TYPES[format])
+    wants_bytes = request.headers.get("accept") == _BYTES
+    return Response(picture, media_type=_BYTES if wants_bytes else _IMAGE_TYPES[format])
 
 
 @router.get("/trees/{id}/rules", response_model=replies.RulesReply, responses=also_returns("text/plain"))
