@@ -10,7 +10,6 @@ from gainwood.exports.document import from_document, to_document
 from gainwood.exports.summary import summarise
 from gainwood.learn.fit import Fit, fit, read_tree
 from gainwood.learn.plan import FitOptions
-from gainwood.notices import Notice
 
 
 @dataclass(frozen=True)
@@ -20,14 +19,13 @@ class NewTree:
     stored: StoredTree
     document: bytes
     reply: bytes
-    warnings: list[Notice]
 
     @classmethod
     def of(cls, fitted: Fit) -> "NewTree":
         document = to_document(fitted.record)
         summary = fitted.summary.model_dump_json(exclude={"table"})
         stored = StoredTree(fitted.record, summary, len(document))
-        return cls(stored, document, encode(fitted.summary), fitted.summary.warnings)
+        return cls(stored, document, encode(fitted.summary))
 
 
 def fit_tree(call: Call) -> NewTree:

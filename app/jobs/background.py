@@ -41,7 +41,8 @@ class BackgroundFits:
         """Fit and store the tree, or record why not."""
         try:
             if new := await self._fit_while_wanted(job_id, work):
-                succeed = partial(self._store.succeed, job_id, new.stored.record.id, new.warnings)
+                record = new.stored.record
+                succeed = partial(self._store.succeed, job_id, record.id, record.warnings)
                 await asyncio.to_thread(self._registry.add, new.stored, new.document, succeed)
             return
         except asyncio.CancelledError:

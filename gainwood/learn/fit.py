@@ -159,8 +159,7 @@ def _training(tree: Tree, data: Dataset) -> stored.ClassTraining | stored.ValueS
     if tree.classes:
         right = nodes.values[leaves, tree.winners[leaves]].sum()
         return stored.ClassTraining(accuracy=right / nodes.values[leaves].sum())
-    errors = tree.formulas.errors if tree.formulas else nodes.errors
-    error = float(np.average(errors[leaves], weights=nodes.weight[leaves]))
+    error = float(np.average(tree.errors[leaves], weights=nodes.weight[leaves]))
     variance = float(nodes.impurity[0])
     return stored.ValueScores(rmse=error**0.5, r2=1 - error / variance if variance else None)
 

@@ -136,10 +136,15 @@ class Tree:
     def shares(self) -> Floats:
         return self.outcomes.values
 
+    @property
+    def errors(self) -> Floats:
+        """Each node's mean squared error on its training rows, by its formula or else its constant."""
+        return self.formulas.errors if self.formulas else self.nodes.errors
+
     @cached_property
     def spreads(self) -> Floats:
         """Each node's typical error."""
-        return spreads(self.nodes, self.formulas.errors if self.formulas else self.nodes.errors)
+        return spreads(self.nodes, self.errors)
 
     def prediction(self, line: int, outcomes: Outcomes | None = None) -> Label:
         """The class or value on a line of some outcomes: by default, a node's."""

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from gainwood.progress import Progress
 from gainwood.threads import parallel_map
 from gainwood.tree.dataset import Dataset, Part
 
-Scheme: TypeAlias = Literal["random", "cluster", "time"]
 Trial = TypeVar("Trial")
 # Learns from a fold's training rows and tries the result on its test rows, reporting the share done.
 Learner: TypeAlias = Callable[["Fold", Callable[[float], None]], Trial]
