@@ -31,6 +31,20 @@ def test_only_the_first_compile_says_what_it_does(tmp_path):
     assert first.stdout == second.stdout == second.stderr == ""
 
 
+FORMULAS = """
+import gainwood
+from tests.support.tables import mixed
+
+print(gainwood.fit(mixed(1, 300, classes=0), "y", leaf_model="linear").summary.validation)
+"""
+
+
+def test_the_process_that_compiles_gives_the_same_bits_as_later_ones(tmp_path):
+    compiling, cached = (python("-c", FORMULAS, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert "compiling" in compiling.stderr and "standard_error" in compiling.stdout
+    assert compiling.stdout == cached.stdout
+
+
 FORK = """
 import multiprocessing, numpy, gainwood, gainwood.threads
 

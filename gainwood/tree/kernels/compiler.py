@@ -79,8 +79,12 @@ def inlined(function: Function) -> Function:
 
 
 def summing_kernel(function: Function) -> Function:
-    """A kernel that may allocate, and may add in any fixed order, which lets the processor add several at once."""
-    return _compile(function, _nrt=True, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    """A kernel that may allocate, and may add in any fixed order, which lets the processor add several at once.
+
+    It is inlined in the kernels that call it. Each caller would otherwise carry a copy, optimised again into another
+    order, and the last bits of a sum would depend on which copy the process had loaded first.
+    """
+    return _compile(function, _nrt=True, forceinline=True, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 def allocating_kernel(function: Function) -> Function:
