@@ -8,6 +8,7 @@ from fastapi import Path, Request, Response
 from fastapi.responses import FileResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from app.api.openapi import also_returns
 from app.api.routing import new_router, run
@@ -17,6 +18,7 @@ from app.jobs.work import Work
 router = new_router("samples")
 
 _FILES = FilePath(__file__).parents[1] / "web"
+_ASK_EACH_TIME = {"Cache-Control": "no-cache"}  # or a browser would mix two releases' modules after an upgrade
 _ONLY_OUR_OWN = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
@@ -35,7 +37,14 @@ async def get_sample(
 
 
 async def _index(request: Request) -> Response:
-    return FileResponse(_FILES / "index.html", headers={"Content-Security-Policy": _ONLY_OUR_OWN})
+    return FileResponse(_FILES / "index.html", headers={"Content-Security-Policy": _ONLY_OUR_OWN} | _ASK_EACH_TIME)
 
 
-router.routes += [Route("/", _index), Mount("/web", StaticFiles(directory=_FILES))]
+class _PageFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_ASK_EACH_TIME)
+        return response
+
+
+router.routes += [Route("/", _index), Mount("/web", _PageFiles(directory=_FILES))]

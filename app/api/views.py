@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Literal
 
-from fastapi import Query, Request, Response
+from fastapi import Path, Query, Request, Response
 
 from app.api import replies
 from app.api.openapi import also_returns
@@ -15,12 +15,14 @@ from app.handlers.call import Call
 from app.jobs.work import Work
 from gainwood.exports.dot import Framing
 from gainwood.exports.image import ImageFormat
+from gainwood.exports.nodes import NodeDetail
 from gainwood.exports.sql import SqlOptions, SqlOutput
 from gainwood.exports.sql_dialects import DialectName
 from gainwood.exports.stored import TreeDocument
 
 router = new_router("exports")
 
+_NodeId = Annotated[int, Path(ge=0, openapi_examples={"root": {"value": 0}})]
 _MaxDepth = Annotated[int | None, Query(ge=0, description=Framing.model_fields["max_depth"].description)]
 _Highlight = Annotated[int | None, Query(ge=0, description=Framing.model_fields["highlight"].description)]
 _Reveal = Annotated[int | None, Query(ge=0, description=Framing.model_fields["reveal"].description)]
@@ -45,6 +47,12 @@ async def _view(request: Request, name: str, handler: Callable[[Call], bytes]) -
 async def get_nodes(request: Request, id: TreeName) -> Response:
     """Every node in pre-order, each with the condition that leads into it."""
     return json_reply(await _view(request, id, views.nodes))
+
+
+@router.get("/trees/{id}/nodes/{node_id}", response_model=NodeDetail)
+async def get_node(request: Request, id: TreeName, node_id: _NodeId) -> Response:
+    """One node, with the conditions on the way to it merged into a clause for each feature."""
+    return json_reply(await _view(request, id, partial(views.node, node_id)))
 
 
 @router.get("/trees/{id}/dot", response_class=Response, responses=also_returns("text/vnd.graphviz"))

@@ -4,13 +4,17 @@ from app.handlers.call import Call
 from gainwood.exports.document import to_document
 from gainwood.exports.dot import Framing, to_dot
 from gainwood.exports.image import ImageFormat, render
-from gainwood.exports.nodes import to_nodes
+from gainwood.exports.nodes import to_node_detail, to_nodes
 from gainwood.exports.rules import sentences, to_rules
 from gainwood.exports.sql import SqlOptions, to_sql
 
 
 def nodes(call: Call) -> bytes:
     return call.reply({"nodes": to_nodes(call.record.tree, call.limits)})
+
+
+def node(node_id: int, call: Call) -> bytes:
+    return call.reply(vars(to_node_detail(call.record.tree, node_id)))
 
 
 def rules(call: Call) -> bytes:

@@ -7,6 +7,8 @@ from gainwood.limits import Limits
 from gainwood.table.text import Label
 from gainwood.tree.conditions import Condition, condition_into
 from gainwood.tree.model import Tree
+from gainwood.tree.phrases import region_text
+from gainwood.tree.regions import regions_of
 
 _VALUES_IN_A_NODE = 13
 
@@ -24,6 +26,19 @@ class TreeNode:
     counts: dict[str, float] | None
     condition: Condition | None
     formula: Formula | None
+
+
+@dataclass(frozen=True)
+class NodeDetail(TreeNode):
+    """A node, with what a row must have to reach it: one clause for each feature, however often that is tested."""
+
+    clauses: list[str]
+
+
+def to_node_detail(tree: Tree, node: int) -> NodeDetail:
+    tree.check_node(node, "node_id")
+    clauses = [region_text(tree.features[index], region) for index, region in regions_of(tree, node).items()]
+    return NodeDetail(**vars(_node(tree, node)), clauses=clauses)
 
 
 def to_nodes(tree: Tree, limits: Limits) -> list[TreeNode]:

@@ -23,6 +23,7 @@ class FeatureSummary(BaseModel):
     min: int | float | str | None
     max: int | float | str | None
     levels: list[Label] | None = Field(None, description="The categories, lowest first, if they have an order.")
+    unit: str | None = Field(None, description="What its numbers count, if its cells said so.")
 
 
 class TermSummary(BaseModel):
@@ -55,6 +56,7 @@ class TreeSummary(BaseModel):
     terms: list[TermSummary] = Field([], description="What the leaves' formulas are made of. A constant tree has none.")
     options: dict[str, JsonValue] = Field({}, description="Sent with a new table, these retrain it the same way.")
     warnings: list[Notice] = Field([], description="As the fit gave them.")
+    target_unit: str | None = Field(None, description="What a predicted number counts, if the target's cells said so.")
 
 
 def summarise(record: TreeRecord) -> TreeSummary:
@@ -81,6 +83,7 @@ def summarise(record: TreeRecord) -> TreeSummary:
         terms=[_term(term, tree.features[term.feature]) for term in tree.formulas.terms] if tree.formulas else [],
         options=record.options or _options_from_parameters(record),
         warnings=record.warnings,
+        target_unit=None if tree.classes else tree.target.unit_name,
     )
 
 
@@ -121,4 +124,5 @@ def _feature(feature: Feature, importance: float, tested: bool) -> FeatureSummar
         min=None if feature.low is None else schema.show(feature.low),
         max=None if feature.high is None else schema.show(feature.high),
         levels=schema.levels,
+        unit=schema.unit_name,
     )

@@ -75,6 +75,7 @@ class Explanation:
     path: list[Condition]
     text: str
     formula: Formula | None
+    term_values: list[float]  # what each of the formula's coefficients is multiplied by
     interval: Interval | None
     baseline: float
     contributions: dict[str, float]
@@ -213,6 +214,7 @@ def _explanation(
         path=[condition_into(tree, node, row) for node in leaf.path[1:]],
         text=sentence(tree, leaf.id, leaf.regions, row=row, answer=prediction, probability=probability),
         formula=leaf.formula,
+        term_values=terms.tolist(),
         interval=interval(tree, leaf.id, value),
         baseline=baseline,
         contributions=moves,

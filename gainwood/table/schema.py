@@ -75,6 +75,11 @@ class ColumnSchema:
     def full_unit(self) -> Unit:
         return Unit(self.unit_prefix or "", self.unit or "")
 
+    @property
+    def unit_name(self) -> str | None:
+        """What a bare number in this column counts."""
+        return "seconds" if self.is_clock else self.unit or self.unit_prefix
+
     def spell(self, value: float, digits: str | None = None) -> str:
         """A number as a person would write it in this column: a time, or these digits with the unit."""
         return format_clock(value) if self.is_clock else self.full_unit.around(digits or str(self.show(value)))

@@ -135,8 +135,7 @@ def spelled(schema: ColumnSchema, number: float, digits: str | None = None) -> s
 
 def name_with_unit(schema: ColumnSchema) -> str:
     """A column's name where it stands for a bare number, as in a formula."""
-    unit = "seconds" if schema.is_clock else schema.unit or schema.unit_prefix
-    return on_one_line(f"{schema.name} in {unit}" if unit else schema.name)
+    return on_one_line(f"{schema.name} in {schema.unit_name}" if schema.unit_name else schema.name)
 
 
 def _cut_short(number: str, fewest_decimals: int, neighbours: list[str]) -> str:
