@@ -1,51 +1,51 @@
-// Which view the address asks for, and the API key.
+// Builds the views, and shows the one that the address asks for.
 
-import { setKey } from "./api.js";
-import { byId, onSubmit } from "./dom.js";
-import "./inequality.js";
-import "./scan.js";
-import { showStored } from "./stored.js";
-import { offerSamples, read } from "./table.js";
-import { showTree } from "./tree.js";
+import { resumeFit } from "./fit/status.js";
+import { inequalityView } from "./inequality.js";
+import { offerKey } from "./key.js";
+import { byId, fill } from "./kit/dom.js";
+import { reviewResults } from "./kit/result.js";
+import { unfold } from "./kit/words.js";
+import { enterStored, storedView } from "./life/stored.js";
+import { scanView } from "./scan/view.js";
+import { tableView } from "./study/view.js";
+import { enterTree, treeView } from "./tree/view.js";
 
-const VIEWS = new Map([["scan", "scan"], ["inequality", "inequality"], ["trees", "stored"]]);
+const VIEWS = { table: tableView, tree: treeView, scan: scanView, inequality: inequalityView, stored: storedView };
 
-async function route() {
-  const [, place, tree] = location.hash.split("/");
-  const view = place === "trees" && tree ? "tree" : (VIEWS.get(place) ?? "table");
-  for (const link of document.querySelectorAll("nav a")) {
+function viewAt(place, tree) {
+  if (place === "trees") return tree ? "tree" : "stored";
+  return place === "scan" || place === "inequality" ? place : "table";
+}
+
+function route() {
+  const [, place, tree, tab] = location.hash.split("/");
+  const view = viewAt(place, tree);
+  const hasMoved = byId(`${view}-view`).hidden;
+  for (const link of byId("views").children) {
     const isCurrent = link.dataset.view === view;
     byId(`${link.dataset.view}-view`).hidden = !isCurrent;
     link.ariaCurrent = isCurrent ? "page" : null;
-    if (isCurrent) [link.hidden, link.href, document.title] = [false, location.hash || "#/", `${link.textContent} · Gainwood`];
+    if (!isCurrent) continue;
+    link.hidden = false;
+    link.href = location.hash || "#/";
+    document.title = `${link.textContent} · Gainwood`;
   }
-  if (view === "tree") await showTree(tree);
-  if (view === "stored") await showStored();
-  return byId(`${view}-view`);
+  if (view === "tree") enterTree(tree, tab);
+  if (view === "stored") enterStored();
+  reviewResults();
+  if (hasMoved) {
+    // Focus follows the view, so that the keyboard and screen readers start at its top.
+    scrollTo(0, 0);
+    byId(`${view}-view`).focus({ preventScroll: true });
+  }
+  dispatchEvent(new Event("view-shown"));
 }
 
-const keyForm = byId("key-form");
-
-function showKeyForm(isShown) {
-  if (isShown && keyForm.hidden) setTimeout(() => keyForm.elements.key.focus());
-  keyForm.hidden = !isShown;
-  byId("key-toggle").setAttribute("aria-expanded", isShown);
-}
-
-byId("key-toggle").addEventListener("click", () => showKeyForm(keyForm.hidden));
-addEventListener("key-needed", () => showKeyForm(true));
-onSubmit(keyForm, () => {
-  setKey(keyForm.elements.key.value);
-  showKeyForm(false);
-  offerSamples();
-  read();
-  route();
-});
-
+for (const [name, build] of Object.entries(VIEWS)) fill(byId(`${name}-view`), build()).tabIndex = -1;
 // The browser can't point at a wrong field that is folded away.
-addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
-
-// Focus follows the view, so that the keyboard and screen readers start at its top.
-addEventListener("hashchange", async () => (await route()).querySelector("h1")?.focus());
-offerSamples();
+addEventListener("invalid", ({ target }) => unfold(target), true);
+addEventListener("hashchange", route);
+offerKey();
 route();
+resumeFit();

@@ -1,0 +1,25 @@
+// Choosing between a plain tree and one with formulas, and remembering how the other did.
+
+const READABLE_LEAVES = 16;
+const MARGIN = 0.01; // of the held-out error. Closer than this, the easier one to read wins
+
+const errorOf = ({ validation }) => validation.brier ?? validation.rmse ** 2;
+
+/** Whether the formulas help: by a lower error, or by making the tree readable at little cost. */
+export function formulasHelp(plain, withFormulas) {
+  if (!plain.validation || !withFormulas.validation) return false;
+  const allowed = plain.leaves > READABLE_LEAVES ? 1 + MARGIN : 1 - MARGIN;
+  return errorOf(withFormulas) < allowed * errorOf(plain);
+}
+
+const keyOf = (treeId) => `gainwood-rival-${treeId}`;
+
+/** Only the better tree stays on the server, so the other's score is kept in the browser. */
+export function rememberRival(treeId, { leaves, validation, parameters }) {
+  const rival = { leaves, validation: validation && { ...validation, sizes: undefined }, kind: parameters.leaf_model };
+  localStorage.setItem(keyOf(treeId), JSON.stringify(rival));
+}
+
+export const rivalOf = (treeId) => JSON.parse(localStorage.getItem(keyOf(treeId)));
+
+export const forgetRival = (treeId) => localStorage.removeItem(keyOf(treeId));

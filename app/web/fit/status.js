@@ -1,0 +1,71 @@
+// The bar that follows a fit. It is above every view, since a fit goes on wherever the user goes.
+
+import { byId, fill, html } from "../kit/dom.js";
+import { problem } from "../kit/result.js";
+import { link, smallButton } from "../kit/widgets.js";
+import { remedies } from "../study/remedies.js";
+import { study } from "../study/study.js";
+import { Run } from "./run.js";
+
+const bar = byId("fit-status");
+const stage = html("span", { id: "fit-stage" });
+const progress = html("progress", { "aria-labelledby": "fit-stage" });
+let run = null;
+
+/** `callsToMake()` resolves to the fits to try. While one run is under way, no other starts. */
+export function startFit(callsToMake) {
+  if (!run) follow(new Run(report), callsToMake);
+}
+
+export function resumeFit() {
+  const interrupted = Run.interrupted(report);
+  if (interrupted) follow(interrupted, () => []);
+}
+
+async function follow(started, callsToMake) {
+  const file = study?.file;
+  const place = location.hash;
+  const opener = document.activeElement;
+  run = started;
+  const cancel = smallButton("Cancel", () => {
+    run.cancel();
+    report();
+  });
+  report("Reading the table");
+  fill(bar, html("div", { class: "status" }, stage, progress, cancel));
+  cancel.focus({ preventScroll: true });
+
+  const ending = await run.seeThrough(callsToMake);
+  run = null;
+  if (bar.contains(document.activeElement)) opener.focus({ preventScroll: true });
+  const isStillWaiting = study?.file === file && location.hash === place;
+  if (ending.treeId && isStillWaiting && !ending.isUnsure && !ending.failure) {
+    fill(bar);
+    location.hash = `#/trees/${ending.treeId}`;
+  } else {
+    fill(bar, describe(ending, study?.file === file && (() => startFit(callsToMake))));
+  }
+}
+
+function report(doing, share) {
+  stage.textContent = run.isCancelled ? "Cancelling" : doing;
+  if (share && !run.isCancelled) progress.value = share;
+  else progress.removeAttribute("value");
+}
+
+function describe({ treeId, failure, isUnsure }, fitAgain) {
+  const status = (...content) =>
+    html("div", { class: "status" }, html("span", null, content), smallButton("Close", () => fill(bar)));
+  const doubt = isUnsure && ["The page lost touch with a fit, so a tree from it may yet appear under ", link("#/trees", "Stored trees"), ". "];
+  if (treeId) {
+    const shortfall = failure && "Formulas could not be tried, so it is a plain one. ";
+    return status("The tree is ready. ", shortfall, doubt, link(`#/trees/${treeId}`, "See the tree"));
+  }
+  if (failure) return [problem(failure.message, fitAgain && remedies(failure, { then: fitAgain })), doubt && status(doubt)];
+  return status(doubt || "The fit was cancelled. Nothing was stored.");
+}
+
+// An error is about the study as it was, and a link to the tree has served once it is followed.
+addEventListener("study", () => bar.querySelector(".error")?.remove());
+addEventListener("key-accepted", () => bar.querySelector(".error")?.remove());
+bar.addEventListener("click", ({ target }) => target.matches("a") && setTimeout(() => fill(bar)));

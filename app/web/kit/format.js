@@ -1,0 +1,48 @@
+// Figures as people read them.
+
+/** Rounded to some significant digits, but never beyond the whole number. */
+export function number(value, digits = 3) {
+  if (value === null) return "–";
+  const size = Math.abs(value);
+  if (size && (size < 1e-6 || size >= 1e15)) return value.toExponential(digits - 1);
+  const precision = size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
+  return (value + 0).toLocaleString("en", precision);
+}
+
+/** For a coefficient or a cell, where what is printed must be what is computed. Float noise is dropped. */
+export const exact = (value) => String(typeof value === "number" ? Number(value.toPrecision(15)) : value);
+
+export const decimal = (value, places = 2) => (value === null ? "–" : (Number(value.toFixed(places)) + 0).toFixed(places));
+
+/** A share between 0 and 1 is never shown as 0% or 100%. */
+export function percent(share, places = 1) {
+  if (share === null) return "–";
+  const rounded = Number((100 * share).toFixed(places));
+  if (share > 0 && share < 0.01) return `${number(100 * share, 2)}%`;
+  if (share < 1 && rounded === 100) return `over ${100 - 10 ** -places}%`;
+  return `${rounded}%`;
+}
+
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+export const span = (interval, show = number) => (interval ? `${show(interval.low)} to ${show(interval.high)}` : "–");
+
+export const listed = (values, most = 6) =>
+  values.slice(0, most).join(", ") + (values.length > most ? ` and ${values.length - most} more` : "");
+
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+export const named = (text) => `“${shortened(String(text), 40)}”`;
+
+export const withUnit = (text, unit) => (unit ? `${text} ${unit}` : text);
+
+export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+export const stemOf = (file) => file.name.replace(/(\.\w+)?(\.gz)?$/, "");
+
+/** The server's dates have no zone, and stand for UTC. */
+export const timeOf = (date) => Date.parse(date.includes("T") ? `${date}Z` : date);
+
+export const dayOf = (time) => new Date(time).toISOString().slice(0, 10);
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);

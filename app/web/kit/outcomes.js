@@ -1,0 +1,44 @@
+// What is predicted, in words. An `outcome` is {target, positive, out_of}: with either of the last two, the API
+// calls the classes true and false, and the page calls them what they are.
+
+import { bars } from "./charts.js";
+import { number, percent, sum, withUnit } from "./format.js";
+
+const MOST_CLASSES_SHOWN = 7;
+
+export const outcomeOf = ({ target, parameters }) => ({ ...parameters, target });
+
+export function className({ target, positive, out_of }, label) {
+  const isTrue = String(label) === "true";
+  if (out_of) return isTrue ? target : `no ${target}`;
+  if (positive?.length) return `${isTrue ? "" : "not "}${positive.join(" or ")}`;
+  return String(label);
+}
+
+/** Such as "species is not Gentoo". */
+export const classText = (outcome, label) =>
+  outcome.out_of ? className(outcome, label) : `${outcome.target} is ${className(outcome, label)}`;
+
+/** What fits after "predicts". */
+export function question(outcome) {
+  if (outcome.out_of) return `${outcome.target} out of ${outcome.out_of}`;
+  return outcome.positive?.length ? `whether ${classText(outcome, true)}` : outcome.target;
+}
+
+export const amountText = (tree, amount) => withUnit(number(amount, 4), tree.target_unit);
+
+export const answerText = (tree, prediction) =>
+  tree.classes ? classText(outcomeOf(tree), prediction) : `${tree.target} is about ${amountText(tree, prediction)}`;
+
+/** Each class's share, or of many classes, the largest. `amounts` is keyed by class. */
+export function classBars(outcome, amounts, { areCounts }) {
+  const total = sum(Object.values(amounts));
+  let shown = Object.entries(amounts).map(([label, amount]) => ({ label: className(outcome, label), amount }));
+  if (shown.length > MOST_CLASSES_SHOWN) {
+    const largest = shown.toSorted((a, b) => b.amount - a.amount);
+    const rest = largest.splice(MOST_CLASSES_SHOWN - 1);
+    shown = [...largest, { label: `${rest.length} others`, amount: sum(rest.map(({ amount }) => amount)) }];
+  }
+  const textOf = (amount) => percent(total ? amount / total : 0) + (areCounts ? ` (${number(amount)})` : "");
+  return bars(shown.map(({ label, amount }) => ({ label, size: amount, text: textOf(amount) })), total);
+}

@@ -1,0 +1,100 @@
+// The API's messages name its options. The page has its own names for them, and links each to its control.
+
+import { html } from "./dom.js";
+
+/** The label of each option's control, which has the option's name in `data-option`. */
+export const LABELS = {
+  encoding: "Encoding",
+  separator: "Separator",
+  decimal: "Decimal mark",
+  date_order: "Date order",
+  header_row: "Header row",
+  first_data_row: "First data row",
+  sheet: "Sheet",
+  missing_values: "Texts that mean missing",
+  task: "Predict it as",
+  positive: "Only this outcome",
+  class_weight: "Cost of a miss",
+  weight: "Weights",
+  frequency: "Counts",
+  out_of: "Out of",
+  cluster: "Keep together by",
+  max_depth: "Greatest depth",
+  max_leaf_nodes: "Most leaves",
+  min_samples_leaf: "Fewest rows in a leaf",
+  thresholds: "Your own cuts",
+  resamples: "Test against chance",
+  allow_negative: "Allow negative amounts",
+};
+
+/** Advice that the page has no one control for, and the API's names for values and figures. */
+const PHRASES = {
+  ', such as "cp932", "cp1252" or "utf-16"': "",
+  '"dmy" or "mdy"': "day first or month first",
+  '"dmy"': "“day first”",
+  '"mdy"': "“month first”",
+  '"." or ","': "a point or a comma",
+  "to regression": "to “an amount”",
+  "to classification": "to “a class”",
+  "to balanced": "to “balanced”",
+  "list it in ignore": "leave it out",
+  "list the column in ignore": "leave the column out",
+  "list it in numeric": "read it as a number",
+  "list the column in ordered or categorical": "read the column as a category",
+  "List its levels in ordered, lowest first": "Put them in order first",
+  " To use it, name it in features.": "",
+  "name the ones to use in features": "use those that look like ids",
+  "Name one in features": "Choose one as the column to cut",
+  ", or leave the size to prune=auto": "",
+  ", or leave leaf_model out": ", or fit a plain tree",
+  "leaf_model=linear needs": "A tree with formulas needs",
+  ", or raise min_band_share": "",
+  " Use another alias, or leave require_compatible out.": "",
+  '; send null for "unknown"': "; its cells may be empty",
+  "Use one of GAINWOOD_API_KEYS": "Ask whoever runs this server for a key that may",
+  "GET /trees": "“Stored trees”",
+  "labelled null": "called “missing”",
+  "is null": "is left out",
+  "are null": "are left out",
+  palma_ratio: "The Palma ratio",
+  "theil and atkinson": "The Theil and Atkinson indexes",
+  "standard_error and interval": "Intervals",
+  "p_value and threshold_interval": "The p-value and the interval",
+  information_value: "the information value",
+};
+
+const literally = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+const names = Object.keys(LABELS);
+const PHRASE = Object.keys(PHRASES).map(literally).join("|");
+const USERS_TEXT = /"(?:[^"\\]|\\.)*"/.source;
+const CODE_WORD = names.filter((name) => name.includes("_")).join("|");
+// Such as "sheet", which is an option only where advice would put one.
+const PLAIN_WORD = `(?<=\\b(?:[Ss]et|option|true in|positive or|header_row or) )(?:${names.join("|")})`;
+const PART = new RegExp(`(${PHRASE}|${USERS_TEXT}|\\b(?:${CODE_WORD}|${PLAIN_WORD})\\b)`);
+
+/** A message as text and links. What is in straight quotes is the user's own, and stays. */
+export const inPageWords = (message) =>
+  message.split(PART).map((part) => {
+    if (Object.hasOwn(PHRASES, part)) return PHRASES[part];
+    if (!Object.hasOwn(LABELS, part)) return part;
+    return html("button", { type: "button", class: "link", onclick: (event) => reveal(part, event.target) }, `“${LABELS[part]}”`);
+  });
+
+/** Unfolds the option's control that is nearest to a message about it, and puts the cursor there. */
+function reveal(name, message) {
+  const selector = `[data-option="${name}"]`;
+  const nearest = [".card", ".view"].map((around) => message.closest(around)?.querySelector(selector)).find(Boolean);
+  const control = nearest ?? document.querySelector(selector);
+  if (!control) return;
+  unfold(control);
+  const view = control.closest(".view");
+  if (!view.hidden) return control.focus();
+  addEventListener("view-shown", () => control.focus(), { once: true });
+  location.hash = view.dataset.address;
+}
+
+export function unfold(element) {
+  for (let around = element; around; around = around.parentElement) {
+    if (around instanceof HTMLDetailsElement) around.open = true;
+  }
+}

@@ -1,0 +1,107 @@
+// Editors that need all of a column's values: its order, and for the target which outcome counts and what a miss costs.
+
+import { ask } from "../kit/api.js";
+import { fill, html } from "../kit/dom.js";
+import { named } from "../kit/format.js";
+import { className } from "../kit/outcomes.js";
+import { liveResult } from "../kit/result.js";
+import { checkbox, checkField, field, hint, row, smallButton } from "../kit/widgets.js";
+import { LABELS } from "../kit/words.js";
+import { bound, listInput } from "./controls.js";
+import { readingFields, roleFields } from "./fields.js";
+import { change, columnOf, entryOf, following, inOneList, study, targetOf, withEntry } from "./study.js";
+
+const MOST_LEVELS = 60;
+
+const byNumbersToo = new Intl.Collator("en", { numeric: true }).compare;
+
+/** A result that `show`s a column's values, as text. Orders are left out of the request, so that editing one keeps it. */
+function withValues(name, show) {
+  return liveResult({
+    request: () => ({
+      isFew: columnOf(study, name)?.distinct_count <= MOST_LEVELS,
+      call: { path: "measures", file: study.file, fields: { ...readingFields(study), ordered: undefined, x: name } },
+    }),
+    show: async ({ isFew, call }, signal) => {
+      if (!isFew) return hint(`This is for a column of at most ${MOST_LEVELS} different values.`);
+      const { outcomes } = await ask(call, signal);
+      return show(outcomes.map(({ label }) => String(label)).sort(byNumbersToo));
+    },
+  });
+}
+
+export const orderEditor = (name) => withValues(name, (values) => {
+  const list = html("ol", { class: "order", "aria-label": `Order of ${name}` });
+  const given = () => entryOf(study.options, "ordered", name).map(String);
+  const found = columnOf(study, name).levels?.map(String);
+  let levels = [given(), found, values].find((order) => order?.length);
+
+  const keep = (order) => change({ ...withEntry(study.options, "ordered", name, order), ...inOneList(study.options, name, ["numeric"]) });
+  // Labels that aren't in an order that was found, such as "unknown" among bands, must be placed too.
+  const rearrange = (order) => {
+    levels = [...order, ...values.filter((value) => !order.includes(value))];
+    draw();
+    keep(levels);
+  };
+  const move = (level, step) => {
+    const others = levels.filter((other) => other !== level);
+    rearrange(others.toSpliced(Math.max(levels.indexOf(level) + step, 0), 0, level));
+    list.children[levels.indexOf(level)].querySelectorAll("button")[step < 0 ? 0 : 1].focus();
+  };
+  const draw = () => fill(list, levels.map((level) => html("li", null,
+    smallButton("↑", () => move(level, -1), { "aria-label": `Move ${level} up` }),
+    smallButton("↓", () => move(level, 1), { "aria-label": `Move ${level} down` }),
+    level)));
+  draw();
+
+  const isKept = checkbox({ onchange: () => (isKept.checked ? rearrange(levels) : keep([])) });
+  following(isKept, () => (isKept.checked = given().length > 0));
+  return [
+    found && given().length === 0 && hint("This order was found in the labels, and is used as it is."),
+    checkField("Keep to this order, lowest first", isKept),
+    list,
+    smallButton("Reverse", () => rearrange(levels.toReversed())),
+  ];
+});
+
+export function costEditor(target) {
+  const isBalanced = bound(checkbox({ "data-option": "class_weight" }),
+    ({ options }) => options.class_weight === "balanced",
+    (isSet) => ({ class_weight: isSet ? "balanced" : undefined }));
+  const byClass = liveResult({
+    request: () => ({ target, positive: study.options.positive, ...roleFields(study, ["out_of"]) }),
+    show: (outcome) => {
+      const fieldsFor = (labels) => row(labels.map((label) => costField(outcome, label)));
+      return outcome.out_of || outcome.positive?.length ? fieldsFor(["false", "true"]) : withValues(target, fieldsFor);
+    },
+  });
+  return [
+    hint("For classes: how bad it is to miss a row of each. Only the ratios matter."),
+    byClass,
+    checkField("Balanced: rare classes count as much as common ones", isBalanced),
+  ];
+}
+
+function costField(outcome, label) {
+  const costsIn = ({ class_weight }) => (typeof class_weight === "object" ? Object.entries(class_weight) : []);
+  const read = ({ options }) => costsIn(options).find(([other]) => other === label)?.[1];
+  const write = (text) => {
+    const others = costsIn(study.options).filter(([other]) => other !== label);
+    const costs = text ? [...others, [label, Number(text)]] : others;
+    return { class_weight: costs.length ? Object.fromEntries(costs) : undefined };
+  };
+  const input = html("input", { type: "number", min: 0, step: "any", placeholder: 1, class: "short" });
+  return field(`Missing ${named(className(outcome, label))} costs`, bound(input, read, write));
+}
+
+/** Which values of the target count as the outcome, against all the rest. */
+export function positiveField() {
+  const input = listInput(({ options }) => options.positive, (positive) => ({ positive, class_weight: undefined }), {
+    "data-option": "positive",
+  });
+  const label = field(LABELS.positive, input);
+  return following(label, (study) => {
+    const example = study.table?.preview.map((cells) => cells[targetOf(study)]).find((cell) => cell !== null);
+    input.placeholder = example === undefined ? "" : `such as ${example}`;
+  });
+}

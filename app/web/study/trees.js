@@ -1,0 +1,34 @@
+// The study and a stored tree. The server keeps no rows, so whatever needs them takes the table that is in hand.
+
+import { hint, link } from "../kit/widgets.js";
+import { LAYOUT, layoutFields, picked } from "./fields.js";
+import { columnOf, namesOf, ROLES, study } from "./study.js";
+
+/** The options that the page has a control for, apart from the layout. */
+const SHOWN = [
+  "target", "name", "task", "positive", "class_weight", ...ROLES, "ignore", "increasing", "decreasing",
+  "numeric", "categorical", "ordered", "missing_values", "missing_by_column",
+  "max_leaf_nodes", "max_depth", "min_samples_leaf",
+];
+
+/** Whether the table in hand has the tree's target, and the columns that the tree asks about. */
+export function hasTableFor({ target, features }) {
+  const needed = [target, ...features.filter(({ tested }) => tested).map(({ name }) => name)];
+  return study !== null && needed.every((name) => columnOf(study, name));
+}
+
+/** That table, as part of a call to a stored tree, or null. */
+export const rowsFor = (tree) => (hasTableFor(tree) ? { file: study.file, fields: layoutFields(study) } : null);
+
+export const needsTable = (purpose) =>
+  hint(`The server keeps no rows. ${purpose}, `, link("#/", "choose the table"), " that this tree was fitted on.");
+
+/** The table in hand, with the options that the tree was fitted with. */
+export function studyAsFitted({ options }) {
+  const given = picked(options, SHOWN);
+  if (options.features) {
+    const kept = [options.target, ...ROLES.map((role) => options[role]), ...options.features];
+    given.ignore = namesOf(study).filter((name) => !kept.includes(name));
+  }
+  return { ...study, options: { ...picked(study.options, [...LAYOUT, "kind"]), ...given, usesIds: Boolean(options.features) } };
+}

@@ -1,0 +1,97 @@
+// How a case's prediction moves along one column, while the others stay as they are.
+
+import { ask } from "../kit/api.js";
+import { bars, lineChart } from "../kit/charts.js";
+import { html } from "../kit/dom.js";
+import { dayOf, number, percent, timeOf } from "../kit/format.js";
+import { amountText, className, classText, outcomeOf } from "../kit/outcomes.js";
+import { liveResult } from "../kit/result.js";
+import { card, field, hint, option } from "../kit/widgets.js";
+import { isClock } from "./case-form.js";
+
+const STEPS = 200;
+const MOST_CATEGORIES = 40;
+const MOST_CLASSES = 7;
+
+export function alongCard(tree, form) {
+  const features = tree.features.filter(({ tested }) => tested);
+  const column = html("select", null, features.map(({ name }, index) => option(index, name)));
+  const chart = liveResult({
+    request: () => ({ index: column.value, row: form.read() }),
+    show: ({ index, row }, signal) => (features[index].categories ? alongCategories : alongNumbers)(tree, features[index], row, signal),
+  });
+  chart.id = "along";
+  return card("Along one column", field("Change only", column), chart);
+}
+
+/**
+ * The answers for the case itself and for each of the cells in its place, as {name, own, values, show} for each line
+ * to draw: the prediction, the last of two classes, or the likeliest of many.
+ */
+async function answersFor(tree, { name }, row, cells, signal) {
+  const data = [row, ...cells.map((cell) => ({ ...row, [name]: cell }))];
+  const { predictions, probabilities } = await ask({ path: `trees/${tree.id}/predict`, json: { data } }, signal);
+  const line = (name, [own, ...values], show) => ({ name, own, values, show });
+  if (!tree.classes) return [line(tree.target, predictions, (amount) => amountText(tree, amount))];
+  const nameOf = (label) => (tree.classes.length === 2 ? `Chance that ${classText(outcomeOf(tree), label)}` : className(outcomeOf(tree), label));
+  const labels = tree.classes.length === 2 ? [tree.classes[1]] : tree.classes;
+  return labels
+    .map((label) => line(nameOf(label), probabilities.map((byClass) => byClass[String(label)]), percent))
+    .sort((a, b) => b.own - a.own)
+    .slice(0, MOST_CLASSES);
+}
+
+async function alongCategories(tree, feature, row, signal) {
+  const cells = feature.categories.slice(0, MOST_CATEGORIES);
+  const [{ name, values, show }] = await answersFor(tree, feature, row, cells, signal);
+  const floor = Math.min(0, ...values);
+  const barOf = (cell, at) => ({
+    label: cell === row[feature.name] ? html("strong", null, String(cell)) : String(cell),
+    size: values[at] - floor,
+    text: show(values[at]),
+  });
+  const cut = cells.length < feature.categories.length ? `, for the first ${cells.length} of its values` : "";
+  return [hint(`${tree.classes?.length > 2 ? `Chance of ${name}` : name}${cut}:`), bars(cells.map(barOf))];
+}
+
+async function alongNumbers(tree, feature, row, signal) {
+  const axis = axisOf(feature);
+  const low = axis.read(feature.min);
+  const high = axis.read(feature.max);
+  const xs = Array.from({ length: STEPS + 1 }, (_, step) => low + ((high - low) * step) / STEPS);
+  const answers = await answersFor(tree, feature, row, xs.map(axis.cell), signal);
+  const lines = answers.map(({ name, values, show }) => ({
+    name,
+    points: xs.map((x, at) => ({ x, y: values[at], text: `${feature.name} ${axis.show(x)}: ${show(values[at])}` })),
+  }));
+  const own = row[feature.name] === null ? NaN : axis.read(row[feature.name]);
+  return lineChart({
+    lines,
+    x: { title: feature.name, ...axis.ticks },
+    y: tree.classes ? { title: lines.length > 1 ? "Chance" : lines[0].name, low: 0, text: percent } : { title: tree.target },
+    marks: Number.isFinite(own) ? [{ x: own, y: answers[0].own, text: "this case" }] : [],
+    caption: "This is how the tree answers, which need not be how the world would.",
+    height: 230,
+  });
+}
+
+/** How a column's cells become numbers on an axis, and back. */
+function axisOf(feature) {
+  if (feature.type === "date") {
+    const cell = (time) => (feature.min.includes("T") ? new Date(time).toISOString().slice(0, 19) : dayOf(time));
+    return { read: timeOf, cell, show: dayOf, ticks: { room: 110, text: dayOf } };
+  }
+  if (isClock(feature)) return { read: secondsIn, cell: clockOf, show: clockOf, ticks: { room: 90, text: clockOf } };
+  return { read: Number, cell: Number, show: (value) => number(value, 4) };
+}
+
+function secondsIn(clock) {
+  const [hours, minutes, seconds = 0] = clock.split(":").map(Number);
+  return 3600 * hours + 60 * minutes + seconds;
+}
+
+function clockOf(time) {
+  const seconds = Math.round(time);
+  const twoDigits = (count) => String(Math.floor(count) % 60).padStart(2, "0");
+  return `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
+}

@@ -1,0 +1,75 @@
+// For two classes: what flagging rows above a probability would catch, and the cutoff that the cost of a miss implies.
+
+import { fit } from "../fit/form.js";
+import { ask } from "../kit/api.js";
+import { lineChart } from "../kit/charts.js";
+import { curlFor } from "../kit/curl.js";
+import { html } from "../kit/dom.js";
+import { named, number, percent } from "../kit/format.js";
+import { className, outcomeOf } from "../kit/outcomes.js";
+import { liveResult } from "../kit/result.js";
+import { button, card, field, hint, row } from "../kit/widgets.js";
+import { adopt } from "../study/study.js";
+import { needsTable, rowsFor, studyAsFitted } from "../study/trees.js";
+
+const CURVES = { recall: "Caught (recall)", precision: "Flags that are right (precision)", flagged_share: "Rows flagged" };
+
+export function cutoffsCard(tree) {
+  const name = named(className(outcomeOf(tree), tree.classes[1]));
+  const cost = html("input", { type: "number", min: 0, step: "any", value: fittedCost(tree), class: "short" });
+  const scored = liveResult({
+    request: () => rowsFor(tree),
+    show: async (rows, signal) => {
+      if (!rows) return needsTable("To see what each cutoff would catch");
+      const call = { path: `trees/${tree.id}/evaluate`, ...rows };
+      const { cutoffs } = await ask(call, signal);
+      return [
+        row(field(`Missing one ${name} costs as much as this many false alarms`, cost), button("Fit again with this cost", () => fitWith(tree, cost))),
+        liveResult({ request: () => cost.value, show: (times) => describe(cutoffs, Number(times), name) }),
+        hint(`These figures are for the rows of ${rows.file.name}. If the tree learned from those, new rows will do somewhat worse.`),
+        curlFor(call),
+      ];
+    },
+  });
+  scored.id = "cutoffs";
+  return card("Where to draw the line", scored);
+}
+
+function fittedCost({ classes, parameters: { class_weight } }) {
+  const costOf = (label) => new Map(typeof class_weight === "object" ? Object.entries(class_weight ?? {}) : []).get(String(label)) ?? 1;
+  return Number((costOf(classes[1]) / costOf(classes[0])).toPrecision(3));
+}
+
+function fitWith(tree, cost) {
+  if (!(cost.valueAsNumber > 0)) return cost.focus();
+  const fitted = studyAsFitted(tree);
+  adopt({ ...fitted, options: { ...fitted.options, class_weight: { [tree.classes[1]]: cost.valueAsNumber } } });
+  fit();
+}
+
+/** Flagging pays when the chance of a miss times its cost passes the chance of a false alarm. */
+function describe(cutoffs, cost, name) {
+  if (!(cost > 0)) return hint("Enter a cost above zero.");
+  const cutoff = 1 / (1 + cost);
+  const reached = cutoffs.findLast((entry) => entry.cutoff >= cutoff);
+  const effect = reached
+    ? `That flags about ${percent(reached.flagged_share, 0)} of rows and catches ${percent(reached.recall, 0)} of ${name}; ${percent(reached.precision, 0)} of the flags are right.`
+    : "The tree gives few rows so high a chance, or none.";
+  const lineOf = ([key, name]) => ({
+    name,
+    points: cutoffs.filter((entry) => entry[key] !== null).map((entry) => ({
+      x: entry.cutoff,
+      y: entry[key],
+      text: `From ${percent(entry.cutoff)} up: ${name} ${percent(entry[key])}, lift ${number(entry.lift)}`,
+    })),
+  });
+  return [
+    html("p", null, "At that cost, flag a row from a chance of ", html("strong", null, percent(cutoff)), ` up. ${effect}`),
+    lineChart({
+      lines: Object.entries(CURVES).map(lineOf),
+      x: { title: `Flag a row when its chance of ${name} is at least`, low: 0, high: cutoff, text: percent },
+      y: { title: "Share", low: 0, high: 1, text: percent },
+      reference: [{ x: cutoff, y: 0 }, { x: cutoff, y: 1 }],
+    }),
+  ];
+}

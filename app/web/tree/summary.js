@@ -1,0 +1,87 @@
+// A tree in a few words and figures.
+
+import { rivalOf } from "../fit/choice.js";
+import { counted, decimal, listed, number, percent } from "../kit/format.js";
+import { amountText } from "../kit/outcomes.js";
+import { tiles } from "../kit/widgets.js";
+
+const TESTED_ON = { random: "held-out rows", cluster: "held-out clusters", time: "later rows" };
+
+const leavesOf = ({ leaves }) => counted(leaves, "leaf", "leaves");
+
+export const hasFormulas = ({ parameters }) => parameters.leaf_model === "linear";
+
+/** The one score to rank trees by. With two classes accuracy says little, since one of them is often rare. */
+export function mainScore({ r2, roc_auc, accuracy }) {
+  if (accuracy === undefined) return `R² ${decimal(r2)}`;
+  return roc_auc === null ? `accuracy ${percent(accuracy)}` : `AUC ${decimal(roc_auc)}`;
+}
+
+/** What sets this fit apart from another of the same file. */
+export function howFitted({ parameters, options = {} }) {
+  const { weight, frequency, cluster, time, increasing, decreasing, class_weight } = parameters;
+  const phrases = [
+    options.ignore?.length && `without ${listed(options.ignore, 4)}`,
+    options.features?.length && `from ${counted(options.features.length, "chosen column")}`,
+    weight && `weighted by ${weight}`,
+    frequency && `counted by ${frequency}`,
+    cluster && `each ${cluster}'s rows kept together`,
+    time && `in order of ${time}`,
+    increasing?.length && `rising with ${listed(increasing)}`,
+    decreasing?.length && `falling with ${listed(decreasing)}`,
+    Object.keys(options.ordered ?? {}).length && `${listed(Object.keys(options.ordered))} in order`,
+    options.categorical?.length && `${listed(options.categorical, 4)} as categories`,
+    class_weight && costsText(class_weight),
+    options.max_leaf_nodes && `at most ${options.max_leaf_nodes} leaves`,
+    options.max_depth && `at most ${options.max_depth} deep`,
+    options.min_samples_leaf && `leaves of at least ${counted(options.min_samples_leaf, "row")}`,
+  ];
+  return phrases.filter(Boolean);
+}
+
+const costsText = (costs) =>
+  costs === "balanced" ? "classes balanced" : Object.entries(costs).map(([label, cost]) => `missing ${label} costs ${cost}`).join(", ");
+
+export function scoreTiles(tree) {
+  const terms = tree.terms?.length > 0 ? `formulas of ${counted(tree.terms.length, "term")}, ` : "";
+  const size = { name: "Size", figure: leavesOf(tree), remark: `${terms}from ${counted(tree.rows, "row")}` };
+  return tiles(...(tree.validation ? heldOutScores(tree) : trainingScores(tree)), size, rivalTile(tree));
+}
+
+function heldOutScores(tree) {
+  const { validation } = tree;
+  const rows = TESTED_ON[validation.scheme ?? "random"];
+  const score = (name, key, show) => ({
+    name,
+    figure: show(validation[key]),
+    remark: `against ${show(validation.baseline[key])} for one answer to all`,
+  });
+  if (!tree.classes) {
+    const error = (value) => amountText(tree, Number(value.toPrecision(3)));
+    return [score(`R² on ${rows}`, "r2", decimal), score("Typical error (RMSE)", "rmse", error)];
+  }
+  return [
+    score(`Accuracy on ${rows}`, "accuracy", percent),
+    validation.roc_auc !== null && score("ROC AUC", "roc_auc", decimal),
+    score("Brier score (lower is better)", "brier", number),
+  ];
+}
+
+function trainingScores({ classes, training, rows }) {
+  const remark = "on its own rows, which flatters it";
+  return [
+    classes ? { name: "Training accuracy", figure: percent(training.accuracy), remark } : { name: "Training R²", figure: decimal(training.r2), remark },
+    { name: "Held-out score", figure: "None", remark: rows < 50 ? "under 50 rows are too few to hold any out" : "it was fitted without folds" },
+  ];
+}
+
+function rivalTile(tree) {
+  const rival = rivalOf(tree.id);
+  if (!rival?.validation) return null;
+  const brier = tree.classes ? `, Brier ${number(rival.validation.brier)}` : "";
+  return {
+    name: rival.kind === "linear" ? "With formulas it would get" : "A plain tree would get",
+    figure: mainScore(rival.validation),
+    remark: `with ${leavesOf(rival)}${brier}`,
+  };
+}
