@@ -60,7 +60,7 @@ def _size(tree: Tree, node: int, criterion: Criterion) -> str:
 
 
 def _amounts(tree: Tree, node: int) -> str:
-    """A constant is the mean, and has been shown. A split in a tree of formulas predicts nothing, so has no error."""
+    """A node's mean and error. A constant has shown its mean already, and a split among formulas has no error."""
     if tree.formulas is None:
         return error_text(tree, node)
     mean = f"mean {amount_text(tree, tree.nodes.values[node, 0])}"
@@ -107,7 +107,7 @@ def _text_cell(texts: list[str], align: str = "CENTER") -> str:
 
 
 def _wrap(text: str) -> list[str]:
-    """At spaces only, so that names stay whole, and short enough that no text can swell the picture."""
+    """The text in lines, broken only at spaces so that names stay whole, and cut so that none swells the picture."""
     first, *words = _BREAK.split(text)
     lines = [first]
     for word in words:
@@ -120,10 +120,10 @@ def _wrap(text: str) -> list[str]:
 
 
 def _width(text: str) -> int:
-    """In Latin letters, of which a Chinese, Japanese or Korean character takes two."""
+    """The text's width in Latin letters, of which a Chinese, Japanese or Korean character takes two."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
 def _escape(text: str) -> str:
-    """Graphviz reads backslashes in these labels too: `\\N` would be the node's name."""
+    """The text, safe in a label. Graphviz reads backslashes there too: `\\N` would be the node's name."""
     return html.escape(_NOT_TEXT.sub("\ufffd", text)).replace("\\", "\\\\")

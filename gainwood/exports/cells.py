@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-from gainwood.table.numbers import numbers_among
+from gainwood.table.numbers import EXACT_WHOLES, numbers_among
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.text import Label, clean
 from gainwood.tree.model import Tree
 
-_EXACT_WHOLES = 2**53
-
 
 def fit_doubles(labels: Sequence[Label]) -> bool:
     """Whether a double can stand for each label, and for no other. False is 0 and true is 1."""
-    return all(isinstance(label, float) or (isinstance(label, int) and abs(label) < _EXACT_WHOLES) for label in labels)
+    return all(isinstance(label, float) or (isinstance(label, int) and abs(label) < EXACT_WHOLES) for label in labels)
 
 
 def holds_numbers(schema: ColumnSchema) -> bool:

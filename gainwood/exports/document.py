@@ -9,7 +9,7 @@ from gainwood.errors import InvalidInput
 from gainwood.exports import stored
 from gainwood.exports.record import TreeRecord
 from gainwood.notices import Notice
-from gainwood.table.schema import ColumnSchema
+from gainwood.table.schema import FULL_READING, ColumnSchema
 from gainwood.tree.features import Feature
 from gainwood.tree.formulas.model import Formulas, Term
 from gainwood.tree.histograms import Histogram
@@ -51,7 +51,7 @@ def to_document(record: TreeRecord) -> bytes:
 def _format_version(tree: Tree) -> int:
     """The lowest format whose readers give this tree's answers."""
     schemas = [tree.target, *(feature.schema for feature in tree.features)]
-    reads_anew = any(schema.reading == 2 or schema.missing_values for schema in schemas)
+    reads_anew = any(schema.reading == FULL_READING or schema.missing_values for schema in schemas)
     answers_anew = tree.formulas is not None or tree.nodes.held is not None
     return 2 if reads_anew or answers_anew else 1
 

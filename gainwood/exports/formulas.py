@@ -77,20 +77,23 @@ def sum_lines(tree: Tree, formulas: Formulas, leaf: int, most_listed: int | None
 
 def limits_text(tree: Tree, formulas: Formulas, leaf: int) -> str | None:
     """The range that a predicted value is held within, unless it could never be left."""
+    if tree.classes:
+        return None
     low = float(formulas.low[leaf])
     high = float(formulas.high[leaf])
     least = most = float(formulas.intercepts[leaf])
     for coefficient, term in products(formulas, leaf):
         least += min(coefficient * term.low, coefficient * term.high)
         most += max(coefficient * term.low, coefficient * term.high)
-    if tree.classes or low <= least <= most <= high:
+    if low <= least <= most <= high:
         return None
     return f"held within {plain_number(low)} and {plain_number(high)}"
 
 
 def training_ranges(tree: Tree, terms: list[Term]) -> list[str]:
     """The range of each number in some terms. A sum names only its bends, so this is said once beside it."""
-    features = [tree.features[index] for index in dict.fromkeys(t.feature for t in terms if t.kind == "value")]
+    indices = dict.fromkeys(term.feature for term in terms if term.kind == "value")
+    features = [tree.features[index] for index in indices]
     return [
         f"{on_one_line(feature.name)} {plain_number(feature.low)} to {plain_number(feature.high)}"
         for feature in features
@@ -100,9 +103,8 @@ def training_ranges(tree: Tree, terms: list[Term]) -> list[str]:
 
 def _factor_text(feature: Feature, term: Term, most_listed: int | None) -> str:
     """What follows a coefficient. A set is never named by its other side, which an unseen category isn't in."""
-    name = on_one_line(feature.name)
     if term.kind == "is_missing":
-        return f"(if {name} is missing)"
+        return f"(if {on_one_line(feature.name)} is missing)"
     if term.kind == "in":
         return f"(if {categories_text(feature.schema, 'is', frozenset(term.codes), most_listed)})"
     bends = []

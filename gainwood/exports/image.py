@@ -13,6 +13,7 @@ _graphviz_lock = threading.Lock()
 
 
 def render(dot: str, image_format: ImageFormat) -> bytes:
+    """The picture's bytes. Graphviz draws only one at a time."""
     # Imported late: it needs system libraries, and a server without them can still do all else.
     try:
         import pygraphviz

@@ -49,7 +49,7 @@ def to_onnx(tree: Tree) -> bytes:
 
 
 def _input_names(tree: Tree) -> dict[int, str]:
-    """By feature. A tree that uses no column takes its first, since only an input tells the number of rows."""
+    """Each used feature's input. A tree that uses none takes its first, since only an input tells the row count."""
     if not tree.features:
         raise InvalidInput("not_expressible", "An ONNX model needs an input, and this tree has no feature. Add one.")
     names = {feature: tree.features[feature].name for feature in sorted(tree.used) or [0]}

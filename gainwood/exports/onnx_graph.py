@@ -63,7 +63,7 @@ class Graph:
     def model(self, metadata: Mapping[str, str]) -> ModelProto:
         model = helper.make_model(
             helper.make_graph(self._nodes, "tree", self._inputs, self._outputs, self._constants),
-            opset_imports=[helper.make_opsetid(domain, version) for domain, version in _OPSETS.items()],
+            opset_imports=[helper.make_opsetid(domain, opset) for domain, opset in _OPSETS.items()],
             ir_version=_IR_VERSION,
             producer_name="gainwood",
             producer_version=version("gainwood"),

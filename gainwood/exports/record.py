@@ -19,7 +19,7 @@ def _now() -> datetime:
 
 
 def _new_id() -> str:
-    """Time first, so that ids sort as trees were made; then enough chance that replicas never clash."""
+    """An id: the time, so that ids sort as trees were made, and then enough chance that replicas never clash."""
     return f"t_{round(_now().timestamp() * 1e6):014x}{secrets.token_hex(6)}"
 
 

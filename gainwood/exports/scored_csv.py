@@ -2,30 +2,24 @@
 
 import codecs
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from gainwood.arrays import Ints
 from gainwood.errors import TooLarge
+from gainwood.exports.csv_cells import defused, readable
 from gainwood.limits import Limits
 from gainwood.table.raw import RawTable
-from gainwood.table.readers.arrow import is_bytes, shares_texts, text_sizes
+from gainwood.table.readers.arrow import shares_texts, text_sizes
 from gainwood.tree.answers import Answers
 from gainwood.tree.intervals import intervals_of
 from gainwood.tree.model import Tree
 
 _BATCH_CELLS = 2**19
 _BATCH_TEXT_BYTES = 2**24
-_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_SECONDS_IN_A_DAY = 86_400
-_NEEDLESS_ZEROS = r"(\.[0-9]*[1-9])0+$|\.0+$|^(0)E-[0-9]+$"
-_FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
-_SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
 
 
 def to_csv(
@@ -38,19 +32,17 @@ def to_csv(
         added_names += ["interval_low", "interval_high"]
     taken = {*added_names, *raw.columns}
     sent_names = [_renamed(name, taken) if name in added_names else name for name in raw.columns]
-    names = _defused(pa.array([*sent_names, *added_names])).to_pylist()
+    names = defused(pa.array([*sent_names, *added_names])).to_pylist()
     text_ends = np.cumsum(_repeated_text_sizes(raw, tree, answers))
     _check_size(int(text_ends.max(initial=0)), limits)
     yield codecs.BOM_UTF8
     written = len(codecs.BOM_UTF8)
     for start, size in _batches(text_ends, max(_BATCH_CELLS // len(names), 1)):
-        sent = [
-            _readable(cells.slice(start, size).combine_chunks()) for cells in (raw.columns | raw.originals).values()
-        ]
+        sent = [readable(cells.slice(start, size).combine_chunks()) for cells in raw.as_sent]
         added = _answer_columns(tree, answers[start : start + size], bool(class_names))
         if with_intervals:
             added += _interval_columns(tree, answers[start : start + size])
-        batch = pa.table([_defused(cells) for cells in sent + added], names)
+        batch = pa.table([defused(cells) for cells in sent + added], names)
         sink = pa.BufferOutputStream()
         csv.write_csv(batch, sink, csv.WriteOptions(include_header=start == 0))
         written += sink.tell()
@@ -63,7 +55,7 @@ def _repeated_text_sizes(raw: RawTable, tree: Tree, answers: Answers) -> Ints:
     sizes = np.zeros(raw.rows, dtype=np.int64)
     if tree.classes:
         sizes += np.array([len(name.encode()) for name in tree.class_names])[answers.winners]
-    for cells in (raw.columns | raw.originals).values():
+    for cells in raw.as_sent:
         if raw.rows and shares_texts(cells.type):
             sizes += np.concatenate([text_sizes(chunk) for chunk in cells.chunks])
     return sizes
@@ -96,38 +88,7 @@ def _interval_columns(tree: Tree, answers: Answers) -> list[pa.Array]:
 
 
 def _renamed(name: str, taken: set[str]) -> str:
-    """A file that was scored before keeps its old answers beside the new ones."""
+    """A free name for a sent column, so that a file that was scored before keeps its old answers beside the new."""
     while name in taken:
         name += "_sent"
     return name
-
-
-def _readable(cells: pa.Array) -> pa.Array:
-    """Cells that Arrow would write badly, as text: durations, decimals with all their digits, and bytes in hex."""
-    kind = cells.type
-    if pa.types.is_duration(kind):
-        ticks = cells.cast(pa.int64()).to_pylist()
-        return pa.array([None if count is None else _duration_text(count, kind.unit) for count in ticks], pa.string())
-    if pa.types.is_decimal(kind):
-        return pc.replace_substring_regex(cells.cast(pa.string()), _NEEDLESS_ZEROS, r"\1\2")
-    if is_bytes(kind):
-        return pa.array([None if cell is None else cell.hex() for cell in cells.to_pylist()], pa.string())
-    return cells
-
-
-def _duration_text(ticks: int, unit: str) -> str:
-    """A duration as Python prints one, such as `1 day, 2:00:00`, however long it is."""
-    days, rest = divmod(ticks, _SECONDS_IN_A_DAY * _TICKS_IN_A_SECOND[unit])
-    clock = timedelta(microseconds=rest * 10**6 // _TICKS_IN_A_SECOND[unit])
-    return f"{days} {'day' if abs(days) == 1 else 'days'}, {clock}" if days else str(clock)
-
-
-def _defused(cells: pa.Array) -> pa.Array:
-    """Cells as they are written: text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if pa.types.is_timestamp(cells.type):
-        return pc.replace_substring_regex(cells.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        return cells
-    texts = cells.cast(pa.string())
-    is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _SIGNED_NUMBER))
-    return pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)

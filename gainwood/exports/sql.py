@@ -92,7 +92,7 @@ class _Writer:
         return prediction if tree.classes else double(prediction)
 
     def _test(self, condition: Condition, feature: int) -> str:
-        """NULL passes no comparison, not even NOT IN, so each test that admits it says so."""
+        """One condition. NULL passes no comparison, not even NOT IN, so each test that admits it says so."""
         cell = self._cells[feature]
         if condition.values is not None:
             listed = ", ".join(map(literal, condition.values))
@@ -120,7 +120,7 @@ class _Writer:
         return _case(f"WHEN {total}\n      > {cutoff} THEN {last}", f"ELSE {first}")
 
     def _sum(self, formulas: Formulas, leaf: int) -> str:
-        """It starts from a double and keeps the terms' order, so it rounds as ours does."""
+        """A leaf's formula. It starts from a double and keeps the terms' order, so it rounds as ours does."""
         addends = [double(literal(float(formulas.intercepts[leaf])))]
         for coefficient, term in products(formulas, leaf):
             sign = "-" if coefficient < 0 else "+"

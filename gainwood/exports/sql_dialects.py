@@ -18,7 +18,7 @@ _EXACT_DIGITS = 15
 
 @dataclass(frozen=True)
 class Dialect:
-    """Without a name, it is what all three databases take: each cell is compared as it is stored."""
+    """One database's SQL. Without a name, it is what all three take: each cell is compared as it is stored."""
 
     name: DialectName | None
     table: str | None
@@ -53,7 +53,7 @@ class Dialect:
         return f"{sign}9E999" if self.name == "sqlite" else double(f"'{sign}Infinity'")
 
     def _identifier(self, name: str) -> str:
-        """SQLite takes an unknown name in double quotes as text, but refuses one in backticks."""
+        """A name in quotes. SQLite takes an unknown one in double quotes as text, but refuses it in backticks."""
         mark = "`" if self.name == "sqlite" else '"'
         return mark + name.replace(mark, mark * 2) + mark
 
@@ -65,7 +65,7 @@ def _null_if(cell: str, markers: Iterable[str]) -> str:
 
 
 def _unless_among(column: str, markers: list[str]) -> str:
-    """The markers are compared as text, since the column's own type may have no such value."""
+    """The column, or NULL for a marker. They are compared as text, since its own type may have no such value."""
     if not markers:
         return column
     return f"CASE WHEN CAST({column} AS TEXT) IN ({', '.join(map(literal, markers))}) THEN NULL ELSE {column} END"

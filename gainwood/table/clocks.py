@@ -1,6 +1,7 @@
 """Times of day and durations as people write them, held as seconds."""
 
 import re
+from datetime import timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ _SPELLINGS = (
 )
 ROUGHLY_A_CLOCK = r"[-0-9].{0,15}[:時].{2,20}|p[0-9d]*t[0-9.hms]{2,20}"
 _ANY_CLOCK = [re.compile(spelling) for spelling in _SPELLINGS]
-_TICKS_IN_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def is_clock(text: str) -> bool:
@@ -66,4 +67,13 @@ def format_clock(seconds: float) -> str:
     minutes, rest = divmod(round(abs(seconds), 6), 60)
     hours, minutes = divmod(int(minutes), 60)
     text = f"{'-' if seconds < 0 else ''}{hours}:{minutes:02}"
-    return f"{text}:{f'{rest:09.6f}'.rstrip('0').rstrip('.')}" if rest else text
+    if not rest:
+        return text
+    return f"{text}:{rest:09.6f}".rstrip("0").removesuffix(".")
+
+
+def format_duration(ticks: int, unit: str) -> str:
+    """One of Arrow's durations as Python prints one, such as `1 day, 2:00:00`, however long it is."""
+    days, rest = divmod(ticks, DAY * _TICKS_IN_A_SECOND[unit])
+    clock = timedelta(microseconds=rest * 10**6 // _TICKS_IN_A_SECOND[unit])
+    return f"{days} {'day' if abs(days) == 1 else 'days'}, {clock}" if days else str(clock)

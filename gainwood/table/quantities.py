@@ -5,27 +5,27 @@ It only uncovers each cell's bare number, as text. Decimal marks and all else ar
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gainwood.arrays import Bools, Floats, Ints
-from gainwood.table.numbers import are_numbers, plain_numbers
-from gainwood.table.text import matches, narrow
+from gainwood.arrays import Bools, Ints
+from gainwood.table.numbers import are_numbers
+from gainwood.table.text import Distinct, matches, narrow
 from gainwood.table.units import Unit
 
 _FLAGS = "[bcdefnprsuz]{1,2}"  # as statistical offices add them: p for provisional, e for estimated
-STATISTICAL_MISSING = rf"\.{{1,3}}|…|:(?: {_FLAGS})?"
+_STATISTICAL_MISSING = rf"\.{{1,3}}|…|:(?: {_FLAGS})?"
 _QUANTITY = (
     r"(?P<open>\(?)(?P<bound>(?:[<>≤≥]=? ?)?)(?P<sign>(?:[-+]|[△▲] ?)?)"
     r"(?P<prefix>(?:[^0-9\s()<>+-]{1,6}?)??) ?(?P<inner_sign>-?)"
     r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?|\.[0-9]+)(?P<space> ?)"
     r"(?P<suffix>(?:[^0-9\s()+*.,:-][^0-9()+*:-]{0,15}[23]?)?)(?P<after>[-+*]?)(?P<close>\)?)"
 )
-_ONE_QUANTITY = re.compile(_QUANTITY)
-_LONGEST_CELL = 2**31 - 1
+ONE_QUANTITY = re.compile(_QUANTITY)
 _MOST_AFFIXES = 200  # with more, a column is free text
 
 
@@ -48,7 +48,7 @@ class Quantities:
         is_plain = are_numbers(texts)
         # With no match, every part is empty.
         found = pc.extract_regex(pc.if_else(is_plain, "", texts), f"^{_QUANTITY}$")
-        part = {name: pc.struct_field(found, name).cast(pa.string()).fill_null("") for name in _ONE_QUANTITY.groupindex}
+        part = {name: pc.struct_field(found, name).cast(pa.string()).fill_null("") for name in ONE_QUANTITY.groupindex}
 
         def has(name: str, pattern: str = ".+") -> Bools:
             return matches(part[name], pattern)
@@ -73,17 +73,19 @@ class Quantities:
         )
 
     @property
-    def is_marked(self) -> Bools:
-        return self.is_negated | self.is_bound | self.is_flagged
-
-    @property
     def is_bare(self) -> Bools:
         """The plain numbers other than zero, which is the same in any unit."""
         return self.is_plain & ~matches(self.texts, "0+(?:[.,]0+)?")
 
     def carrying(self, unit: Unit) -> Bools:
         """The texts that have this unit, or a part of it: 12年 will do for 築12年."""
-        return np.array([*(other.parts <= unit.parts for other in self.units), False])[self.unit_of_text]
+        return self.with_unit_among(unit.parts)
+
+    def with_unit_among(self, parts: Set[str]) -> Bools:
+        """The texts that have a unit made only of these parts."""
+        is_among = [unit.parts <= parts for unit in self.units]
+        # The extra last entry serves the texts with no unit.
+        return np.array([*is_among, False])[self.unit_of_text]
 
     def in_another_unit(self, unit: Unit) -> Bools:
         """The texts that have a unit, but not this one. A flag is no unit."""
@@ -91,7 +93,8 @@ class Quantities:
 
     def marked_beside(self, unit: Unit) -> Bools:
         """The texts with a mark, given that a column's own unit may look like a flag."""
-        return self.is_marked & (self.is_negated | self.is_bound | ~self.carrying(unit) | matches(self.texts, r".*\*"))
+        has_real_flag = self.is_flagged & (~self.carrying(unit) | matches(self.texts, r".*\*"))
+        return self.is_negated | self.is_bound | has_real_flag
 
     def units_by_use(self, counts: Ints) -> list[Unit]:
         """The distinct units, each in its commonest spelling, with the commonest first. `counts` is of each text."""
@@ -125,9 +128,14 @@ def _units(affixes: pa.Array) -> tuple[list[Unit], Ints]:
     return units, places[np.asarray(encoded.indices.fill_null(-1))]
 
 
+def are_statistical_gaps(cells: Distinct) -> Bools:
+    """Which texts are a statistical office's sign for a figure that it lacks, such as `..` or `:`."""
+    return matches(cells.narrowed, _STATISTICAL_MISSING)
+
+
 def is_quantity(text: str) -> bool:
     """Whether one cell is a number with a unit or a mark."""
-    found = _ONE_QUANTITY.fullmatch(narrow(text).strip())
+    found = ONE_QUANTITY.fullmatch(narrow(text).strip())
     if not found or bool(found["open"]) != bool(found["close"]):
         return False
     is_flagged = not found["prefix"] and found["space"] and re.fullmatch(_FLAGS, found["suffix"])
@@ -136,30 +144,8 @@ def is_quantity(text: str) -> bool:
 
 def split_quantity(text: str) -> tuple[str, Unit] | None:
     """The digits and the unit of a narrowed text, if it is a number with no mark. The unit may be empty."""
-    found = _ONE_QUANTITY.fullmatch(text)
+    found = ONE_QUANTITY.fullmatch(text)
     if not found or any(found[mark] for mark in ("open", "bound", "after", "close")) or found["sign"] not in ("", "-"):
         return None
     unit = Unit.beside(found["prefix"], found["space"], found["suffix"])
     return None if unit is None else (found["sign"] + found["inner_sign"] + found["digits"], unit)
-
-
-def with_one_spelling(cells: pa.ChunkedArray) -> tuple[Unit, Floats] | None:
-    """The fast way, for a column in which every cell has the very same unit round a number that Arrow can cast."""
-    if not pa.types.is_string(cells.type):
-        return None
-    probe = cells[:64].drop_null()
-    found = _ONE_QUANTITY.fullmatch(probe[0].as_py()) if len(probe) else None
-    unit = found and Unit.beside(narrow(found["prefix"]), found["space"], narrow(found["suffix"]))
-    if not found or not unit or not unit.parts or found["open"] or found["bound"] or found["after"]:
-        return None
-    before = found.string[: found.start("inner_sign")] if found["prefix"] else ""
-    after = found.string[found.end("digits") :]
-    if found["sign"] and found["prefix"]:
-        return None
-    for part in (probe, cells):
-        if not pc.all(pc.and_(pc.starts_with(part, before), pc.ends_with(part, after))).as_py():
-            return None
-    bare = pc.binary_replace_slice(cells, 0, len(before.encode()), "") if before else cells
-    bare = pc.binary_replace_slice(bare, -len(after.encode()), _LONGEST_CELL, "") if after else bare
-    values = plain_numbers(bare)
-    return (unit, values) if values is not None and np.isnan(values).sum() == cells.null_count else None

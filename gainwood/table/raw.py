@@ -16,6 +16,7 @@ from gainwood.table.numbers import DecimalMark, NumberReadings
 from gainwood.table.text import Distinct, matches
 
 _DOTTED_MONTH = r"(?:0?[1-9]|1[0-2])\.(?:19|20)[0-9]{2}|(?:19|20)[0-9]{2}\.(?:0[1-9]|1[0-2])"  # 01.2024 is no decimal
+_ROWS_FOR_MARKS = 200
 
 FileFormat = Literal["csv", "xlsx", "xls", "ods", "parquet", "json", "jsonl"]
 WORKBOOK_FORMATS = ("xlsx", "xls", "ods")
@@ -72,13 +73,18 @@ class RawTable:
         """Whether the format tells the text "3" from the number 3."""
         return not (self.is_delimited or self.is_workbook)
 
+    @property
+    def as_sent(self) -> list[pa.ChunkedArray]:
+        """The columns, with all that their cells held when they were sent."""
+        return list((self.columns | self.originals).values())
+
     @cached_property
     def decimal_marks(self) -> set[DecimalMark]:
         """The decimal marks that a text file's first rows show beyond doubt, in any column."""
         if not self.is_delimited:
             return set()
-        sample = pa.chunked_array([chunk for cells in self.columns.values() for chunk in cells[:200].chunks])
-        texts = Distinct.of(sample, ()).narrowed
+        chunks = [chunk for cells in self.columns.values() for chunk in cells[:_ROWS_FOR_MARKS].chunks]
+        texts = Distinct.of(pa.chunked_array(chunks), ()).narrowed
         readings = NumberReadings.of(texts.filter(~matches(texts, _DOTTED_MONTH)))
         return {mark for mark in get_args(DecimalMark) if readings.only(mark).any()}
 
@@ -115,3 +121,10 @@ def check_unique(names: Sequence[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise InvalidInput("repeated_column", f"{count} columns are named {quote(name)}. Give each its own name.")
+
+
+def check_length(name: str, length: int, rows: int, remedy: str) -> None:
+    """Refuse a column that is longer or shorter than the first, which has so many `rows`."""
+    if length != rows:
+        detail = f"Column {quote(name)} has {length} cells, but the first column has {rows}. {remedy}"
+        raise InvalidInput("invalid_table", detail)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from gainwood.table.units import Unit
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "date"]
 
+# A tree goes on reading cells as it did in training, so each column stores which of these it needed.
+BASIC_READING: Final = 1  # numbers, perhaps beside a currency or percent sign, and whole dates
+FULL_READING: Final = 2  # also any other unit, marked numbers, times and months, even when they are kept as classes
+
 
 @dataclass(frozen=True)
 class ColumnSchema:
@@ -30,8 +34,7 @@ class ColumnSchema:
     decimal: DecimalMark | None = None
     unit: str | None = None
     date_order: DateOrder | None = None
-    # 2 if training needed it: other units than signs, marks, times, months, or a classified column of any of them.
-    reading: Literal[1, 2] = 1
+    reading: Literal[1, 2] = BASIC_READING
     unit_prefix: str | None = None
     stray_units: tuple[str, ...] = ()  # the other units that training had, whose cells became missing
     is_clock: bool = False  # seconds, of a time of day or a duration

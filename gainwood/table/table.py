@@ -9,16 +9,17 @@ import numpy as np
 
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.notices import Notices
+from gainwood.table.numbers import EXACT_WHOLES
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.schema import Column, ColumnSchema, ColumnType
 from gainwood.table.text import Label, clean, fold_name
-from gainwood.table.types.conform import conform, group_lookalikes
+from gainwood.table.types.conform import conform
+from gainwood.table.types.faults import lookalike_notices
 from gainwood.table.types.infer import as_categories, as_labels, infer
 from gainwood.table.types.ordered import as_bands, with_levels, with_own_levels
 from gainwood.threads import parallel_map
 
-_MOST_LOOKALIKES = 10_000  # beyond this, a column is free text and near twins are no news
 _LARGEST_AMOUNT = 1e100  # sums of squares of anything larger could overflow
 
 
@@ -59,14 +60,18 @@ class Table:
         self._numeric = {self.find(name, "numeric") for name in options.numeric}
         self.categorical = {self.find(name, "categorical") for name in options.categorical}
         self._levels = {self.find(name, "ordered"): levels for name, levels in options.ordered.items()}
-        if len(self._levels) < len(options.ordered):
+        self._features: dict[str, Column] = {}
+        self._check_one_type_each()
+
+    def _check_one_type_each(self) -> None:
+        """Refuse options that give one column two types, or two orders."""
+        if len(self._levels) < len(self.options.ordered):
             raise InvalidInput("invalid_option", "The option ordered names one column twice. Give each one list.")
         typed = {"numeric": self._numeric, "categorical": self.categorical, "ordered": set(self._levels)}
         for first, second in combinations(typed, 2):
             if both := sorted(typed[first] & typed[second]):
                 detail = f"Column {quote(both[0])} is listed in both {first} and {second}. Keep one."
                 raise InvalidInput("conflicting_options", detail)
-        self._features: dict[str, Column] = {}
 
     def match(self, name: str) -> str | None:
         """The column with this name, exactly or else regardless of case, width and outer spaces."""
@@ -158,8 +163,7 @@ class Table:
     def use(self, name: str, allow_strays: bool = True) -> Column:
         """The column with its inferred type. Raises its error, and passes its warnings on."""
         column = self.accept(name, self.columns[name], allow_strays)
-        if len(column.schema.categories) <= _MOST_LOOKALIKES:
-            self._note_lookalikes(column)
+        self.notices.extend(lookalike_notices(column.schema))
         return column
 
     def use_as_categories(self, name: str) -> Column:
@@ -171,7 +175,7 @@ class Table:
         present = ~np.isnan(column.values)
         distinct = np.unique(column.values[present])
         # Codes sent as JSON strings, or too long for a float, stay as they were sent.
-        keeps_spelling = self.raw.has_own_types or bool((np.abs(distinct) >= 2**53).any())
+        keeps_spelling = self.raw.has_own_types or bool((np.abs(distinct) >= EXACT_WHOLES).any())
         if column.schema.type == "numeric" and keeps_spelling:
             as_sent = self.as_typed(name)
             if as_sent.missing_count == column.missing_count:
@@ -180,10 +184,8 @@ class Table:
         values[present] = np.searchsorted(distinct, column.values[present])
         labels = tuple(map(column.schema.show, distinct.tolist()))
         known = column.schema
-        return Column(
-            ColumnSchema(name, "categorical", labels, reading=known.reading, missing_values=known.missing_values),
-            values,
-        )
+        schema = ColumnSchema(name, "categorical", labels, reading=known.reading, missing_values=known.missing_values)
+        return Column(schema, values)
 
     def use_as_amounts(self, name: str) -> Column:
         """A column that will be summed, such as incomes or weights: every cell is a number, or missing."""
@@ -209,9 +211,8 @@ class Table:
 
     def read_as(self, name: str, schema: ColumnSchema) -> Column:
         """A column read by a stored tree's schema, and yet to be accepted."""
-        return conform(
-            self.raw, name, schema, self._options_with([*schema.missing_values, *self._missing.get(name, ())])
-        )
+        missing = [*schema.missing_values, *self._missing.get(name, ())]
+        return conform(self.raw, name, schema, self._options_with(missing))
 
     def _nested_error(self, name: str) -> InvalidInput | None:
         """The error for a column that holds a list or an object, if this one does."""
@@ -229,15 +230,10 @@ class Table:
         self.notices.extend(column.notices)
         return column
 
-    def _note_lookalikes(self, column: Column) -> None:
-        """Warn of categories that differ only in case, width or a final full stop."""
-        for texts in group_lookalikes(column.schema.categories).values():
-            if len(texts) > 1:
-                message = f"Column {quote(column.name)}: {quote_some(texts)} look alike, but stay separate categories."
-                self.notices.add("similar_categories", message, column.name)
-
     def summary(self) -> TableSummary:
         """Each column's type and count of missing cells, and how the file was read."""
-        as_read = (self.columns | self._features).values()
-        columns = [ColumnSummary(c.name, c.schema.type, c.missing_count, levels=c.schema.levels) for c in as_read]
+        columns = [
+            ColumnSummary(column.name, column.schema.type, column.missing_count, levels=column.schema.levels)
+            for column in (self.columns | self._features).values()
+        ]
         return TableSummary(self.rows, columns, self.raw.file)

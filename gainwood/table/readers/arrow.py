@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.arrays import Floats, Ints
+from gainwood.table.numbers import EXACT_WHOLES
 from gainwood.table.raw import RawTable
 from gainwood.threads import parallel_map
 
@@ -97,9 +98,8 @@ def simplify(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return pa.chunked_array([_simplify_dictionary(cells.combine_chunks())])
     if pa.types.is_date(kind):
         return cells.cast(pa.timestamp("s"))
-    if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_timestamp(kind) or kind == pa.float64():
-        return cells
-    if pa.types.is_duration(kind):
+    is_number = pa.types.is_integer(kind) or kind == pa.float64()
+    if is_number or pa.types.is_boolean(kind) or pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
         return cells
     if isinstance(kind, pa.UuidType):
         return pa.chunked_array([_uuid_texts(chunk.storage) for chunk in cells.chunks if len(chunk)], pa.string())
@@ -111,7 +111,7 @@ def simplify(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     numbers = texts.cast(pa.float64())
     # Whole numbers that a float would merge are ids, and are read as the same digits in a CSV are.
     is_whole = pa.types.is_decimal(kind) and kind.scale == 0
-    return texts if is_whole and (np.abs(numbers.to_numpy()) >= 2**53).any() else numbers
+    return texts if is_whole and (np.abs(numbers.to_numpy()) >= EXACT_WHOLES).any() else numbers
 
 
 def _uuid_texts(uuids: pa.FixedSizeBinaryArray) -> pa.Array:

@@ -5,7 +5,7 @@ from gainwood.errors import InvalidInput, quote
 SET_ENCODING = 'Set encoding to the one that it was saved in, such as "cp932", "cp1252" or "utf-16".'
 
 
-def decode(content: bytes, encoding: str | None) -> str:
+def decode(content: bytes, encoding: str | None = None) -> str:
     """The text without its byte order mark, or an error that says where and why it could not be read."""
     try:
         return content.decode(encoding or "utf-8").removeprefix("\ufeff")
@@ -15,3 +15,8 @@ def decode(content: bytes, encoding: str | None) -> str:
     except (LookupError, ValueError):
         detail = f"{quote(encoding)} is not a text encoding. {SET_ENCODING}"
     raise InvalidInput("invalid_encoding", detail)
+
+
+def as_utf8(content: bytes, encoding: str | None) -> bytes:
+    """The same text as UTF-8, which Arrow and the JSON parser take. Half a surrogate pair, as UTF-7 allows, is `?`."""
+    return decode(content, encoding).encode(errors="replace")

@@ -16,10 +16,11 @@ from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
-from gainwood.table.readers.decoding import SET_ENCODING, decode
+from gainwood.table.readers.decoding import SET_ENCODING, as_utf8, decode
 from gainwood.table.readers.grid import build_table, overflow_error
-from gainwood.table.readers.layout import HEAD_ROWS, Header, Row, find_header
+from gainwood.table.readers.layout import Header, find_header, head_length
 from gainwood.table.readers.quoting import checked_rows, is_plainly_quoted, split_rows
+from gainwood.table.readers.rows import Row
 from gainwood.table.readers.separators import SEPARATORS, choose_separator
 
 _LINE = re.compile(rb"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
@@ -34,9 +35,9 @@ _BATCH_CELLS = 200_000
 def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawTable:
     """Find the separator and the header in a text file's first lines, then read the rows under the header."""
     if options.encoding:
-        content = decode(content, options.encoding).encode(errors="replace")
+        content = as_utf8(content, options.encoding)
     content = content.removeprefix(codecs.BOM_UTF8)
-    head = _head_lines(content, HEAD_ROWS + (options.first_data_row or options.header_row or 0), limits)
+    head = _head_lines(content, head_length(options), limits)
     hint = _SEPARATOR_HINT.fullmatch(head[0]) if head else None
     if hint:
         head[0] = "\n"
@@ -44,7 +45,7 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     delimiter = separator or _NO_SEPARATOR
     notices = Notices()
     rows = _head_rows(head, delimiter)
-    header = find_header(rows, options.header_row, notices, options.first_data_row)
+    header = find_header(rows, options, notices)
     if separator == " " and not options.separator:
         message = 'Spaces were taken to separate the columns. If the file has one column, set separator to ",".'
         notices.add("space_separated", message)
@@ -61,7 +62,7 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     if grid is not None:
         lines = np.arange(line_count) + header.last_line + 1
     else:
-        grid, lines, blank_lines = _read_irregular(decode(content, None), delimiter, header, notices)
+        grid, lines, blank_lines = _read_irregular(decode(content), delimiter, header, notices)
     file = FileLayout("csv", options.encoding or "utf-8", separator, header.line)
     raw = build_table(header, grid, lines, file, notices)
     if blank_lines := blank_lines + raw.blank_lines:
@@ -87,7 +88,7 @@ def _head_lines(content: bytes, count: int, limits: Limits) -> list[str]:
         separator_count = max(found[0].count(mark.encode()) for mark in SEPARATORS)
         limits.check_table(0, separator_count // 100)
         lines.append(found[0])
-    text = decode(b"".join(lines), None)
+    text = decode(b"".join(lines))
     if "\0" in text:
         raise InvalidInput("invalid_encoding", f"The file holds NUL bytes, so it is not UTF-8 text. {SET_ENCODING}")
     return list(io.StringIO(text, newline=""))

@@ -11,9 +11,10 @@ import pyarrow as pa
 from gainwood.errors import InvalidInput, quote
 from gainwood.limits import Limits
 from gainwood.table.options import ReadOptions
-from gainwood.table.raw import RawTable, check_unique
+from gainwood.table.raw import RawTable, check_length, check_unique
 from gainwood.table.readers.arrow import add_columns, add_levels, is_ordered
-from gainwood.table.readers.records import read_records, to_arrow
+from gainwood.table.readers.records import read_records
+from gainwood.table.readers.values import to_arrow
 from gainwood.table.text import clean
 from gainwood.threads import parallel_map
 
@@ -47,15 +48,14 @@ def _read_columns(table: Any, options: ReadOptions, limits: Limits) -> RawTable:
     limits.check_table(rows, len(names))
     check_unique(names)
     raw = RawTable({}, rows)
-    converted = parallel_map(lambda cells: _convert(cells, options), columns, rows * len(names))
-    for name, cells in zip(names, converted, strict=True):
-        if len(cells) != rows:
-            detail = f"Column {quote(name)} has {len(cells)} cells, but the first column has {rows}. {_KINDS}"
-            raise InvalidInput("invalid_table", detail)
+    as_arrow = parallel_map(lambda cells: _convert(cells, options), columns, rows * len(names))
+    converted = dict(zip(names, as_arrow, strict=True))
+    for name, cells in converted.items():
+        check_length(name, len(cells), rows, _KINDS)
         if pa.types.is_dictionary(cells.type):
             raw.categorical.add(name)
-    add_columns(raw, dict(zip(names, converted, strict=True)))
-    for name, cells in zip(names, converted, strict=True):
+    add_columns(raw, converted)
+    for name, cells in converted.items():
         if is_ordered(cells.type):
             add_levels(raw, name, cells)
     return raw

@@ -1,19 +1,17 @@
-"""Rows that describe the columns and are no data: labels and units under the header, and the header once more."""
+"""Rows that describe the columns and are no data: labels and units under the header."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from gainwood.arrays import Bools, Ints
+from gainwood.arrays import Ints
 from gainwood.errors import counted, quote_some
-from gainwood.table.figures import is_figure
 from gainwood.table.numbers import UNITS
 from gainwood.table.raw import RawTable
-from gainwood.table.readers.likeness import SAMPLE_ROWS, Row, Sample
-from gainwood.table.readers.margins import text_row
+from gainwood.table.readers.likeness import SAMPLE_ROWS, Sample
+from gainwood.table.readers.repeats import drop_repeated_headers, drop_repeated_labels
+from gainwood.table.readers.rows import Row, text_row
 from gainwood.table.text import fold_name
 
 _MOST_LABEL_ROWS = 3
@@ -31,14 +29,13 @@ _SURVEY_TOOL_LABEL = re.compile(r'(Open-Ended )?Response|\{"ImportId":.*')
 _STAND_IN = re.compile(  # what is written where a value is lacking
     r"tb[acd]|nil|unk(nown)?|yes|x|refused|absent|missing|不明|なし|未定|.*(\bno|\bnot|n't)\b.*", re.IGNORECASE
 )
-_IGNORED_AT_EDGES = ' \t\ufeff"'  # a file that is pasted in brings its byte order mark, which hides a quote
 
 
 def drop_labels(raw: RawTable, names: list[str], given: Sequence[Row] | None) -> None:
     """Leave out labels and copies of the header. The `given` labels, if any, were skipped at the caller's word."""
-    pasted_at = _drop_repeated_headers(raw, names)
+    pasted_at = drop_repeated_headers(raw, names)
     labels = _drop_label_rows(raw, pasted_at) if given is None else given
-    _drop_repeated_labels(raw, labels, pasted_at - len(labels) if given is None else pasted_at)
+    drop_repeated_labels(raw, labels, pasted_at - len(labels) if given is None else pasted_at)
 
 
 def _drop_label_rows(raw: RawTable, pasted_at: Ints) -> list[Row]:
@@ -128,60 +125,3 @@ def _note_labels(raw: RawTable, labels: list[Row], data: Sample) -> None:
     else:
         rows = f"{counted(len(labels), 'row')} of labels, from line {first.line} ({shown})"
         raw.notices.add("label_rows", f"Left out {rows}. {remedy}")
-
-
-def _drop_repeated_headers(raw: RawTable, names: list[str]) -> Ints:
-    """Leave out the rows that repeat the header's `names`, with a warning. Return the rows that came after them.
-
-    In a file with no header, the "names" are data, and may well recur. So they must be unlike the other rows.
-    """
-    none = np.array([], dtype=np.int64)
-    copies = _copies(raw, names, _rows_that_mention(raw, names))
-    if not len(copies) or raw.lines is None:
-        return none
-    kept = np.ones(raw.rows, dtype=bool)
-    kept[copies] = False
-    header = Row(0, 0, names)
-    data = Sample([text_row(raw, int(index)) for index in np.flatnonzero(kept)[:SAMPLE_ROWS]])
-    are_rare_words = len(header.values) > 1 and 3 * len(copies) <= raw.rows and not data.fitting(header)
-    if not (data.without_labels().clashing(header) or are_rare_words):
-        return none
-    where = f"{counted(len(copies), 'time')}, first on line {raw.lines[copies[0]]}"
-    raw.notices.add("repeated_header", f"The header is repeated {where}. The copies were left out.")
-    raw.keep_rows(kept)
-    return np.unique(copies - np.arange(len(copies)))
-
-
-def _drop_repeated_labels(raw: RawTable, labels: Sequence[Row], starts: Ints) -> None:
-    """Leave out copies of the `labels` that came with a repeated header, at the rows `starts`."""
-    if not labels or not len(starts):
-        return
-    kept = np.ones(raw.rows, dtype=bool)
-    for label in labels:
-        starts = _copies(raw, label.cells, starts[(starts >= 0) & (starts < raw.rows)])
-        kept[starts] = False
-        starts = starts + 1
-    raw.keep_rows(kept)
-
-
-def _rows_that_mention(raw: RawTable, names: list[str]) -> Ints:
-    """The rows that could be the header, going by one column. That is all that a clean file pays for the search."""
-    columns = zip(names, raw.columns.values(), strict=True)
-    searchable = [(name, cells) for name, cells in columns if name and pa.types.is_string(cells.type)]
-    if not searchable:
-        return np.array([], dtype=np.int64)
-    name, cells = min(searchable, key=lambda column: (is_figure(column[0]), column[1].nbytes))
-    return np.flatnonzero(_as_bools(pc.match_substring(cells, name)))
-
-
-def _copies(raw: RawTable, texts: Sequence[str], rows: Ints) -> Ints:
-    """Those of the `rows` whose cells are `texts`."""
-    for text, cells in zip(texts, raw.columns.values(), strict=False):
-        if len(rows):
-            found = pc.utf8_trim(cells.take(rows).cast(pa.string()).fill_null(""), _IGNORED_AT_EDGES)
-            rows = rows[_as_bools(pc.equal(found, pa.scalar(text.strip(_IGNORED_AT_EDGES))))]
-    return rows
-
-
-def _as_bools(flags: pa.ChunkedArray) -> Bools:
-    return np.asarray(flags.fill_null(False), dtype=bool)

@@ -8,8 +8,7 @@ import pyarrow as pa
 from gainwood.errors import counted
 from gainwood.table.numbers import UNITS, NumberReadings, is_number, shared_unit
 from gainwood.table.raw import RawTable
-from gainwood.table.readers.likeness import Row
-from gainwood.table.readers.records import spell
+from gainwood.table.readers.rows import Row, text_row
 from gainwood.table.text import Distinct, fold_name, narrow
 
 _TOTAL = re.compile(
@@ -18,13 +17,6 @@ _TOTAL = re.compile(
 )
 _MOST_FOOTNOTES = 10
 _ROWS_TO_SUM_ON_SUSPICION = range(4, 10_000)  # fewer add up by chance; more take time
-
-
-def text_row(raw: RawTable, index: int) -> Row:
-    """One of the table's rows, as trimmed text."""
-    values = (cells[index].as_py() for cells in raw.columns.values())
-    line = 0 if raw.lines is None else int(raw.lines[index])
-    return Row(line, line, ["" if value is None else spell(value).strip() for value in values])
 
 
 def drop_totals_row(raw: RawTable, may_be_first: bool) -> None:

@@ -10,6 +10,7 @@ from gainwood.table.readers.arrow import add_columns, add_levels, is_flat, is_or
 from gainwood.table.text import clean
 
 _UNNAMED_PANDAS_INDEX = "__index_level_"
+_DELTA_ENCODINGS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
 _BATCH_ROWS = 2**17
 _MOST_DELTA_BATCH_ROWS = 256
 _FEWEST_DELTA_BATCH_ROWS = 16  # fewer would make an ordinary large file crawl
@@ -34,12 +35,13 @@ def _read(content: pa.Buffer, limits: Limits) -> RawTable:
     limits.check_unpacked(sum(chunk.total_uncompressed_size for chunk in chunks))
 
     # As a dictionary, a long text repeated a million times costs its length once. Delta encodings can't be read so.
-    delta = {c.path_in_schema for c in chunks if {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"} & set(c.encodings)}
+    delta = {chunk.path_in_schema for chunk in chunks if _DELTA_ENCODINGS.intersection(chunk.encodings)}
     texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"} - delta
     flat = [field.name for field in fields if is_flat(field.type)]
     shared = [name for name in flat if name in texts]
     file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=shared, coerce_int96_timestamp_unit=_INT96_UNIT)
-    batches, size = [], 0
+    batches = []
+    size = 0
     for batch in file.iter_batches(_delta_batch_rows(groups, limits) if delta else _BATCH_ROWS, columns=flat):
         batch.validate(full=True)
         size += sum(map(_unpacked_size, batch.columns))

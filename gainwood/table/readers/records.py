@@ -1,33 +1,24 @@
-"""Tables of Python values: JSON bodies, JSON files and JSON Lines."""
+"""Tables in the shapes of JSON: bodies, files and JSON Lines."""
 
 import re
-from collections.abc import Iterable, Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
 import jiter
 import numpy as np
-import pyarrow as pa
 
 from gainwood.errors import InvalidInput, quote
 from gainwood.limits import Limits
-from gainwood.table.numbers import POINT_OR_THOUSANDS, DecimalMark
+from gainwood.table.numbers import DecimalMark
 from gainwood.table.options import ReadOptions
-from gainwood.table.raw import FileLayout, RawTable, check_unique
-from gainwood.table.readers.decoding import decode
-from gainwood.table.text import clean, label_text
+from gainwood.table.raw import FileLayout, RawTable, check_length, check_unique
+from gainwood.table.readers.decoding import as_utf8
+from gainwood.table.readers.values import to_arrow
+from gainwood.table.text import clean
 
 _SHAPES = "Send a row object, a list of them, or an object of equally long lists."
 _JSON_LINES_START = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")  # an object on one line, and then another
-_ARROW_TYPES = (
-    ({str}, pa.string()),
-    ({bool}, pa.bool_()),
-    ({int}, pa.int64()),
-    ({int, float}, pa.float64()),
-    ({datetime}, pa.timestamp("us")),
-    ({timedelta}, pa.duration("us")),
-)
 
 
 def parse_json(content: bytes, subject: str = "The body") -> Any:
@@ -41,7 +32,7 @@ def parse_json(content: bytes, subject: str = "The body") -> Any:
 
 def read_json_file(content: bytes, options: ReadOptions, limits: Limits) -> RawTable:
     """Read JSON Lines, or one JSON value: a list of rows, an object of columns, or a single row."""
-    text = decode(content, options.encoding).encode(errors="replace")
+    text = as_utf8(content, options.encoding)
     encoding = options.encoding or "utf-8"
     if _JSON_LINES_START.match(text):
         limits.check_table(text.count(b"\n"), 1)
@@ -100,9 +91,7 @@ def read_records(data: Any, options: ReadOptions, limits: Limits) -> RawTable:
     for name, cells in data.items():
         if not isinstance(cells, list):
             raise InvalidInput("invalid_table", f"Column {quote(name)} is not a list. {_SHAPES}")
-        if len(cells) != rows:
-            detail = f"Column {quote(name)} has {len(cells)} cells, but the first column has {rows}. {_SHAPES}"
-            raise InvalidInput("invalid_table", detail)
+        check_length(name, len(cells), rows, _SHAPES)
     check_unique([clean(name) for name in data])
     raw = RawTable({}, rows)
     for name, cells in data.items():
@@ -147,32 +136,3 @@ def _add_column(raw: RawTable, name: str, cells: list[Any], decimal: DecimalMark
         raw.nested[name] = next(row for row, cell in enumerate(cells) if isinstance(cell, dict | list))
         cells = [None] * len(cells)
     raw.columns[name] = to_arrow(cells, decimal)
-
-
-def to_arrow(cells: Sequence[Any], decimal: DecimalMark | None) -> pa.ChunkedArray:
-    """Python values as an Arrow column.
-
-    Cells of one type keep it. Mixed ones become text, to be read as a CSV's would be.
-    """
-    kinds = set(map(type, cells)) - {type(None)}
-    for accepted, arrow_type in _ARROW_TYPES:
-        if kinds <= accepted:
-            try:
-                return pa.chunked_array([pa.array(cells, arrow_type)])
-            except (OverflowError, pa.ArrowInvalid):
-                break
-    texts = [None if cell is None else spell(cell, decimal) for cell in cells]
-    return pa.chunked_array([pa.array(texts, pa.string())])
-
-
-def spell(cell: Any, decimal: DecimalMark | None = None) -> str:
-    """A Python value as the text that a CSV would hold, with `decimal` as its decimal mark."""
-    if isinstance(cell, date):
-        return cell.isoformat()
-    text = label_text(cell)
-    if not isinstance(cell, float):
-        return text
-    # A real 1.234 must not be taken for a thousand.
-    if re.fullmatch(POINT_OR_THOUSANDS, text):
-        text += "0"
-    return text.replace(".", decimal or ".")

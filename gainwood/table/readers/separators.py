@@ -1,13 +1,12 @@
 """Find a text file's separator from its first rows."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import takewhile
 from typing import NamedTuple
 
 from gainwood.table.figures import is_figure
 from gainwood.table.numbers import is_number
-from gainwood.table.readers.likeness import Row
+from gainwood.table.readers.rows import Row, commonest_width
 
 SEPARATORS = "\t;|,"  # in order of preference: a comma is the likeliest to be part of a cell
 
@@ -63,12 +62,6 @@ def _table_score(rows: list[Row]) -> _TableScore:
     start = min(widths.index(usual_width), first_run)
     balance = sum(1 if width > 1 else -2 for width in widths[start:])
     return _TableScore(balance, widths.count(usual_width))
-
-
-def commonest_width(widths: Iterable[int]) -> int:
-    """The width that occurs most often; in a tie, the wider."""
-    counts = Counter(widths)
-    return max(counts, key=lambda width: (counts[width], width))
 
 
 def _starts_run(widths: list[int], start: int) -> bool:

@@ -13,8 +13,9 @@ from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileFormat, FileLayout, RawTable
 from gainwood.table.readers.grid import build_table
-from gainwood.table.readers.layout import HEAD_ROWS, Header, Row, find_header
-from gainwood.table.readers.records import to_arrow
+from gainwood.table.readers.layout import Header, find_header, head_length
+from gainwood.table.readers.rows import Row
+from gainwood.table.readers.values import to_arrow
 from gainwood.table.text import fold_name, label_text
 
 
@@ -105,9 +106,9 @@ def _read_sheet(book: Workbook, name: str, sheet: Sheet, options: ReadOptions, l
     notices = Notices()
     notices.extend(book.notices)
     # The header is found before merged cells are filled, when a merged title is still one cell.
-    top_rows = rows[: HEAD_ROWS + (options.header_row or 0)]
+    top_rows = rows[: head_length(options)]
     head = [Row(line, line, [_heading(cell) for cell in row]) for line, row in enumerate(top_rows, 1)]
-    header = find_header(head, options.header_row, notices, options.first_data_row)
+    header = find_header(head, options, notices)
     # In text, a cell past the last name may be a stray separator's. In a sheet it can only be a column with no name.
     header = replace(header, names=header.names + [""] * (len(rows[0]) - len(header.names)))
     body = rows[header.last_line :]

@@ -1,23 +1,22 @@
 """Read a column by a stored schema. Nothing is guessed, so a row's values never depend on the other rows."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Bools, Floats
 from gainwood.errors import quote, quote_some
 from gainwood.notices import Notice
+from gainwood.table.casts import plain_numbers, with_one_spelling
 from gainwood.table.clocks import clock_seconds, ticks_as_seconds
 from gainwood.table.dates import DateOrder, DateReadings, to_milliseconds
-from gainwood.table.numbers import DecimalMark, NumberReadings, plain_numbers, without_missing_numbers
+from gainwood.table.numbers import DecimalMark, NumberReadings, without_missing_numbers
 from gainwood.table.options import ReadOptions
 from gainwood.table.periods import as_plain_dates
-from gainwood.table.quantities import STATISTICAL_MISSING, Quantities, with_one_spelling
+from gainwood.table.quantities import Quantities, are_statistical_gaps
 from gainwood.table.raw import RawTable
-from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.schema import FULL_READING, Column, ColumnSchema
 from gainwood.table.text import (
     BOOLEANS,
     Distinct,
@@ -59,7 +58,7 @@ def _at_once(cells: pa.ChunkedArray, schema: ColumnSchema) -> Floats | None:
         # A tree that has not learned from times takes a duration's ticks, as it did when it was fitted.
         return ticks_as_seconds(cells) if schema.is_clock else plain_numbers(cells.cast(pa.int64()))
     values = plain_numbers(cells)
-    if values is None and schema.reading == 2 and (found := with_one_spelling(cells)):
+    if values is None and schema.reading == FULL_READING and (found := with_one_spelling(cells)):
         unit, numbers = found
         return numbers if unit.parts <= schema.full_unit.parts else None
     return values
@@ -68,9 +67,9 @@ def _at_once(cells: pa.ChunkedArray, schema: ColumnSchema) -> Floats | None:
 def _distinct(cells: pa.ChunkedArray, schema: ColumnSchema, options: ReadOptions) -> Distinct:
     """A column's texts, less those that mean missing in a column that was read as this one was."""
     texts = Distinct.of(cells, options.missing_values)
-    if schema.type != "categorical" or schema.reading == 2:
+    if schema.type != "categorical" or schema.reading == FULL_READING:
         texts = texts.without_markers()
-    return texts.without(matches(texts.narrowed, STATISTICAL_MISSING)) if schema.reading == 2 else texts
+    return texts.without(are_statistical_gaps(texts)) if schema.reading == FULL_READING else texts
 
 
 def _expected_mark(raw: RawTable, schema: ColumnSchema) -> DecimalMark | None:
@@ -95,11 +94,11 @@ def _from_text(
     cells = _distinct(raw.columns[name], schema, options)
     column = Column(schema, np.empty(0))
     if schema.type == "date":
-        texts = as_plain_dates(cells.lowered) if schema.reading == 2 else cells.lowered
+        texts = as_plain_dates(cells.lowered) if schema.reading == FULL_READING else cells.lowered
         per_text = _dates(raw, name, cells, DateReadings.of(texts), options.date_order or schema.date_order)
         note_short_years(column, cells, texts, per_text)
     else:
-        if schema.reading == 2:
+        if schema.reading == FULL_READING:
             readings = NumberReadings.of(_bare_numbers(raw, name, cells, column))
         else:
             readings = NumberReadings.of(cells.narrowed, schema.unit)
@@ -116,8 +115,8 @@ def _bare_numbers(raw: RawTable, name: str, cells: Distinct, column: Column) -> 
     """The texts without the column's unit and their marks. A unit that training never showed is an error."""
     unit = column.schema.full_unit
     quantities = Quantities.of(cells.narrowed)
-    was_stray = [other.parts <= set(column.schema.stray_units) for other in quantities.units]
-    is_foreign = quantities.in_another_unit(unit) & ~np.array([*was_stray, False])[quantities.unit_of_text]
+    was_stray = quantities.with_unit_among(set(column.schema.stray_units))
+    is_foreign = quantities.in_another_unit(unit) & ~was_stray
     if is_foreign.any():
         known = f"in {quote(unit)}" if unit.parts else "with no unit"
         complaint = f"has another unit than the tree's numbers, which are {known}. Convert it."
@@ -134,19 +133,25 @@ def _numbers(
 
     Other cells and columns can raise a doubt, which is an error, but they never choose a value.
     """
-    other_mark: DecimalMark = "." if mark == "," else ","
-    doubtful = readings.ambiguous
-    if not readings.only(other_mark).any():
-        if mark is None:
-            points_are_unsure = raw.may_group_by_points and not readings.only(".").any()
-            doubtful &= matches(cells.narrowed, ".*,.*") | points_are_unsure
-        else:
-            mark_is_sure = is_stated or raw.is_comma_separated
-            doubtful &= not mark_is_sure and raw.decimal_marks == {other_mark}
+    doubtful = readings.ambiguous & _is_mark_in_doubt(raw, cells, readings, mark, is_stated)
     if doubtful.any():
         raise raw.cell_error("ambiguous_number", name, cells.first(doubtful), AMBIGUOUS_NUMBER)
     only_reading = np.fmin(readings.with_point, readings.with_comma)  # fmin passes over NaN
     return np.where(readings.ambiguous, readings.read(mark or "."), only_reading)
+
+
+def _is_mark_in_doubt(
+    raw: RawTable, cells: Distinct, readings: NumberReadings, mark: DecimalMark | None, is_stated: bool
+) -> Bools | bool:
+    """Whether there is reason not to read a text such as 1,250 with `mark`: for all texts, or for each."""
+    other_mark: DecimalMark = "." if mark == "," else ","
+    if readings.only(other_mark).any():
+        return True
+    if mark is None:
+        points_are_unsure = raw.may_group_by_points and not readings.only(".").any()
+        return points_are_unsure or matches(cells.narrowed, ".*,.*")
+    mark_is_sure = is_stated or raw.is_comma_separated
+    return not mark_is_sure and raw.decimal_marks == {other_mark}
 
 
 def _dates(raw: RawTable, name: str, cells: Distinct, readings: DateReadings, order: DateOrder | None) -> Floats:
@@ -211,11 +216,3 @@ def _typed_like(schema: ColumnSchema, texts: list[str]) -> list[Label]:
         return list(texts)
     typed = (BOOLEANS.get(text.lower(), number_label(text)) for text in texts)
     return [text if label is None else label for text, label in zip(texts, typed, strict=True)]
-
-
-def group_lookalikes(categories: Sequence[Label]) -> dict[str, list[str]]:
-    """Categories by what is left of them without case, width and a final full stop."""
-    groups = defaultdict(list)
-    for text in map(label_text, categories):
-        groups[fold_category(text)].append(text)
-    return groups

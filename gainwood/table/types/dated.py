@@ -13,7 +13,7 @@ from gainwood.table.clocks import ticks_as_seconds
 from gainwood.table.dates import DAY, ROUGHLY_A_DATE, DateOrder, DateReadings, format_date, to_milliseconds
 from gainwood.table.periods import are_seasons, as_plain_dates
 from gainwood.table.raw import RawTable
-from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.schema import BASIC_READING, FULL_READING, Column, ColumnSchema
 from gainwood.table.text import Distinct, matches
 from gainwood.table.types.faults import MOSTLY, date_order_error, note_strays
 
@@ -35,7 +35,7 @@ def of_texts(raw: RawTable, name: str, cells: Distinct, stated_order: DateOrder 
     order, doubtful = _date_order(readings, stated_order)
     seconds = readings.read(order or "dmy")
     is_respelled = not texts.equals(cells.lowered)
-    schema = ColumnSchema(name, "date", date_order=order, reading=2 if is_respelled else 1)
+    schema = ColumnSchema(name, "date", date_order=order, reading=FULL_READING if is_respelled else BASIC_READING)
     column = _date_column(schema, cells.spread(to_milliseconds(seconds)))
     column.is_respelled = is_respelled
     note_strays(column, raw, name, cells, np.isnan(seconds))

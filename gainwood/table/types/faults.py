@@ -1,5 +1,7 @@
-"""The errors and warnings about cells that both ways of typing a column give."""
+"""The errors and warnings about a column's cells, however its type was settled."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +12,8 @@ from gainwood.notices import Notice
 from gainwood.table.dates import DateReadings
 from gainwood.table.quantities import Quantities
 from gainwood.table.raw import RawTable
-from gainwood.table.schema import Column
-from gainwood.table.text import Distinct
+from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.text import Distinct, fold_category, label_text
 
 MOSTLY = 0.8  # the share of its cells that makes a column numbers or dates
 AMBIGUOUS_NUMBER = 'could have a decimal mark or a thousands mark. Set decimal to "." or ",".'
@@ -19,6 +21,7 @@ _MAYBE_EITHER_FIRST = 'could have the day or the month first. Set date_order to 
 _MAYBE_YEAR_FIRST = (
     'could have the year first. If it does, write years with four digits; if not, set date_order to "dmy" or "mdy".'
 )
+_MOST_LOOKALIKES = 10_000  # beyond this, a column is free text and near twins are no news
 _FIX_STRAY = "Fix the cell, or list it in missing_values."
 
 
@@ -64,3 +67,16 @@ def note_marks(column: Column, cells: Distinct, quantities: Quantities, is_marke
             f"Column {quote(column.name)}: {count} with a bound, a flag or a minus mark read as numbers, {example}."
         )
         column.notices.append(Notice("marked_numbers", message, column.name))
+
+
+def lookalike_notices(schema: ColumnSchema) -> Iterator[Notice]:
+    """A warning for each group of categories that differ only in case, width or a final full stop."""
+    if len(schema.categories) > _MOST_LOOKALIKES:
+        return
+    groups = defaultdict(list)
+    for text in map(label_text, schema.categories):
+        groups[fold_category(text)].append(text)
+    for texts in groups.values():
+        if len(texts) > 1:
+            message = f"Column {quote(schema.name)}: {quote_some(texts)} look alike, but stay separate categories."
+            yield Notice("similar_categories", message, schema.name)

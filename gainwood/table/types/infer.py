@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.table.options import ReadOptions
-from gainwood.table.quantities import STATISTICAL_MISSING
+from gainwood.table.quantities import are_statistical_gaps
 from gainwood.table.raw import RawTable
-from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.schema import FULL_READING, Column, ColumnSchema
 from gainwood.table.text import BOOLEANS, Distinct, Label, is_among, matches, number_label
 from gainwood.table.types import dated
 from gainwood.table.types.numeric import Numeric
@@ -47,8 +47,8 @@ def as_categories(raw: RawTable, name: str, options: ReadOptions) -> Column:
 def as_labels(raw: RawTable, name: str, options: ReadOptions) -> Column:
     """A column of quantities, times or months as categories, as typed. What was missing among them stays so."""
     cells = Distinct.of(raw.columns[name], options.missing_values).without_markers()
-    column = _categories(raw, name, cells.without(matches(cells.narrowed, STATISTICAL_MISSING)))
-    column.schema = replace(column.schema, reading=2)
+    column = _categories(raw, name, cells.without(are_statistical_gaps(cells)))
+    column.schema = replace(column.schema, reading=FULL_READING)
     return column
 
 
