@@ -116,11 +116,11 @@ class RawTable:
         return InvalidInput(code, f"{self.place(column, row)}: {quote(text)} {complaint}")
 
 
-def check_unique(names: Sequence[str]) -> None:
+def check_unique(names: Sequence[str], remedy: str = "Give each its own name.") -> None:
     """Refuse column names of which any is repeated."""
     for name, count in Counter(names).items():
         if count > 1:
-            raise InvalidInput("repeated_column", f"{count} columns are named {quote(name)}. Give each its own name.")
+            raise InvalidInput("repeated_column", f"{count} columns are named {quote(name)}. {remedy}")
 
 
 def check_length(name: str, length: int, rows: int, remedy: str) -> None:

@@ -13,7 +13,7 @@ from gainwood.table.numbers import EXACT_WHOLES
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.schema import Column, ColumnSchema, ColumnType
-from gainwood.table.text import Label, clean, fold_name
+from gainwood.table.text import Label, clean, fold_breaks, fold_name
 from gainwood.table.types.conform import conform
 from gainwood.table.types.faults import lookalike_notices
 from gainwood.table.types.infer import as_categories, as_labels, infer
@@ -54,9 +54,9 @@ class Table:
         self.rows = raw.rows
         self.names = list(raw.columns)
         self.notices: Notices = raw.notices
-        self._missing = {
-            self.find(name, "missing_by_column"): texts for name, texts in options.missing_by_column.items()
-        }
+        self._missing: dict[str, list[str]] = {}
+        for name, texts in options.missing_by_column.items():
+            self._missing.setdefault(self.find(name, "missing_by_column"), []).extend(texts)
         self._numeric = {self.find(name, "numeric") for name in options.numeric}
         self.categorical = {self.find(name, "categorical") for name in options.categorical}
         self._levels = {self.find(name, "ordered"): levels for name, levels in options.ordered.items()}
@@ -74,10 +74,11 @@ class Table:
                 raise InvalidInput("conflicting_options", detail)
 
     def match(self, name: str) -> str | None:
-        """The column with this name, exactly or else regardless of case, width and outer spaces."""
+        """The column with this name, exactly or else regardless of case, width, outer spaces and line ends."""
         if (exact := clean(name)) in self.raw.columns:
             return exact
         alike = self._by_folded_name.get(fold_name(name), [])
+        alike = [other for other in alike if fold_breaks(other) == fold_breaks(exact)] or alike
         if len(alike) > 1:
             detail = f"{quote(name)} could be any of the columns {quote_some(alike)}. Spell it exactly."
             raise InvalidInput("ambiguous_column", detail)

@@ -44,8 +44,12 @@ def narrow(text: str) -> str:
 
 def fold_name(name: str) -> str:
     """The name without case, width and outer spaces, for loose matching."""
-    # A browser sends each line break in a field as CR LF.
-    return unicodedata.normalize("NFKC", name).strip().casefold().replace("\r\n", "\n").replace("\r", "\n")
+    return fold_breaks(unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def fold_breaks(text: str) -> str:
+    """The text with LF for each line break. A browser sends any in a field as CR LF, whatever the file has."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fold_category(text: str) -> str:

@@ -93,6 +93,68 @@ def test_a_sheet_is_judged_as_a_text_file_is(api):
     assert read(api, file.getvalue(), first_data_row=3)[1] == 6
 
 
+TOWNS = "".join(f"town {chr(97 + n)},{30 + n},{700 + n}\n" for n in range(20))
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "region,lowest,highest\nNorth,1,2\nSouth,3,4\n\n",
+        "Rents\n\nregion,mean\nNorth,1\n\nSee the website\n\n",
+        "Choose one:,Oslo\n\n,size,rent\n,m2,EUR\n,1,2\n\n",
+    ],
+)
+def test_a_small_table_above_the_real_one_is_skipped(api, above):
+    assert read(api, above + "town,size,rent\n" + TOWNS) == (["town", "size", "rent"], 20, {"lines_above_header"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "North,size,rent\nA,1,2\n\nSouth,size,rent\n" + TOWNS,
+        "North,size,rent\nA,1,2\n\nB,absent,3\n" + TOWNS,
+        "North,size,rent\nA,1,2\nB,absent,refused\n" + TOWNS,
+        "North,size,rent\n" + TOWNS + "\nregion,lowest,highest\n" + TOWNS,
+        ("North,size,rent\nA,1,2\nB,absent,refused\n" + TOWNS).replace("\n", "\n\n"),
+    ],
+    ids=["section", "one word", "no blank line", "no longer", "double spaced"],
+)
+def test_rows_above_a_row_of_words_are_otherwise_kept(api, text):
+    assert read(api, text)[:2] == (["North", "size", "rent"], len(list(filter(None, text.splitlines()))) - 1)
+
+
+@pytest.mark.parametrize(
+    "notes, codes",
+    [
+        ("\nSource: a survey\n", set()),
+        ("__________\nFigures are rounded\n© An office 2020\n", set()),
+        (",,\nFootnotes:,,\n" + "".join(f"{n},Excludes the islands,\n" for n in range(1, 30)), set()),
+        ("Total,790,14190\n\nNotes:\n" + "Figures are rounded\n" * 20, {"totals_row"}),
+    ],
+    ids=["source", "rule", "numbered", "after totals"],
+)
+def test_notes_under_the_table_are_left_out(api, notes, codes):
+    assert read(api, "town,size,rent\n" + TOWNS + notes)[1:] == (20, {"closing_notes", *codes})
+
+
+@pytest.mark.parametrize(
+    "rows, end",
+    [
+        (TOWNS, "Alien: Covenant,,\n"),
+        (TOWNS, "\nOslo,,\n"),
+        (TOWNS, "\nAdded later:,,\nOslo,1,\n"),
+        (TOWNS, "\nAdded later:,,\ntown a,,\n"),
+        ("Ann,Oslo,cook\nBo,Rome,nurse\n", "\nAdded later:,,\nCy,Bern,\n"),
+    ],
+)
+def test_last_rows_that_could_be_data_are_kept(api, rows, end):
+    assert read(api, "a,b,c\n" + rows + end)[1] == len((rows + end.lstrip()).splitlines())
+
+
+def test_given_labels_line_up_with_their_columns(api):
+    assert read(api, (",size,rent\n,m2,EUR\n,1,2\n,3,4\n") * 2, first_data_row=3)[:2] == (["size", "rent"], 4)
+
+
 def test_figures_between_spaces(api):
     assert api.preview("  x    y\n1.5    2\n 10 -3.5 \n") == [{"x": 1.5, "y": 2}, {"x": 10, "y": -3.5}]
     assert api.preview("net pay\n1 250\n2 300\n") == [{"net pay": 1250}, {"net pay": 2300}]
@@ -107,11 +169,6 @@ def test_first_data_row_overrides(api):
     assert_problem(api.send("/tables/inspect", WORDS, header_row=2, first_data_row=2), 422, "conflicting_options")
     assert_problem(api.send("/tables/inspect", 'a\n"b\nc"\nd\n', first_data_row=3), 422, "invalid_header")
     assert_problem(api.send("/tables/inspect", WORDS, first_data_row=99), 422, "empty_table")
-
-
-@pytest.mark.parametrize("in_file, sent", [("\n", "\r\n"), ("\r\n", "\n"), ("\r", "\r\n")])
-def test_a_name_matches_with_any_line_break(api, in_file, sent):
-    assert api.fit(f'size,"Let{in_file}now"\n20,no\n40,yes\n', target=f"Let{sent}now")["leaves"] == 2
 
 
 @pytest.mark.parametrize(

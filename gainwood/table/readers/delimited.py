@@ -10,14 +10,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from gainwood.arrays import Ints
 from gainwood.errors import InvalidInput, counted
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.readers.decoding import SET_ENCODING, as_utf8, decode
-from gainwood.table.readers.grid import build_table, overflow_error
+from gainwood.table.readers.grid import Grid, build_table, overflow_error
 from gainwood.table.readers.layout import Header, find_header, head_length
 from gainwood.table.readers.quoting import checked_rows, is_plainly_quoted, split_rows
 from gainwood.table.readers.rows import Row
@@ -52,23 +51,26 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     line_count = _count_lines(content) - header.last_line
     limits.check_table(line_count, len(header.names))
 
-    body = [row for row in rows if row.line > header.last_line and row.filled]
-    body_start = sum(len(line[0]) for line in islice(_LINE.finditer(content), header.last_line))
-    width = len(body[0].cells) if body else 0
-    is_regular = len(header.names) <= width <= 2 * len(header.names) + 10
-    is_regular &= not (separator == " " and _ALIGNING_SPACE.search(content))
-    blank_lines: list[int] = []
-    grid = _read_regular(content, body_start, delimiter, width, line_count) if is_regular else None
-    if grid is not None:
-        lines = np.arange(line_count) + header.last_line + 1
-    else:
-        grid, lines, blank_lines = _read_irregular(decode(content), delimiter, header, notices)
-    file = FileLayout("csv", options.encoding or "utf-8", separator, header.line)
-    raw = build_table(header, grid, lines, file, notices)
-    if blank_lines := blank_lines + raw.blank_lines:
+    width = next((len(row.cells) for row in rows if row.line > header.last_line and row.filled), 0)
+    grid = _read_regular(content, header, delimiter, width, line_count)
+    short_lines: list[int] = []
+    if grid is None:
+        grid, short_lines = _read_irregular(decode(content), delimiter, header, notices)
+    raw = build_table(header, grid, FileLayout("csv", options.encoding or "utf-8", separator, header.line), notices)
+    _note_short_rows(raw, short_lines)
+    if raw.blank_lines:
         last_line = header.last_line + line_count - _empty_lines_at_end(content)
-        raw.blank_lines = [line for line in blank_lines if line <= last_line]
+        raw.blank_lines = [line for line in raw.blank_lines if line <= last_line]
     return raw
+
+
+def _note_short_rows(raw: RawTable, short_lines: list[int]) -> None:
+    """Warn of the padded rows that were kept as data. Labels and notes are often short, and are no loss."""
+    if not short_lines or raw.lines is None:
+        return
+    if len(kept := np.intersect1d(short_lines, raw.lines)):
+        cause = f"{counted(len(kept), 'row')}, first on line {kept[0]}, had fewer cells than the header."
+        raw.notices.add("short_rows", f"{cause} The cells lacking at the end were read as missing.")
 
 
 def _empty_lines_at_end(content: bytes) -> int:
@@ -107,8 +109,12 @@ def _count_lines(content: bytes) -> int:
     return ended_lines if content[-1] == end else ended_lines + 1
 
 
-def _read_regular(content: bytes, start: int, separator: str, width: int, lines: int) -> list[pa.ChunkedArray] | None:
-    """The columns from byte `start` on, read by Arrow; `None` unless each line is one row of `width` cells."""
+def _read_regular(content: bytes, header: Header, separator: str, width: int, lines: int) -> Grid | None:
+    """The grid under the header, read by Arrow; `None` unless each of so many `lines` is one row of `width` cells."""
+    widest = 2 * len(header.names) + 10  # past this, trailing separators would cost more than the columns
+    if not len(header.names) <= width <= widest or (separator == " " and _ALIGNING_SPACE.search(content)):
+        return None
+    start = sum(len(line[0]) for line in islice(_LINE.finditer(content), header.last_line))
     body = pa.py_buffer(content)[start:]
     if content.find(b'"', start) >= 0 and not is_plainly_quoted(body, separator):
         return None
@@ -124,15 +130,13 @@ def _read_regular(content: bytes, start: int, separator: str, width: int, lines:
         )
     except ValueError:
         return None
-    return table.columns if table.num_rows == lines else None
+    return Grid.under(header, table.columns, lines) if table.num_rows == lines else None
 
 
-def _read_irregular(
-    text: str, separator: str, header: Header, notices: Notices
-) -> tuple[list[pa.ChunkedArray], Ints, list[int]]:
-    """The columns under the header, the line that each row starts on, and the blank lines, read by the csv module.
+def _read_irregular(text: str, separator: str, header: Header, notices: Notices) -> tuple[Grid, list[int]]:
+    """The grid under the header, read by the csv module, and the lines of its short rows.
 
-    Blank rows and comments are skipped, short rows are padded with a warning, and long ones are an error.
+    Blank rows and comments are skipped, short rows are padded, and long ones are an error.
     """
     width = len(header.names)
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -152,12 +156,8 @@ def _read_irregular(
             padded.append([*row.cells[:width], *padding])
         for column, cells in zip(chunks, zip(*padded, strict=True), strict=True):
             column.append(pa.array([cell or None for cell in cells], pa.string()))
-    if short_lines:
-        message = (
-            f"{counted(len(short_lines), 'row')}, first on line {short_lines[0]}, had fewer cells than the header."
-        )
-        notices.add("short_rows", f"{message} The cells lacking at the end were read as missing.")
-    return [pa.chunked_array(column, pa.string()) for column in chunks], np.array(lines, dtype=np.int64), blank_lines
+    columns = [pa.chunked_array(column, pa.string()) for column in chunks]
+    return Grid(columns, np.array(lines, dtype=np.int64), blank_lines), short_lines
 
 
 def _data_rows(rows: Iterator[Row], header: Header, blank_lines: list[int], notices: Notices) -> Iterator[Row]:

@@ -1,5 +1,8 @@
 """From the grid under a header to a table of named columns."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,27 +10,45 @@ import pyarrow.compute as pc
 from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput
 from gainwood.notices import Notices
-from gainwood.table.raw import FileLayout, RawTable, check_unique
+from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.readers.labels import drop_labels
 from gainwood.table.readers.layout import Header
-from gainwood.table.readers.margins import drop_totals_row
+from gainwood.table.readers.margins import drop_closing_notes, drop_totals_row
+from gainwood.table.readers.names import name_columns
+from gainwood.table.readers.rows import Row
 
 
-def build_table(
-    header: Header, grid: list[pa.ChunkedArray], lines: Ints, file: FileLayout, notices: Notices
-) -> RawTable:
-    """Name the grid's columns, and leave out what isn't data: empty unnamed columns, blank rows, labels and totals."""
-    _check_no_overflow(header, grid, lines)
-    kept = [at for at, name in enumerate(header.names[: len(grid)]) if name or _filled(grid[at]).any()]
-    names = [header.names[at] or f"column_{at + 1}" for at in kept]
-    check_unique(names)
-    columns = {name: grid[at] for name, at in zip(names, kept, strict=True)}
-    raw = RawTable(columns, len(lines), file, lines, notices=notices)
+@dataclass(frozen=True)
+class Grid:
+    """The cells under a header, column by column."""
+
+    columns: list[pa.ChunkedArray]
+    lines: Ints  # where each row starts in the file
+    blank_lines: list[int] = field(default_factory=list)  # those that the reader has already skipped
+
+    @classmethod
+    def under(cls, header: Header, columns: list[pa.ChunkedArray], rows: int) -> "Grid":
+        """A grid with a row on each line after the header."""
+        return cls(columns, np.arange(rows) + header.last_line + 1)
+
+
+def build_table(header: Header, grid: Grid, file: FileLayout, notices: Notices) -> RawTable:
+    """Name the grid's columns. Leave out what isn't data: empty unnamed columns, blank rows, labels, notes, totals."""
+    _check_no_overflow(header, grid)
+    named = zip(header.names, grid.columns, strict=False)
+    kept = [position for position, (name, cells) in enumerate(named) if name or _filled(cells).any()]
+    # The columns go by their positions at first, since the labels under the header may be needed to name them.
+    columns = {str(position): grid.columns[position] for position in kept}
+    raw = RawTable(columns, len(grid.lines), file, grid.lines, notices=notices)
     has_content = _rows_with_content(raw)
-    raw.blank_lines = lines[~has_content].tolist()
+    raw.blank_lines = grid.blank_lines + grid.lines[~has_content].tolist()
     raw.keep_rows(has_content)
+    labels: Sequence[Row] = ()
     if header.line:
-        drop_labels(raw, [header.names[at] for at in kept], header.labels)
+        given = None if header.labels is None else [row.only(kept) for row in header.labels]
+        labels = drop_labels(raw, [header.names[position] for position in kept], given)
+    raw.columns = dict(zip(name_columns(header, kept, labels, raw), raw.columns.values(), strict=True))
+    drop_closing_notes(raw)
     drop_totals_row(raw, may_be_first=header.labels is None)
     return raw
 
@@ -41,12 +62,12 @@ def overflow_error(header: Header, row: int, line: int, cells: int) -> InvalidIn
     )
 
 
-def _check_no_overflow(header: Header, grid: list[pa.ChunkedArray], lines: Ints) -> None:
+def _check_no_overflow(header: Header, grid: Grid) -> None:
     """Refuse a grid with a filled cell to the right of the header's last name."""
-    for position in reversed(range(len(header.names), len(grid))):
-        if (filled := _filled(grid[position])).any():
+    for position in reversed(range(len(header.names), len(grid.columns))):
+        if (filled := _filled(grid.columns[position])).any():
             row = int(filled.argmax())
-            raise overflow_error(header, row, int(lines[row]), position + 1)
+            raise overflow_error(header, row, int(grid.lines[row]), position + 1)
 
 
 def _filled(cells: pa.ChunkedArray) -> Bools:

@@ -31,27 +31,33 @@ _STAND_IN = re.compile(  # what is written where a value is lacking
 )
 
 
-def drop_labels(raw: RawTable, names: list[str], given: Sequence[Row] | None) -> None:
-    """Leave out labels and copies of the header. The `given` labels, if any, were skipped at the caller's word."""
+def drop_labels(raw: RawTable, names: list[str], given: Sequence[Row] | None) -> Sequence[Row]:
+    """Leave out labels and copies of the header, and return the labels.
+
+    The `given` labels, if any, were already skipped at the caller's word.
+    """
     pasted_at = drop_repeated_headers(raw, names)
-    labels = _drop_label_rows(raw, pasted_at) if given is None else given
-    drop_repeated_labels(raw, labels, pasted_at - len(labels) if given is None else pasted_at)
+    if given is not None:
+        drop_repeated_labels(raw, given, pasted_at)
+        return given
+    labels = _drop_label_rows(raw, names, pasted_at)
+    drop_repeated_labels(raw, labels, pasted_at - len(labels))
+    return labels
 
 
-def _drop_label_rows(raw: RawTable, pasted_at: Ints) -> list[Row]:
+def _drop_label_rows(raw: RawTable, names: list[str], pasted_at: Ints) -> list[Row]:
     """Leave out the rows of labels or units at the top, with a warning, and return them.
 
     A row is data if any of its cells fits its column. Rows that don't fit, above a row of labels, are labels too.
     """
     rows = [text_row(raw, index) for index in range(min(raw.rows, _MOST_LABEL_ROWS + SAMPLE_ROWS))]
-    names = list(raw.columns)
     for count in range(min(_MOST_LABEL_ROWS, len(rows) - _FEWEST_DATA_ROWS), 0, -1):
         labels = rows[:count]
         pasted = {int(start) + offset for start in pasted_at[:SAMPLE_ROWS] for offset in range(count)}
         label_cells = [label.cells for label in labels]
         below = enumerate(rows[count:], count)
         data = Sample([row for index, row in below if index not in pasted or row.cells not in label_cells])
-        if any(_is_data(row, data) for row in labels):
+        if any(map(data.could_include, labels)):
             continue
         if _signs_of_labels(labels[-1], names, data) >= _SIGNS_OF_LABELS:
             _note_labels(raw, labels, data)
@@ -61,11 +67,6 @@ def _drop_label_rows(raw: RawTable, pasted_at: Ints) -> list[Row]:
             message = f"Line {labels[0].line} is unlike the rows below it, but was kept as data."
             raw.notices.add("label_row_kept", f"{message} If it holds labels, set first_data_row to {rows[1].line}.")
     return []
-
-
-def _is_data(row: Row, data: Sample) -> bool:
-    """Whether any cell fits. A year is a figure like any other here, since no row is lost by that."""
-    return any(map(data.holds_figures, row.figures)) or bool(data.fitting(row))
 
 
 def _signs_of_labels(row: Row, names: list[str], data: Sample) -> int:

@@ -55,6 +55,10 @@ class Sample:
         """Where the row has a figure among figures, or a word or a kind of code that its column has too."""
         return {at for at in row.values.keys() - self._periods(row) if self._fits(row, at)}
 
+    def could_include(self, row: Row) -> bool:
+        """Whether any of the row's cells fits. A year is a figure like any other here, since no row is lost by that."""
+        return any(map(self.holds_figures, row.figures)) or bool(self.fitting(row))
+
     def _fits(self, row: Row, at: int) -> bool:
         if at in row.figures:
             return any(at in other.figures for other in self.rows)

@@ -1,13 +1,14 @@
-"""Rows at a table's edges that aren't data: totals, and the footnotes after them."""
+"""Rows at a table's edges that aren't data: totals, footnotes, and the notes that close a publication."""
 
 import re
 
 import numpy as np
 import pyarrow as pa
 
-from gainwood.errors import counted
+from gainwood.errors import counted, quote
 from gainwood.table.numbers import UNITS, NumberReadings, is_number, shared_unit
 from gainwood.table.raw import RawTable
+from gainwood.table.readers.likeness import SAMPLE_ROWS, Sample
 from gainwood.table.readers.rows import Row, text_row
 from gainwood.table.text import Distinct, fold_name, narrow
 
@@ -15,8 +16,55 @@ _TOTAL = re.compile(
     r"((grand|sub) ?)?(total[set]?|totaal|sum|summe|summa|suma|somme|gesamt(summe|ergebnis)?|insgesamt)\b.*"
     r"|all|overall|razem|toplam|yhteensä|celkem|összesen|i alt|итого|всего|合計|総計|総数|計|合计|总计|합계"
 )
+_RULE = re.compile(r"_{5,}|-{5,}|={5,}")
 _MOST_FOOTNOTES = 10
+_MOST_CLOSING_NOTES = 100
+_MOST_TEXTS_IN_A_NOTE = 2  # its mark and its words, which a merge may repeat across the row
 _ROWS_TO_SUM_ON_SUSPICION = range(4, 10_000)  # fewer add up by chance; more take time
+
+
+def drop_closing_notes(raw: RawTable) -> None:
+    """Leave out the sources and notes under a table of figures, with a warning.
+
+    They open with a rule, or with a blank line and a lone cell such as `Source:`, and no row from there on is like
+    the data. A table of words alone keeps them, since its rows can't be told from notes.
+    """
+    starts = [index for index in _rows_set_apart(raw) if _opens_notes(text_row(raw, index))]
+    if not starts:
+        return
+    data = Sample([text_row(raw, index) for index in range(min(starts[0], SAMPLE_ROWS))])
+    if not any(map(data.holds_figures, range(len(raw.columns)))):
+        return
+    from_the_end = reversed(range(starts[0], raw.rows))
+    last_data_row = next((index for index in from_the_end if not _could_be_note(text_row(raw, index), data)), 0)
+    if (start := next((index for index in starts if index > last_data_row), None)) is None:
+        return
+    first = text_row(raw, start)
+    notes = f"{counted(raw.rows - start, 'row')} of notes, from line {first.line} ({quote(first.opening)})"
+    raw.notices.add("closing_notes", f"Left out {notes}. If they are data, remove that line.")
+    raw.keep_rows(np.arange(raw.rows) < start)
+
+
+def _rows_set_apart(raw: RawTable) -> list[int]:
+    """Those of the last rows that follow a blank line or are a rule. That is all that a clean file pays for."""
+    if raw.lines is None or len(raw.columns) < 2:
+        return []
+    first = max(raw.rows - _MOST_CLOSING_NOTES, 1)
+    blank_lines = set(raw.blank_lines)
+    first_cells = next(iter(raw.columns.values()))[first:].to_pylist()
+    return [
+        index
+        for index, (line, cell) in enumerate(zip(raw.lines[first:].tolist(), first_cells, strict=True), first)
+        if line - 1 in blank_lines or (isinstance(cell, str) and _RULE.fullmatch(cell))
+    ]
+
+
+def _opens_notes(row: Row) -> bool:
+    return len(row.filled) == 1 and (row.is_note or bool(_RULE.fullmatch(row.opening)))
+
+
+def _could_be_note(row: Row, data: Sample) -> bool:
+    return len(set(row.values.values())) <= _MOST_TEXTS_IN_A_NOTE and not data.could_include(row)
 
 
 def drop_totals_row(raw: RawTable, may_be_first: bool) -> None:

@@ -1,16 +1,26 @@
-"""Guess where the header is, by telling it from what may stand above it: titles, notes and an export's details."""
+"""Guess where the header is, by telling it from what may stand above it: titles, notes, details and small tables."""
 
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from gainwood.table.readers.likeness import Sample
 from gainwood.table.readers.rows import Row, commonest_width
 
 _LONGEST_PREAMBLE = 40
 _SIGNS_OF_A_PREAMBLE = 3
+_TIMES_LONGER = 4  # than a table above it, for a table to be the one that was meant
 
 
 def header_index(rows: list[Row]) -> int:
-    """Guess which row is the header: the first that is no title, unless a later one ends a preamble.
+    """Guess which row is the header: that of the first table, unless a much longer one follows it."""
+    first = _first_header_index(rows)
+    for index in _indices_after(first, rows):
+        if _heads_longer_table(rows[first:index], rows[index], rows[index + 1 :]):
+            return index
+    return first
+
+
+def _first_header_index(rows: list[Row]) -> int:
+    """The first row that is no title, unless a later one ends a preamble.
 
     A preamble is what an export writes above its table, such as `Account:,1234`. Its lines have several cells,
     so they look at first like the table's own rows.
@@ -18,10 +28,15 @@ def header_index(rows: list[Row]) -> int:
     width = _table_width(rows)
     last = len(rows) - 1
     first = next((index for index in range(last) if not _is_title(rows[index], rows[index + 1], width)), last)
-    for index in range(first + 1, min(last, first + _LONGEST_PREAMBLE)):
+    for index in _indices_after(first, rows):
         if rows[index].span >= width and _ends_preamble(rows[first:index], rows[index], Sample(rows[index + 1 :])):
             return index
     return first
+
+
+def _indices_after(first: int, rows: list[Row]) -> range:
+    """Where a later header could be: not too far down, and with a row under it."""
+    return range(first + 1, min(len(rows) - 1, first + _LONGEST_PREAMBLE))
 
 
 def _table_width(rows: list[Row]) -> int:
@@ -48,8 +63,34 @@ def _ends_preamble(above: list[Row], row: Row, data: Sample) -> bool:
     if not _could_be_header(row, above[0], data):
         return False
     stands_out = bool(data.without_labels().clashing(row)) or (bool(data.novel(row)) and not data.fitting(row))
-    is_set_apart = row.line > above[-1].last_line + 1
-    return stands_out + is_set_apart + _signs_of_notes(above, row, data) >= _SIGNS_OF_A_PREAMBLE
+    return stands_out + _is_set_apart(row, above[-1]) + _signs_of_notes(above, row, data) >= _SIGNS_OF_A_PREAMBLE
+
+
+def _heads_longer_table(above: list[Row], row: Row, below: list[Row]) -> bool:
+    """Whether the rows `above` are a small table of their own, such as a summary, and `row` heads a much longer one.
+
+    A blank line must part them, and `row` must name two or more columns of figures. A section of one table is headed
+    so too, but keeps to the same columns under the same names.
+    """
+    if not _is_set_apart(row, above[-1]) or not any(other.figures for other in above[1:]):
+        return False
+    needed = _TIMES_LONGER * len(above)
+    has_gap = any(_is_set_apart(later, earlier) for earlier, later in pairwise(below[:needed]))
+    if len(below) < needed or has_gap:
+        return False
+    data = Sample(below).without_labels()
+    figure_columns = data.clashing(row)
+    if len(figure_columns) < 2 or row.is_comment or not data.could_be_named_by(row):
+        return False
+    has_other_names = all(row.values[at] != other.values.get(at) for other in above for at in figure_columns)
+    filled_above = {at for other in above for at in other.filled}
+    has_other_columns = any(data.is_full(at) for at in set(range(row.span)) - filled_above)
+    return has_other_names or has_other_columns
+
+
+def _is_set_apart(row: Row, previous: Row) -> bool:
+    """Whether a blank line stands between them."""
+    return row.line > previous.last_line + 1
 
 
 def _could_be_header(row: Row, top: Row, data: Sample) -> bool:

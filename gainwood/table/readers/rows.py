@@ -49,6 +49,11 @@ class Row:
         """The positions that hold a number, a quantity, a time or a date."""
         return {at for at, text in self.values.items() if is_figure(text)}
 
+    def only(self, positions: Iterable[int]) -> "Row":
+        """The row with just these cells. One past its end is blank."""
+        cells = [self.cells[position] if position < len(self.cells) else "" for position in positions]
+        return Row(self.line, self.last_line, cells)
+
     @property
     def is_note(self) -> bool:
         """Whether the row opens like `Account:`, `Source: a survey` or a comment."""

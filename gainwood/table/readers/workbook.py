@@ -5,14 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileFormat, FileLayout, RawTable
-from gainwood.table.readers.grid import build_table
+from gainwood.table.readers.grid import Grid, build_table
 from gainwood.table.readers.layout import Header, find_header, head_length
 from gainwood.table.readers.rows import Row
 from gainwood.table.readers.values import to_arrow
@@ -114,9 +112,9 @@ def _read_sheet(book: Workbook, name: str, sheet: Sheet, options: ReadOptions, l
     body = rows[header.last_line :]
     limits.check_table(len(body), len(header.names))
     _fill_merges(rows, merges, header)
-    grid = [to_arrow([_cell(row[position]) for row in body], options.decimal) for position in range(len(rows[0]))]
+    columns = [to_arrow([_cell(row[position]) for row in body], options.decimal) for position in range(len(rows[0]))]
     file = FileLayout(book.format, header_row=header.line, sheet=name, sheets=tuple(book.names))
-    return build_table(header, grid, np.arange(len(body)) + header.last_line + 1, file, notices)
+    return build_table(header, Grid.under(header, columns, len(body)), file, notices)
 
 
 def _merges_with_values(sheet: Sheet) -> Iterator[Merge]:
