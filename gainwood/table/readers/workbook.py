@@ -5,16 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileFormat, FileLayout, RawTable
-from gainwood.table.readers.grid import build_table
-from gainwood.table.readers.layout import HEAD_ROWS, Header, Row, find_header
-from gainwood.table.readers.records import to_arrow
+from gainwood.table.readers.grid import Grid, build_table
+from gainwood.table.readers.layout import Header, find_header, head_length
+from gainwood.table.readers.rows import Row
+from gainwood.table.readers.values import to_arrow
 from gainwood.table.text import fold_name, label_text
 
 
@@ -105,17 +104,17 @@ def _read_sheet(book: Workbook, name: str, sheet: Sheet, options: ReadOptions, l
     notices = Notices()
     notices.extend(book.notices)
     # The header is found before merged cells are filled, when a merged title is still one cell.
-    top_rows = rows[: HEAD_ROWS + (options.header_row or 0)]
+    top_rows = rows[: head_length(options)]
     head = [Row(line, line, [_heading(cell) for cell in row]) for line, row in enumerate(top_rows, 1)]
-    header = find_header(head, options.header_row, notices, options.first_data_row)
+    header = find_header(head, options, notices)
     # In text, a cell past the last name may be a stray separator's. In a sheet it can only be a column with no name.
     header = replace(header, names=header.names + [""] * (len(rows[0]) - len(header.names)))
     body = rows[header.last_line :]
     limits.check_table(len(body), len(header.names))
     _fill_merges(rows, merges, header)
-    grid = [to_arrow([_cell(row[position]) for row in body], options.decimal) for position in range(len(rows[0]))]
+    columns = [to_arrow([_cell(row[position]) for row in body], options.decimal) for position in range(len(rows[0]))]
     file = FileLayout(book.format, header_row=header.line, sheet=name, sheets=tuple(book.names))
-    return build_table(header, grid, np.arange(len(body)) + header.last_line + 1, file, notices)
+    return build_table(header, Grid.under(header, columns, len(body)), file, notices)
 
 
 def _merges_with_values(sheet: Sheet) -> Iterator[Merge]:
