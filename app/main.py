@@ -15,6 +15,7 @@ from app.api.metrics import Metrics
 from app.api.prefix import Prefix
 from app.api.resources import open_resources
 from app.api.sites import Sites
+from app.api.swagger import STATIC_URL, swagger_page
 from app.api.upgrades import decline_upgrades
 from app.settings import Settings
 from gainwood import __version__
@@ -41,13 +42,13 @@ def create_app(settings: Settings) -> FastAPI:
         version=__version__,
         description=_DESCRIPTION.strip(),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
-        static_url="/docs/static",
-        swagger_ui_oauth2_redirect_url="/docs/oauth2-redirect",
-        swagger_ui_parameters={"validatorUrl": None},
+        static_url=STATIC_URL,
         separate_input_output_schemas=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # `Gateway` counts and logs requests
     )
+    app.add_route("/docs", swagger_page, include_in_schema=False)
     add_routes(app)
     paths = [getattr(route, "path", "/") for route in app.routes]
     prefix = Prefix(settings.root_path, paths) if settings.root_path else None

@@ -79,17 +79,20 @@ def _add_schemas(schemas: Schema) -> None:
         request = schemas[f"{name}Request"]
         # Stated defaults would be sent back by generated clients, and sending a size option turns `auto` off.
         for field in request["properties"].values():
-            if (default := field.pop("default", None)) not in (None, []):
+            if (default := field.pop("default", None)) not in (None, [], {}):
                 field["description"] = f"{field.get('description', '')} Default: {str(default).lower()}.".strip()
         fields = {option: _as_field(request["properties"][option]) for option in options.model_fields}
         for option in options.taking(dict) - options.taking(list):
             description = f"{fields[option]['description']} An object is sent as JSON text."
             fields[option] = {"type": "string", "title": fields[option]["title"], "description": description}
+        properties = {"file": _FILE} | {option: field for option, field in fields.items() if option != "joint"}
+        required = ["file" if option == "data" else option for option in request.get("required", [])]
+        shown_first = {option: properties[option] for option in ("file", *required)}
         schemas[f"{name}Form"] = {
             "title": f"{name}Form",
             "type": "object",
-            "properties": {"file": _FILE} | {option: field for option, field in fields.items() if option != "joint"},
-            "required": ["file" if option == "data" else option for option in request.get("required", [])],
+            "properties": shown_first | properties,
+            "required": required,
             "additionalProperties": False,
         }
     del schemas["HTTPValidationError"], schemas["ValidationError"]
