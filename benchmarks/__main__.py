@@ -1,18 +1,26 @@
-"""Run the speed benchmarks. Each result replaces its row in docs/speed.md, and the chart is drawn from those rows."""
+"""Run the speed benchmarks. As each suite ends, its rows in docs/speed.md are replaced and the chart is redrawn."""
 
 import argparse
+import re
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
+from importlib.metadata import version
 from pathlib import Path
+from platform import machine, python_version
 
-from benchmarks import bands, fitting, formulas, knowledge, latency, measuring, report, scaling, serving
+from benchmarks import bands, chart, fitting, formulas, knowledge, latency, measuring, report, scaling, serving
 from benchmarks.results import Comparison, Figure
 from gainwood import GainwoodWarning
+from gainwood.threads import thread_count
 from gainwood.tree.warm_up import warm_up
+
+Suite = Callable[[], Iterator[Comparison | Figure]]
 
 
 def main() -> None:
-    suites: dict[str, Callable[[], Iterator[Comparison | Figure]]] = {
+    suites: dict[str, Suite] = {
         "million": fitting.million_rows,
         "library": fitting.library,
         "formulas": formulas.against_boosting,
@@ -35,12 +43,30 @@ def main() -> None:
     flags = parser.parse_args()
     warnings.simplefilter("ignore", GainwoodWarning)
     warm_up()
-    results = []
+    measured_on = _machine()
+    failed = []
     for name in flags.only or suites:
-        for result in suites[name]():
-            print(" | ".join(report.cells(result)), flush=True)
-            results.append(result)
-    report.publish_speed(results, keeps_other_rows=bool(flags.only))
+        try:
+            chart.draw(report.publish_suite(name, _run(suites[name]), measured_on))
+        except Exception:  # the other suites are still worth their half hour
+            traceback.print_exc()
+            failed.append(name)
+    if failed:
+        sys.exit(f"These suites failed, so their rows may be old. Run them again with --only {' '.join(failed)}")
+
+
+def _run(suite: Suite) -> Iterator[Comparison | Figure]:
+    """The suite's results. Each is printed as it comes, with its target if it missed that."""
+    for result in suite():
+        missed = f" | MISSED: {result.miss}" if result.miss else ""
+        print(" | ".join(report.as_row(result).values()) + missed, flush=True)
+        yield result
+
+
+def _machine() -> str:
+    processor, *_ = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [machine()]
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn", "lightgbm"))
+    return f"Measured on {thread_count()} cores of {processor}, with Python {python_version()}, {libraries}."
 
 
 if __name__ == "__main__":

@@ -1,74 +1,106 @@
-"""Results as the tables and the chart in the docs."""
+"""Results as the tables in the docs. Only measurements are published, never targets.
 
+`measured.json` holds each suite's latest rows, so that one suite can be measured again without the others. The page
+decides where they go: the rows of the suites that a marker names are put between it and the next closing marker.
+"""
+
+import json
 import re
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from platform import machine, python_version
-
-from matplotlib.figure import Figure as Canvas
+from typing import Self
 
 from benchmarks.results import Comparison, Figure
-from gainwood.threads import thread_count
+
+Row = dict[str, str]  # from a column's heading to its cell
 
 DOCS = Path(__file__).parents[1] / "docs"
-_MEASURED = re.compile(r"(?<=<!-- measured -->\n).*(?=<!-- /measured -->)", re.DOTALL)
-_COMPARISON_HEADER = ["Work", "Against", "Gainwood", "Other", "Ratio", "Target", "Accuracy or R² of the two"]
-_FIGURE_HEADER = ["Work", "Time", "Target"]
+RECORD = Path(__file__).with_name("measured.json")
+_PLACE = re.compile(r"(?P<start><!-- measured:?(?P<names>[\w -]*)-->\n).*?(?P<end><!-- /measured -->)", re.DOTALL)
+
+
+@dataclass
+class Measured:
+    """The published speed figures."""
+
+    machine: str
+    suites: dict[str, list[Row]]
+
+    @classmethod
+    def load(cls) -> Self:
+        return cls(**json.loads(RECORD.read_text()))
+
+    def save(self) -> None:
+        RECORD.write_text(json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
+
+    def rows(self, name: str) -> list[Row]:
+        """A suite's rows. Those of `measuring` that read a file go by the name `reading`."""
+        if name in ("measuring", "reading"):
+            return [row for row in self.suites["measuring"] if row["Work"].startswith("Read") == (name == "reading")]
+        return self.suites[name]
+
+    def filled_in(self, page: str) -> str:
+        """The page, with these figures between its markers."""
+        return _PLACE.sub(lambda place: _holding(place, self._text(place["names"].split())), page)
+
+    def _text(self, names: list[str]) -> str:
+        if names == ["machine"]:
+            return self.machine
+        rows = [row for name in names for row in self.rows(name)]
+        comparisons = [row for row in rows if "Against" in row]
+        figures = [row for row in rows if "Against" not in row]
+        return "\n\n".join(_table(kind) for kind in (comparisons, figures) if kind)
+
+
+def publish_suite(name: str, results: Iterable[Comparison | Figure], machine: str) -> Measured:
+    """Replace one suite's rows, in the record and then in docs/speed.md."""
+    rows = [as_row(result) for result in results]
+    measured = Measured.load()
+    measured.machine = machine
+    measured.suites[name] = rows
+    measured.save()
+    page = DOCS / "speed.md"
+    page.write_text(measured.filled_in(page.read_text()))
+    return measured
+
+
+def publish(page: str, text: str) -> None:
+    """Replace what stands between the page's two markers."""
+    path = DOCS / page
+    path.write_text(_PLACE.sub(lambda place: _holding(place, text), path.read_text()))
+
+
+def as_row(result: Comparison | Figure) -> Row:
+    if isinstance(result, Figure):
+        return {"Work": result.work, "Time": _amount(result.seconds, "s")}
+    row = {
+        "Work": result.work,
+        "Against": result.against,
+        "Gainwood": _amount(result.ours, result.unit),
+        "Other": _amount(result.theirs, result.unit),
+        "Ratio": f"{_number(result.ratio)}× as {result.quality}",
+    }
+    return row | {"Scores of the two": result.check} if result.check else row
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
 
 
-def publish(page: str, text: str) -> None:
-    """Replaces what stands between the page's two markers."""
-    path = DOCS / page
-    path.write_text(_MEASURED.sub(lambda _: text + "\n", path.read_text()))
+def _table(rows: list[Row]) -> str:
+    header = list(dict.fromkeys(heading for row in rows for heading in row))
+    return markdown_table(header, ([row.get(heading, "") for heading in header] for row in rows))
+
+
+def _holding(place: re.Match[str], text: str) -> str:
+    return f"{place['start']}{text}\n{place['end']}"
+
+
+def _number(value: float) -> str:
+    """Three significant digits, or all the whole ones."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
 def _amount(value: float, unit: str) -> str:
-    return (f"{value:,.0f}" if value >= 100 else f"{value:#.3g}") + ("" if unit == "/s" else " ") + unit
-
-
-def cells(result: Comparison | Figure) -> list[str]:
-    if isinstance(result, Figure):
-        missed = " (**missed**)" * (result.seconds > (result.at_most or result.seconds))
-        return [result.work, _amount(result.seconds, "s"), f"≤ {result.at_most} s{missed}" if result.at_most else ""]
-    ratio = f"{result.ratio:#.3g}× as {'much' if result.at_most else 'fast'}"
-    target = f"≤ {result.at_most}" if result.at_most else f"≥ {result.at_least}" if result.at_least else ""
-    amounts = _amount(result.ours, result.unit), _amount(result.theirs, result.unit)
-    return [result.work, result.against, *amounts, ratio, target + " (**missed**)" * (not result.is_met), result.check]
-
-
-def _machine() -> str:
-    processor, *_ = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [machine()]
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn", "lightgbm"))
-    return f"Measured on {thread_count()} cores of {processor}, with Python {python_version()}, {libraries}."
-
-
-def publish_speed(results: list[Comparison | Figure], keeps_other_rows: bool) -> None:
-    published = _published_rows() if keeps_other_rows else []
-    rows = [*published, *map(cells, results)]
-    comparisons = {(row[0], row[1]): row for row in rows if len(row) == len(_COMPARISON_HEADER)}.values()
-    figures = {row[0]: row for row in rows if len(row) == len(_FIGURE_HEADER)}.values()
-    tables = markdown_table(_COMPARISON_HEADER, comparisons), markdown_table(_FIGURE_HEADER, figures)
-    publish("speed.md", "\n\n".join([_machine(), *tables]))
-    _draw([row for row in comparisons if row[1] in ("scikit-learn", "MLServer")])
-
-
-def _published_rows() -> list[list[str]]:
-    (measured,) = _MEASURED.findall((DOCS / "speed.md").read_text())
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in measured.splitlines()]
-    return [row for row in rows if row and row[0] not in ("Work", "---")]
-
-
-def _draw(rows: list[list[str]]) -> None:
-    canvas = Canvas(figsize=(9, 0.3 * len(rows) + 1), layout="constrained")
-    axes = canvas.subplots()
-    labels = [work + " (against MLServer)" * (against == "MLServer") for work, against, *_ in rows]
-    ratios = [float(row[_COMPARISON_HEADER.index("Ratio")].split("×")[0]) for row in rows]
-    axes.bar_label(axes.barh(labels, ratios, color="#0072B2"), fmt="%.1f×", padding=4)
-    axes.set(xlabel="Times as fast as scikit-learn", ylim=(len(rows) - 0.4, -0.6))
-    axes.spines[["top", "right"]].set_visible(False)
-    canvas.savefig(DOCS / "images/speed.png", dpi=110)
+    return _number(value) + ("" if unit == "/s" else " ") + unit

@@ -27,8 +27,20 @@ class Comparison:
         return self.ours / self.theirs if self.at_most or self.unit == "/s" else self.theirs / self.ours
 
     @property
-    def is_met(self) -> bool:
-        return (self.at_least or 0) <= self.ratio <= (self.at_most or float("inf"))
+    def quality(self) -> str:
+        """What the ratio is of: ours is so many times as fast, as long or as much."""
+        if self.unit == "/s" or not self.at_most:
+            return "fast"
+        return "much" if self.unit == "MB" else "long"
+
+    @property
+    def miss(self) -> str | None:
+        """The target, if it was missed."""
+        if self.at_least and self.ratio < self.at_least:
+            return f"at least {self.at_least}×"
+        if self.at_most and self.ratio > self.at_most:
+            return f"at most {self.at_most}×"
+        return None
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,11 @@ class Figure:
     work: str
     seconds: float
     at_most: float | None = None
+
+    @property
+    def miss(self) -> str | None:
+        """The target, if it was missed."""
+        return f"at most {self.at_most} s" if self.at_most and self.seconds > self.at_most else None
 
 
 @dataclass(frozen=True)
