@@ -7,7 +7,21 @@ import { html } from "./kit/dom.js";
 import { counted, decimal, number, percent, span } from "./kit/format.js";
 import { askedResult, liveResult } from "./kit/result.js";
 import { warningList } from "./kit/warnings.js";
-import { card, checkbox, checkField, field, folded, form, grid, gridRow, hint, pair, row, submitButton, tiles } from "./kit/widgets.js";
+import {
+  card,
+  checkbox,
+  checkField,
+  field,
+  folded,
+  form,
+  grid,
+  gridRow,
+  hint,
+  pair,
+  row,
+  submitButton,
+  tiles,
+} from "./kit/widgets.js";
 import { LABELS } from "./kit/words.js";
 import { columnSelect, roleField } from "./study/controls.js";
 import { readingFields, roleFields } from "./study/fields.js";
@@ -39,9 +53,17 @@ export function inequalityView() {
   });
   result.id = "inequality-result";
 
-  const controls = form(() => result.run(),
-    row(field("Amounts", value), field("By group", group), roleField("weight"), roleField("cluster", "Households"), submitButton("Draw")),
-    folded(null, "More options", row(roleField("frequency"), checkField(LABELS.allow_negative, allowsNegative))));
+  const controls = form(
+    () => result.run(),
+    row(
+      field("Amounts", value),
+      field("By group", group),
+      roleField("weight"),
+      roleField("cluster", "Households"),
+      submitButton("Draw"),
+    ),
+    folded(null, "More options", row(roleField("frequency"), checkField(LABELS.allow_negative, allowsNegative))),
+  );
   controls.className = "card";
   addEventListener("file", () => result.clear());
   return viewOfTable((name) => `How unequal are the amounts in ${name}?`, controls, result, suggesting(value));
@@ -53,7 +75,9 @@ function suggesting(value) {
   return following(html("span"), (study) => {
     if (!study.table || study.file === suggestedFor) return;
     suggestedFor = study.file;
-    const amounts = columnsOf(study).filter(({ type }) => type === "numeric").map(({ name }) => name);
+    const amounts = columnsOf(study)
+      .filter(({ type }) => type === "numeric")
+      .map(({ name }) => name);
     value.value = amounts.find((name) => LIKE_AN_AMOUNT.test(name)) ?? amounts.at(-1) ?? value.value;
   });
 }
@@ -72,11 +96,18 @@ function describe(whole, { value, group, weight, frequency, cluster }) {
     warningList(whole.warnings.filter(({ code }) => code !== "no_sample_size")), // about a figure that isn't shown
     hint(how.join(" · ")),
     tiles(
-      { name: "Gini coefficient", figure: coefficient(whole.gini_coefficient), remark: `95% interval: ${span(whole.interval, coefficient)}` },
+      {
+        name: "Gini coefficient",
+        figure: coefficient(whole.gini_coefficient),
+        remark: `95% interval: ${span(whole.interval, coefficient)}`,
+      },
       { name: "The top 10% hold", figure: percent(whole.top_10_share), remark: "of the total" },
       { name: "Palma ratio", figure: number(whole.palma_ratio), remark: "the top 10% to the bottom 40%" },
-      { name: "Theil index", figure: number(whole.theil), remark: `Atkinson index ${number(whole.atkinson)}` }),
-    whole.groups ? byGroup(whole, value, group) : pair(card("Lorenz curve", lorenzChart(whole, [], value)), byFifth(whole)),
+      { name: "Theil index", figure: number(whole.theil), remark: `Atkinson index ${number(whole.atkinson)}` },
+    ),
+    whole.groups
+      ? byGroup(whole, value, group)
+      : pair(card("Lorenz curve", lorenzChart(whole, [], value)), byFifth(whole)),
   ];
 }
 
@@ -85,20 +116,30 @@ function lorenzChart(whole, groups, amounts) {
   const line = (name, { lorenz: { population_share, value_share } }, style) => ({
     name,
     style,
-    points: population_share.map((x, at) => ({ x, y: value_share[at], text: `${name}: the poorest ${percent(x)} hold ${percent(value_share[at])}` })),
+    points: population_share.map((x, at) => ({
+      x,
+      y: value_share[at],
+      text: `${name}: the poorest ${percent(x)} hold ${percent(value_share[at])}`,
+    })),
   });
   return lineChart({
     lines: [line("All rows", whole, 0), ...groups.map(({ group, style }) => line(nameOf(group), group, style))],
     x: { title: "Share of the population, poorest first", text: percent },
     y: { title: `Share of ${amounts}`, text: percent, room: 60 },
-    reference: [{ x: 0, y: 0 }, { x: 1, y: 1 }],
+    reference: [
+      { x: 0, y: 0 },
+      { x: 1, y: 1 },
+    ],
     caption: "On the straight line, all would hold the same.",
     height: 400,
   });
 }
 
 function byGroup(whole, amounts, column) {
-  const largest = whole.groups.filter(({ lorenz }) => lorenz).sort((a, b) => b.count - a.count).slice(0, GROUPS_AT_FIRST);
+  const largest = whole.groups
+    .filter(({ lorenz }) => lorenz)
+    .sort((a, b) => b.count - a.count)
+    .slice(0, GROUPS_AT_FIRST);
   const entries = whole.groups.map((group, index) => ({
     group,
     style: index + 1,
@@ -106,29 +147,55 @@ function byGroup(whole, amounts, column) {
   }));
   const curves = liveResult({
     request: () => entries.map(({ isDrawn }) => isDrawn.checked),
-    show: (areDrawn) => lorenzChart(whole, entries.filter((_, index) => areDrawn[index]), amounts),
+    show: (areDrawn) =>
+      lorenzChart(
+        whole,
+        entries.filter((_, index) => areDrawn[index]),
+        amounts,
+      ),
   });
   const lineOf = ({ group, isDrawn }) =>
-    gridRow([checkField(nameOf(group), isDrawn), number(group.count), number(group.mean, 4), coefficient(group.gini_coefficient), span(group.interval, coefficient)]);
-  const partOf = ([part, label]) => ({ label, size: whole.decomposition[part], text: coefficient(whole.decomposition[part]) });
+    gridRow([
+      checkField(nameOf(group), isDrawn),
+      number(group.count),
+      number(group.mean, 4),
+      coefficient(group.gini_coefficient),
+      span(group.interval, coefficient),
+    ]);
+  const partOf = ([part, label]) => ({
+    label,
+    size: whole.decomposition[part],
+    text: coefficient(whole.decomposition[part]),
+  });
   return pair(
     card("Lorenz curves", curves),
-    card(`By ${column}`,
+    card(
+      `By ${column}`,
       hint("Tick a group to draw its curve."),
       grid("Groups", [column, "Rows", "Mean", "Gini", "95% interval"], entries.map(lineOf), "groups"),
       html("h3", null, "Where the inequality lies"),
       bars(Object.entries(PARTS).map(partOf), whole.gini_coefficient),
-      hint("The three parts add up to the whole coefficient.")));
+      hint("The three parts add up to the whole coefficient."),
+    ),
+  );
 }
 
 function byFifth({ lorenz: { population_share: xs, value_share: ys } }) {
   const heldBy = (share) => {
-    const after = Math.max(xs.findIndex((x) => x >= share - 1e-12), 1);
+    const after = Math.max(
+      xs.findIndex((x) => x >= share - 1e-12),
+      1,
+    );
     const along = (share - xs[after - 1]) / (xs[after] - xs[after - 1]);
     return ys[after - 1] + along * (ys[after] - ys[after - 1]);
   };
-  return card("Share of the total", bars(FIFTHS.map((name, index) => {
-    const held = heldBy((index + 1) / FIFTHS.length) - heldBy(index / FIFTHS.length);
-    return { label: `${name} fifth`, size: held, text: percent(held) };
-  })));
+  return card(
+    "Share of the total",
+    bars(
+      FIFTHS.map((name, index) => {
+        const held = heldBy((index + 1) / FIFTHS.length) - heldBy(index / FIFTHS.length);
+        return { label: `${name} fifth`, size: held, text: percent(held) };
+      }),
+    ),
+  );
 }

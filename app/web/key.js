@@ -8,7 +8,12 @@ import { field, form, hint, row, submitButton } from "./kit/widgets.js";
 export function offerKey() {
   const place = byId("key");
   const toggle = byId("key-toggle");
-  const input = html("input", { type: "password", autocomplete: "off", pattern: "[ -~]*", title: "Half-width letters, digits and signs" });
+  const input = html("input", {
+    type: "password",
+    autocomplete: "off",
+    pattern: "[ -~]*",
+    title: "Half-width letters, digits and signs",
+  });
   const check = askedResult({
     request: () => input.value,
     show: async (key, signal) => {
@@ -25,7 +30,18 @@ export function offerKey() {
     toggle.ariaExpanded = String(isShown);
     if (isShown && wasHidden) input.focus();
   };
-  fill(place, form(() => check.run(), row(field("API key", input), submitButton("Use this key"), hint("It stays in this tab, and is sent only to this server.")), check));
+  fill(
+    place,
+    form(
+      () => check.run(),
+      row(
+        field("API key", input),
+        submitButton("Use this key"),
+        hint("It stays in this tab, and is sent only to this server."),
+      ),
+      check,
+    ),
+  );
   toggle.addEventListener("click", () => show(place.hidden));
   addEventListener("key-needed", () => show(true));
 }

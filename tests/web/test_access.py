@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.api import ROOMS
+from tests.web.tables import as_csv, flats
 
 
 def tab_to(user, selector):
@@ -15,60 +16,79 @@ def tab_to(user, selector):
 
 def test_by_keyboard_alone(visit):
     user = visit()
-    for control in ("#samples button:first-of-type", "#fit-form .primary", "#node-0"):
+    for control in ("#samples button:first-of-type", "#table-view .primary", "[data-node='0']"):
         expect(user.at(control)).to_be_visible()
+        user.waits()
         tab_to(user, control)
         user.page.keyboard.press("Enter")
-    for key in ("ArrowDown", "ArrowRight", "Enter"):
+    for key in ("ArrowRight", "ArrowDown", "Enter"):
         user.page.keyboard.press(key)
-    user.sees("#node", "6 rows where", "size > 27.5")
+    user.sees("#node", "5 rows where", "size <= 27.5", "autolock is 0")
+    expect(user.branch(2)).to_be_focused()
 
 
-def test_a_narrow_screen_never_scrolls_sideways(visit):
-    user = visit(width=360)
-    user.press("Wine cultivars")
-    user.sees("#reading-result", "178 rows")
-    widths = [user.page.evaluate("document.documentElement.scrollWidth")]
+def test_a_narrow_screen_never_scrolls_sideways_or_shrinks_text(visit):
+    def width():
+        user.waits()
+        return user.page.evaluate("document.documentElement.scrollWidth")
+
+    user = visit(width=380)
+    user.upload(as_csv(flats()))
+    user.sees("#columns", "district")
+    widths = {width()}
     user.fit()
-    for view, button, result in (("Scan", "Scan", "#scan-result"), ("Inequality", "Draw", "#inequality-result")):
-        user.press(view, "link")
+    assert user.branch(1).locator(".way > span").bounding_box()["height"] > 14
+    for tab in ("The model", "Try a case", "How good is it?", "Put it to work", "Stored trees"):
+        user.go(tab)
+        widths.add(width())
+    for view, button in (("Scan", "Scan"), ("Inequality", "Draw")):
+        user.go(view)
         user.press(button)
-        expect(user.at(f"{result} figure").first).to_be_visible()
-        widths.append(user.page.evaluate("document.documentElement.scrollWidth"))
-    user.press("Tree", "link")
-    user.sees("#node", "Cuts of")
-    assert {*widths, user.page.evaluate("document.documentElement.scrollWidth")} == {360}
+        expect(user.at("figure polyline:visible").first).to_be_visible()
+        widths.add(width())
+    assert widths == {380}
 
 
-def test_with_a_key(visit, serve):
+def test_a_key_is_confirmed_and_wipes_nothing(visit, serve):
+    def use_key(key):
+        user.field("API key").fill(key)
+        user.press("Use this key")
+
     user = visit(serve(api_keys="writer-key", read_keys="reader-key"))
-    user.sees("#samples-result [role=alert]", "needs an API key")
+    user.sees("#samples [role=alert]", "needs an API key")
     user.upload(ROOMS)
-    user.sees("#reading-result [role=alert]", "needs an API key")
-    user.field("API key").fill("reader-key")
-    user.press("Use this key")
+    user.sees("#reading [role=alert]", "needs an API key")
+    use_key("wrong-key")
+    user.sees("#key", "doesn't know that API key")
+    use_key("reader-key")
+    user.sees("#key", "takes this key")
     user.press("Fit")
-    user.sees("#fit-result [role=alert]", "A read key may not")
-    user.press("Key")
-    user.field("API key").fill("writer-key")
-    user.press("Use this key")
+    user.sees("#fit-status [role=alert]", "A read key may not", "Ask whoever runs this server")
+    user.go("Scan")
+    user.press("Scan")
+    user.sees("#scan-result", "size under 30")
+    use_key("writer-key")
+    user.sees("#key", "takes this key")
+    user.sees("#scan-result", "size under 30", "export GAINWOOD_KEY")
+    user.go("Table")
     user.fit()
-    curl = user.curl("#tree-heading")
+    curl = user.curl("#node")
     assert "$GAINWOOD_KEY" in curl and "writer-key" not in curl
 
 
 def test_users_text_stays_text(visit):
     markup = "<img src=x onerror=alert(1)>"
     user = visit()
-    user.upload(
-        ROOMS.replace("size", markup).replace("True", "<b>yes</b>").replace("true", "<b>yes</b>"), f"{markup}.csv"
-    )
-    user.sees("#preview", markup, "<b>yes</b>")
+    table = ROOMS.replace("size", markup).replace("floor", "__proto__").replace("True", "<b>yes</b>")
+    user.upload(table.replace("true", "<b>yes</b>"), f"{markup}.csv")
+    user.sees("#columns", markup, "__proto__", "<b>yes</b>")
     user.fit()
-    user.sees("#node", f"Cuts of {markup}")
-    user.press("Try a case")
-    user.press("Predict")
+    user.sees("#node .bars >> nth=1", markup)
+    user.go("Try a case")
     user.sees("#prediction", markup, "<b>yes</b>")
-    user.press("Stored trees", "link")
-    user.sees("#stored-result", markup)
+    user.go("Scan")
+    user.press("Scan")
+    user.sees("#scan-result", f"Cuts of {markup}")
+    user.go("Stored trees")
+    user.sees("#stored", markup)
     expect(user.at("main img, main b")).to_have_count(0)

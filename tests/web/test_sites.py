@@ -54,7 +54,8 @@ def test_behind_nginx_under_a_prefix(visit, proxy_port):
     header, _, rows = ROOMS.partition("\n")
     user.upload(f"{header}\n{rows * (2**21 // len(rows))}")  # past nginx's default limit
     tree = user.fit()
-    user.sees("#tree-heading .curl", f"{url}/trees")
+    user.go("Put it to work")
+    user.sees("#retraining", f"{url}/trees")
 
     user.press("API docs", "link")
     user.at("#operations-trees-list_trees button").first.click()

@@ -1,79 +1,149 @@
-"""Reading a table, scanning it and measuring its inequality, in a real browser."""
+"""Reading a table, and saying what is known of its columns."""
 
+import io
 import json
 import subprocess
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.support.api import ROOMS
+from tests.web.tables import as_csv, flats, loans
 
 JAPANESE = "地区,家賃,成約\n" + "101,52000,成約\n102,98000,空室\n103,61000,成約\n102,120000,空室\n" * 3
+
+
+def options_of(server, tree):
+    return server.get(f"/trees/{tree['id']}")["options"]
 
 
 def test_a_dropped_file_is_shown_as_read(visit):
     user = visit()
     carry = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'rooms.csv')); return held }"
-    user.page.dispatch_event(".drop", "drop", {"dataTransfer": user.page.evaluate_handle(carry, "Rooms\n" + ROOMS)})
-    user.sees("#reading-result", "13 rows and 4 columns", "header on line 2", "was skipped")
-    expect(user.at("#preview tbody tr")).to_have_count(13)
+    user.page.dispatch_event("main", "drop", {"dataTransfer": user.page.evaluate_handle(carry, "Rooms\n" + ROOMS)})
+    user.sees("#reading", "13 rows and 4 columns", "header on line 2", "was skipped")
+    user.unfold("First rows")
+    expect(user.at(".preview tbody tr")).to_have_count(13)
 
 
-def test_the_encoding_and_a_type_are_fixed_where_they_are_shown(visit, server):
+def test_an_error_speaks_the_pages_words_and_goes_when_put_right(visit, server):
     user = visit()
     user.upload(JAPANESE.encode("cp932"), "物件.csv")
-    user.sees("#reading-result [role=alert]", "not UTF-8")
-    user.field("Encoding").select_option("cp932")
-    user.field("Type of 地区").select_option("categorical")
-    user.sees("#preview th:first-child", "3 values")
-    user.field("Use 家賃").uncheck()
-    user.field("Decimal mark").select_option(".")  # which must undo neither
+    user.sees("#reading [role=alert]", "not UTF-8", "Set “Encoding”")
+    expect(user.at("#reading")).not_to_contain_text("cp1252")
+    user.press("Read as Japanese (Shift JIS)")
+    user.choose("Type of 地区", "categorical")
+    expect(user.at("[role=alert]")).to_have_count(0)
+    user.choose("Role of 家賃", "ignore")
+    user.choose("Decimal mark", ".")  # which must undo neither
     tree = user.fit()
-    user.sees("#node-0", "地区 is not 102")
+    user.sees("#model-tab .diagram", "地区 is not 102")
     assert [feature["name"] for feature in server.get(f"/trees/{tree['id']}")["features"]] == ["地区"]
 
 
-def test_a_column_that_looks_like_a_row_number_can_be_used(visit):
+def test_advice_leads_to_its_control(visit):
     user = visit()
-    user.upload("day,y\n" + "".join(f"{day},{day > 40}\n" for day in range(70)))
-    user.press("Fit")
-    user.sees("#fit-result [role=alert]", "Use every ticked column")
-    user.at("#fit-form summary").click()
-    user.field("Use every ticked column").check()
+    user.upload("Rooms\n" + ROOMS)
+    user.press("“Header row”")
+    expect(user.field("Header row")).to_be_focused()
+
+
+def test_a_doubtful_date_is_settled_by_a_button(visit):
+    user = visit()
+    user.upload("day,y\n01/02/2024,a\n03/04/2024,b\n")
+    user.sees("#reading", "day first or month first")
+    user.press("Read dates day first")
+    user.sees("#columns", "2024-02-01 to 2024-04-03")
+
+
+def test_types_and_the_target_outlast_a_change_of_header_row(visit):
+    user = visit()
+    user.upload(ROOMS)
+    user.choose("Type of floor", "categorical")
+    user.choose("Column to predict", "size")
+    user.unfold("Reading options")
+    user.enter("Header row", "0")
+    user.sees("#columns", "column_1")
+    user.enter("Header row", "")
+    expect(user.field("Type of floor")).to_have_value("categorical")
+    expect(user.field("Column to predict")).to_have_value("size")
+
+
+def test_sheets_are_chosen_by_name_and_a_header_may_have_a_line_break(visit):
+    workbook = io.BytesIO()
+    rooms = pd.read_csv(io.StringIO(ROOMS)).rename(columns={"rented": "rented\nor not", "floor": "floor\nnumber"})
+    with pd.ExcelWriter(workbook) as writer:
+        flats(20).to_excel(writer, sheet_name="Flats", index=False)
+        rooms.to_excel(writer, sheet_name="Rooms", index=False)
+    user = visit()
+    user.upload(workbook.getvalue(), "book.xlsx")
+    user.unfold("Reading options")
+    expect(user.field("Sheet").locator("option")).to_have_text(["automatic", "Flats", "Rooms"])
+    user.press("Read sheet “Rooms”")
+    user.sees("#reading", "13 rows")
+    user.choose("Role of floor", "ignore")
     user.fit()
-    user.sees("#node-0", "day <= 40.5")
+    user.sees("#tree-heading", "What predicts rented or not?", "without floor number")
 
 
-def test_a_scan(visit):
+def test_several_texts_can_mean_missing(visit):
     user = visit()
-    user.press("Rooms for rent")
-    user.press("Scan", "link")
-    user.field("Test against chance").check()
-    user.press("Scan")
-    user.sees("#scan-result .tiles", "size < 27.5", "0.677", "p-value")
-    expect(user.at("#scan-result figure").first).to_contain_text("Best: size < 27.5")
+    user.upload("a,b,y\nx,6,1\nBLANK,1,2\nnone given,2,3\n")
+    user.unfold("Reading options")
+    user.enter("Texts that mean missing", "BLANK, none given")
+    user.sees("#columns tbody tr:nth-child(1)", "2 missing")
+    user.unfold("Missing codes", "#columns tbody tr:nth-child(2)")
+    user.enter("Texts that mean missing in this column", "6")
+    user.sees("#columns tbody tr:nth-child(2)", "1 to 2 1 missing")
 
 
-def test_lorenz_curves_by_group(visit, server):
-    incomes = "region,income\n" + "".join(f"{'north' if n % 3 else 'south'},{n**2 + 50 * (n % 3)}\n" for n in range(60))
+def test_order_direction_and_costs_reach_the_fit(visit, server):
     user = visit()
-    user.upload(incomes)
-    user.press("Inequality", "link")
-    user.field("Amounts").select_option("region")
-    user.press("Draw")
-    user.sees("#inequality-result [role=alert]", "must hold numbers")
-    user.field("Amounts").select_option("income")
-    user.field("By group").select_option("region")
-    user.press("Draw")
-    expected = server.post("/inequality/gini", incomes, value="income", group="region")
-    user.sees("#inequality-result", *(f"{part['gini_coefficient']:.3f}" for part in (expected, *expected["groups"])))
-    expect(user.at(".legend span")).to_have_text(["All rows", "north", "south"])
+    user.upload(as_csv(loans()))
+    user.unfold("Order")
+    user.press("Move prime up")
+    user.press("Move prime up")
+    expect(user.at(".order li")).to_have_text(["↑↓prime", "↑↓fair", "↑↓poor"])
+    user.choose("Direction of grade", "increasing")
+    user.choose("Direction of income", "decreasing")
+    user.unfold("Cost of a miss")
+    user.enter("Missing “late” costs", "8")
+    options = options_of(server, user.fit())
+    assert options["ordered"] == {"grade": ["prime", "fair", "poor"]} and options["class_weight"] == {"late": 8}
+    assert (options["increasing"], options["decreasing"]) == (["grade"], ["income"])
+
+
+def test_a_role_is_said_once_for_every_view(visit, server):
+    user = visit()
+    user.upload(as_csv(flats().assign(month=[n // 40 for n in range(400)], w=2)))
+    user.choose("Role of w", "weight")
+    user.choose("Role of month", "time")
+    expect(user.field("Column to predict")).to_have_value("rent")
+    options = options_of(server, user.fit())
+    assert (options["weight"], options["time"]) == ("w", "month")
+    user.sees("#tree-heading", "R² on later rows")
+    user.go("Scan")
+    user.unfold("More options")
+    expect(user.field("Weights")).to_have_value("w")
+    user.go("Inequality")
+    expect(user.field("Weights")).to_have_value("w")
 
 
 def test_the_copied_curl_runs_whatever_the_names(visit, tmp_path):
-    name, file, target = "it's; $HOME.csv", ROOMS.replace("rented", "@`rented`;'"), "@`rented`;'"
-    (tmp_path / name).write_text(file)
+    name = "it's; $HOME.csv"
+    target = "@`rented`;'"
+    (tmp_path / name).write_text(ROOMS.replace("rented", target))
     user = visit()
-    user.upload(file, name)
+    user.upload(ROOMS.replace("rented", target), name)
     user.fit(target)
-    reply = subprocess.check_output(user.curl("#tree-heading"), shell=True, cwd=tmp_path)
-    assert (json.loads(reply)["target"], json.loads(reply)["leaves"]) == (target, 4)
+    user.go("Put it to work")
+    reply = json.loads(subprocess.check_output(user.curl("#retraining"), shell=True, cwd=tmp_path))
+    assert (reply["target"], reply["leaves"]) == (target, 4)
+
+
+def test_a_samples_curl_leaves_a_file_of_its_name_alone(visit, tmp_path):
+    (tmp_path / "iris.csv").write_text("mine")
+    user = visit()
+    user.press("Iris flowers")
+    reply = json.loads(subprocess.check_output(user.curl("#reading"), shell=True, cwd=tmp_path))
+    assert reply["table"]["rows"] == 150 and (tmp_path / "iris.csv").read_text() == "mine"

@@ -123,7 +123,10 @@ export class Run {
     const jobs = await Promise.all(this.#record.jobs.map((id) => ask({ path: `jobs/${id}`, method })));
     const active = jobs.find(isActive);
     if (active) {
-      this.#report(STAGES[active.stage] ?? active.stage, sum(jobs.map((job) => (isActive(job) ? job.progress : 1))) / jobs.length);
+      this.#report(
+        STAGES[active.stage] ?? active.stage,
+        sum(jobs.map((job) => (isActive(job) ? job.progress : 1))) / jobs.length,
+      );
       return null;
     }
     const treeIds = jobs.map((job) => job.tree_id).filter(Boolean);

@@ -55,13 +55,23 @@ function report(doing, share) {
 
 function describe({ treeId, failure, isUnsure }, fitAgain) {
   const status = (...content) =>
-    html("div", { class: "status" }, html("span", null, content), smallButton("Close", () => fill(bar)));
-  const doubt = isUnsure && ["The page lost touch with a fit, so a tree from it may yet appear under ", link("#/trees", "Stored trees"), ". "];
+    html(
+      "div",
+      { class: "status" },
+      html("span", null, content),
+      smallButton("Close", () => fill(bar)),
+    );
+  const doubt = isUnsure && [
+    "The page lost touch with a fit, so a tree from it may yet appear under ",
+    link("#/trees", "Stored trees"),
+    ". ",
+  ];
   if (treeId) {
     const shortfall = failure && "Formulas could not be tried, so it is a plain one. ";
     return status("The tree is ready. ", shortfall, doubt, link(`#/trees/${treeId}`, "See the tree"));
   }
-  if (failure) return [problem(failure.message, fitAgain && remedies(failure, { then: fitAgain })), doubt && status(doubt)];
+  if (failure)
+    return [problem(failure.message, fitAgain && remedies(failure, { then: fitAgain })), doubt && status(doubt)];
   return status(doubt || "The fit was cancelled. Nothing was stored.");
 }
 

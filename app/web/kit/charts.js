@@ -1,6 +1,6 @@
 // Line and bar charts. Lines differ by dashes as well as by Okabe and Ito's colours.
 
-import { fill, html, onWidth, styled, svg } from "./dom.js";
+import { breakable, fill, html, onWidth, styled, svg } from "./dom.js";
 import { number, shortened } from "./format.js";
 
 export const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"];
@@ -11,11 +11,15 @@ const PIXELS_OF_A_LETTER = 7;
 
 /** Each is {label, size, text}. A label may be an element. */
 export function bars(entries, longest = Math.max(...entries.map(({ size }) => size))) {
-  return html("div", { class: "bars" }, entries.map(({ label, size, text }) => [
-    html("span", null, label),
-    styled(html("i"), { width: `${(100 * Math.max(size, 0)) / (longest || 1)}%` }),
-    html("span", null, text),
-  ]));
+  return html(
+    "div",
+    { class: "bars" },
+    entries.map(({ label, size, text }) => [
+      html("span", null, typeof label === "string" ? breakable(label) : label),
+      styled(html("i"), { width: `${(100 * Math.max(size, 0)) / (longest || 1)}%` }),
+      html("span", null, text),
+    ]),
+  );
 }
 
 /**
@@ -36,16 +40,23 @@ export function lineChart({ lines, x, y, marks = [], reference, caption = "", he
     const plot = {
       width,
       height,
-      across: scale({ room: 64, ...x }, [...points, ...marks].map((point) => point.x), MARGIN.left, width - MARGIN.right),
+      across: scale(
+        { room: 64, ...x },
+        [...points, ...marks].map((point) => point.x),
+        MARGIN.left,
+        width - MARGIN.right,
+      ),
       up: scale({ room: 34, ...y }, heights, height - MARGIN.bottom, MARGIN.top),
     };
     const pointer = svg("g");
-    fill(picture,
+    fill(
+      picture,
       axes(plot, x.title, y.title),
       reference && svg("polyline", { points: trace(plot, reference), stroke: "#888" }),
       lines.map((line) => curve(plot, line)),
       marks.map((point) => mark(plot, point)),
-      pointer);
+      pointer,
+    );
     picture.onpointermove = ({ clientX, clientY }) => {
       const { left, top } = picture.getBoundingClientRect();
       const nearest = nearestPoint(plot, points, clientX - left, clientY - top);
@@ -71,7 +82,9 @@ function scale(axis, values, from, to) {
   const at = (value) => from + ((warp(value) - warp(low)) / (warp(high) - warp(low))) * (to - from);
   const ticks = axis.isLog ? logTicks(high) : roundTicks(low, high, Math.abs(to - from) / axis.room);
   // Enough digits to tell neighbouring ticks apart. Numbers of four digits may be years, and get no comma.
-  const digits = [3, 5, 8, 12].find((digits) => new Set(ticks.map((tick) => number(tick, digits))).size === ticks.length);
+  const digits = [3, 5, 8, 12].find(
+    (digits) => new Set(ticks.map((tick) => number(tick, digits))).size === ticks.length,
+  );
   const plain = (value) => (high < 10_000 ? number(value, digits).replace(",", "") : number(value, digits));
   return { at, ticks, text: axis.text ?? plain };
 }
@@ -86,7 +99,9 @@ function roundTicks(low, high, wanted) {
 
 function logTicks(high) {
   const multiples = high > 500 ? [1] : [1, 2, 5];
-  return [0, 1, 2, 3, 4, 5].flatMap((power) => multiples.map((times) => times * 10 ** power)).filter((tick) => tick <= high);
+  return [0, 1, 2, 3, 4, 5]
+    .flatMap((power) => multiples.map((times) => times * 10 ** power))
+    .filter((tick) => tick <= high);
 }
 
 function axes({ width, height, across, up }, titleAcross, titleUp) {
@@ -98,9 +113,14 @@ function axes({ width, height, across, up }, titleAcross, titleUp) {
       svg("text", { x: MARGIN.left - 6, y: up.at(tick) + 4, "text-anchor": "end" }, up.text(tick)),
     ]),
     across.ticks.map((tick) =>
-      svg("text", { x: across.at(tick), y: height - MARGIN.bottom + 17, "text-anchor": "middle" }, across.text(tick))),
+      svg("text", { x: across.at(tick), y: height - MARGIN.bottom + 17, "text-anchor": "middle" }, across.text(tick)),
+    ),
     svg("text", { x: 0, y: 12 }, shortened(titleUp, letters)),
-    svg("text", { x: (MARGIN.left + right) / 2, y: height - 4, "text-anchor": "middle" }, shortened(titleAcross, letters)),
+    svg(
+      "text",
+      { x: (MARGIN.left + right) / 2, y: height - 4, "text-anchor": "middle" },
+      shortened(titleAcross, letters),
+    ),
   ];
 }
 
@@ -117,7 +137,8 @@ const strokeOf = (style) => ({
 const trace = ({ across, up }, points, height = "y") =>
   points.map((point) => `${across.at(point.x)},${up.at(point[height])}`).join(" ");
 
-const dot = ({ across, up }, { x, y }, radius, colour) => svg("circle", { cx: across.at(x), cy: up.at(y), r: radius, fill: colour });
+const dot = ({ across, up }, { x, y }, radius, colour) =>
+  svg("circle", { cx: across.at(x), cy: up.at(y), r: radius, fill: colour });
 
 function curve(plot, { points, style }) {
   const band = () => `${trace(plot, points, "low")} ${trace(plot, points.toReversed(), "high")}`;
@@ -143,5 +164,15 @@ function nearestPoint({ across, up }, points, x, y) {
 }
 
 const legend = (lines) =>
-  html("div", { class: "legend" }, lines.map(({ name, style }) =>
-    html("span", null, svg("svg", { "aria-hidden": "true" }, svg("line", { x2: 30, y1: 5, y2: 5, ...strokeOf(style) })), name)));
+  html(
+    "div",
+    { class: "legend" },
+    lines.map(({ name, style }) =>
+      html(
+        "span",
+        null,
+        svg("svg", { "aria-hidden": "true" }, svg("line", { x2: 30, y1: 5, y2: 5, ...strokeOf(style) })),
+        name,
+      ),
+    ),
+  );

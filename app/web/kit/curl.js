@@ -6,10 +6,13 @@ import { copyButton, folded, hint } from "./widgets.js";
 
 export function curlFor(call, title = "As curl") {
   const command = asCurl(call);
-  return folded({ class: "curl" }, title,
+  return folded(
+    { class: "curl" },
+    title,
     html("pre", null, command),
     hasKey() && hint("Your key is left out, so that this is safe to share. First run: export GAINWOOD_KEY=your-key"),
-    copyButton("Copy", command));
+    copyButton("Copy", command),
+  );
 }
 
 const quoted = (text) => (/^[\w@=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

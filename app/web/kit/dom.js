@@ -19,6 +19,9 @@ export function styled(element, properties) {
   return element;
 }
 
+/** Lets a long name wrap after an underscore, and not in the middle of a word. */
+export const breakable = (text) => text.split(/(?<=_)/).flatMap((part, index) => (index ? [html("wbr"), part] : part));
+
 const isGiven = (value) => value !== null && value !== undefined && value !== false;
 
 function build(element, attributes, children) {

@@ -12,7 +12,8 @@ export function number(value, digits = 3) {
 /** For a coefficient or a cell, where what is printed must be what is computed. Float noise is dropped. */
 export const exact = (value) => String(typeof value === "number" ? Number(value.toPrecision(15)) : value);
 
-export const decimal = (value, places = 2) => (value === null ? "–" : (Number(value.toFixed(places)) + 0).toFixed(places));
+export const decimal = (value, places = 2) =>
+  value === null ? "–" : (Number(value.toFixed(places)) + 0).toFixed(places);
 
 /** A share between 0 and 1 is never shown as 0% or 100%. */
 export function percent(share, places = 1) {

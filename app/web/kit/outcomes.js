@@ -5,6 +5,7 @@ import { bars } from "./charts.js";
 import { number, percent, sum, withUnit } from "./format.js";
 
 const MOST_CLASSES_SHOWN = 7;
+const BARE_CODE = /^(\d+|true|false)$/; // a class that means nothing without its column's name
 
 export const outcomeOf = ({ target, parameters }) => ({ ...parameters, target });
 
@@ -33,12 +34,16 @@ export const answerText = (tree, prediction) =>
 /** Each class's share, or of many classes, the largest. `amounts` is keyed by class. */
 export function classBars(outcome, amounts, { areCounts }) {
   const total = sum(Object.values(amounts));
-  let shown = Object.entries(amounts).map(([label, amount]) => ({ label: className(outcome, label), amount }));
+  const nameOf = (label) => (BARE_CODE.test(className(outcome, label)) ? classText : className)(outcome, label);
+  let shown = Object.entries(amounts).map(([label, amount]) => ({ label: nameOf(label), amount }));
   if (shown.length > MOST_CLASSES_SHOWN) {
     const largest = shown.toSorted((a, b) => b.amount - a.amount);
     const rest = largest.splice(MOST_CLASSES_SHOWN - 1);
     shown = [...largest, { label: `${rest.length} others`, amount: sum(rest.map(({ amount }) => amount)) }];
   }
   const textOf = (amount) => percent(total ? amount / total : 0) + (areCounts ? ` (${number(amount)})` : "");
-  return bars(shown.map(({ label, amount }) => ({ label, size: amount, text: textOf(amount) })), total);
+  return bars(
+    shown.map(({ label, amount }) => ({ label, size: amount, text: textOf(amount) })),
+    total,
+  );
 }

@@ -27,7 +27,12 @@ export function retryResults() {
 }
 
 export const problem = (message, ...remedies) =>
-  html("div", { class: "error", role: "alert" }, html("p", null, inPageWords(message)), html("div", { class: "remedies" }, remedies));
+  html(
+    "div",
+    { class: "error", role: "alert" },
+    html("p", null, inPageWords(message)),
+    html("div", { class: "remedies" }, remedies),
+  );
 
 class Result extends HTMLElement {
   #parts;
@@ -104,7 +109,11 @@ class Result extends HTMLElement {
       content = await this.#parts.show(request, signal);
     } catch (error) {
       hasFailed = true;
-      content = problem(error.message, this.#parts.remedies(error), error.mayPass && smallButton("Try again", () => this.run()));
+      content = problem(
+        error.message,
+        this.#parts.remedies(error),
+        error.mayPass && smallButton("Try again", () => this.run()),
+      );
     }
     if (signal.aborted) return false;
     this.#work = null;

@@ -16,7 +16,8 @@ export const pair = (...cards) => html("div", { class: "pair" }, cards);
 
 export const link = (href, text) => html("a", { href }, text);
 
-export const folded = (attributes, title, ...content) => html("details", attributes, html("summary", null, title), content);
+export const folded = (attributes, title, ...content) =>
+  html("details", attributes, html("summary", null, title), content);
 
 export const button = (text, onclick, attributes) => html("button", { type: "button", onclick, ...attributes }, text);
 
@@ -34,7 +35,11 @@ export const option = (value, text = value) => html("option", { value }, String(
 
 /** `choices` has each value's text. */
 export const select = (choices, attributes) =>
-  html("select", attributes, Object.entries(choices).map(([value, text]) => option(value, text)));
+  html(
+    "select",
+    attributes,
+    Object.entries(choices).map(([value, text]) => option(value, text)),
+  );
 
 export function form(submit, ...content) {
   const onsubmit = (event) => {
@@ -46,29 +51,65 @@ export function form(submit, ...content) {
 
 /** Each is {name, figure, remark}. */
 export const tiles = (...figures) =>
-  html("dl", { class: "tiles" }, figures.filter(Boolean).map(({ name, figure, remark }) =>
-    html("div", null, html("dt", null, name), html("dd", null, html("strong", null, figure), remark))));
+  html(
+    "dl",
+    { class: "tiles" },
+    figures
+      .filter(Boolean)
+      .map(({ name, figure, remark }) =>
+        html("div", null, html("dt", null, name), html("dd", null, html("strong", null, figure), remark)),
+      ),
+  );
 
-export const gridRow = (cells) => html("tr", null, cells.map((cell) => html("td", null, cell)));
+export const gridRow = (cells) =>
+  html(
+    "tr",
+    null,
+    cells.map((cell) => html("td", null, cell)),
+  );
 
 /** A table that scrolls by itself when it is too wide. `rows` are `tr` elements. */
 export const grid = (label, header, rows, kind = "") =>
-  html("div", { class: `grid ${kind}`, tabindex: 0, role: "region", "aria-label": label },
-    html("table", null,
-      html("thead", null, html("tr", null, header.map((cell) => html("th", { scope: "col" }, cell)))),
-      html("tbody", null, rows)));
+  html(
+    "div",
+    { class: `grid ${kind}`, tabindex: 0, role: "region", "aria-label": label },
+    html(
+      "table",
+      null,
+      html(
+        "thead",
+        null,
+        html(
+          "tr",
+          null,
+          header.map((cell) => html("th", { scope: "col" }, cell)),
+        ),
+      ),
+      html("tbody", null, rows),
+    ),
+  );
 
 /** A button that asks again before it does what can't be undone. */
 export function carefulButton(text, question, act, attributes) {
-  const first = smallButton(text, () => {
-    first.replaceWith(second);
-    keep.focus();
-  }, attributes);
+  const first = smallButton(
+    text,
+    () => {
+      first.replaceWith(second);
+      keep.focus();
+    },
+    attributes,
+  );
   const keep = smallButton("Keep it", () => {
     second.replaceWith(first);
     first.focus();
   });
-  const second = html("span", { class: "confirm" }, question, smallButton(`Yes, ${text.toLowerCase()}`, act, { class: "small danger" }), keep);
+  const second = html(
+    "span",
+    { class: "confirm" },
+    question,
+    smallButton(`Yes, ${text.toLowerCase()}`, act, { class: "small danger" }),
+    keep,
+  );
   return first;
 }
 

@@ -19,6 +19,7 @@ export const LABELS = {
   frequency: "Counts",
   out_of: "Out of",
   cluster: "Keep together by",
+  time: "In order of time",
   max_depth: "Greatest depth",
   max_leaf_nodes: "Most leaves",
   min_samples_leaf: "Fewest rows in a leaf",
@@ -77,14 +78,19 @@ export const inPageWords = (message) =>
   message.split(PART).map((part) => {
     if (Object.hasOwn(PHRASES, part)) return PHRASES[part];
     if (!Object.hasOwn(LABELS, part)) return part;
-    return html("button", { type: "button", class: "link", onclick: (event) => reveal(part, event.target) }, `“${LABELS[part]}”`);
+    return html(
+      "button",
+      { type: "button", class: "link", onclick: (event) => reveal(part, event.target) },
+      `“${LABELS[part]}”`,
+    );
   });
 
 /** Unfolds the option's control that is nearest to a message about it, and puts the cursor there. */
 function reveal(name, message) {
   const selector = `[data-option="${name}"]`;
-  const nearest = [".card", ".view"].map((around) => message.closest(around)?.querySelector(selector)).find(Boolean);
-  const control = nearest ?? document.querySelector(selector);
+  const isOffered = (control) => !control.closest("[hidden]:not(.view)");
+  const places = [message.closest(".card"), message.closest(".view"), document].filter(Boolean);
+  const control = places.flatMap((place) => [...place.querySelectorAll(selector)]).find(isOffered);
   if (!control) return;
   unfold(control);
   const view = control.closest(".view");

@@ -30,12 +30,18 @@ function mover(request) {
       isForced = false;
       const { warnings } = await ask(call);
       storedHasChanged();
-      return [html("p", { class: "good" }, `${named(name)} now stands for `, link(`#/trees/${treeId}`, "this tree"), "."), warningList(warnings), curlFor(call)];
+      return [
+        html("p", { class: "good" }, `${named(name)} now stands for `, link(`#/trees/${treeId}`, "this tree"), "."),
+        warningList(warnings),
+        curlFor(call),
+      ];
     },
-    remedies: ({ code }) => code === "incompatible_tree" && smallButton("Move it anyway", () => {
-      isForced = true;
-      result.run();
-    }),
+    remedies: ({ code }) =>
+      code === "incompatible_tree" &&
+      smallButton("Move it anyway", () => {
+        isForced = true;
+        result.run();
+      }),
   });
   return result;
 }
@@ -46,15 +52,19 @@ export function aliasCard(tree) {
   const present = liveResult({
     request: () => edition,
     show: async (_, signal) => {
-      const names = (await aliasesNow(signal)).filter(({ tree_id }) => tree_id === tree.id).map(({ name }) => named(name));
+      const names = (await aliasesNow(signal))
+        .filter(({ tree_id }) => tree_id === tree.id)
+        .map(({ name }) => named(name));
       return names.length > 0 && html("p", null, `It answers to ${listed(names)}.`);
     },
   });
-  const content = card("Give it an alias",
+  const content = card(
+    "Give it an alias",
     hint("Callers use the alias in place of the id. Point it at a new tree, and they all move with no failed request."),
     present,
     form(() => moved.run(), row(field("Alias", name), html("button", null, "Point it here"))),
-    moved);
+    moved,
+  );
   content.id = "alias";
   return content;
 }
@@ -78,15 +88,29 @@ export function aliasList() {
     result.run();
   };
   const entryOf = ({ name, tree_id }) =>
-    html("li", null,
-      row(html("strong", null, name), link(`#/trees/${tree_id}`, "See its tree"),
-        carefulButton("Delete", "Its callers will get errors.", () => act(removed, { name }), { "aria-label": `Delete the alias ${name}` })),
-      folded(null, "History", history(name, (treeId) => act(moved, { name, treeId }))));
+    html(
+      "li",
+      null,
+      row(
+        html("strong", null, name),
+        link(`#/trees/${tree_id}`, "See its tree"),
+        carefulButton("Delete", "Its callers will get errors.", () => act(removed, { name }), {
+          "aria-label": `Delete the alias ${name}`,
+        }),
+      ),
+      folded(
+        null,
+        "History",
+        history(name, (treeId) => act(moved, { name, treeId })),
+      ),
+    );
   const list = liveResult({
     request: () => edition,
     show: async (_, signal) => {
       const aliases = await aliasesNow(signal);
-      return aliases.length ? html("ul", { class: "aliases" }, aliases.map(entryOf)) : hint("There are none yet. Give a tree one under “Put it to work”.");
+      return aliases.length
+        ? html("ul", { class: "aliases" }, aliases.map(entryOf))
+        : hint("There are none yet. Give a tree one under “Put it to work”.");
     },
   });
   return html("div", { id: "aliases" }, moved, removed, list);
@@ -97,12 +121,24 @@ const history = (name, pointAt) =>
     show: async (_, signal) => {
       const { history } = await ask({ path: `${pathOf(name)}/history` }, signal);
       const trees = await Promise.all(history.map(({ tree_id }) => treeOrNull(tree_id, signal)));
-      return html("ol", { class: "history" }, history.map(({ tree_id, set_at }, index) =>
-        html("li", null,
-          `${set_at ? moment(set_at) : "At first"}: `,
-          trees[index] ? link(`#/trees/${tree_id}`, trees[index].name || tree_id) : "a tree that has been deleted",
-          " ",
-          index === 0 ? "(now)" : trees[index] && tree_id !== history[0].tree_id && smallButton("Point back here", () => pointAt(tree_id)))));
+      return html(
+        "ol",
+        { class: "history" },
+        history.map(({ tree_id, set_at }, index) =>
+          html(
+            "li",
+            null,
+            `${set_at ? moment(set_at) : "At first"}: `,
+            trees[index] ? link(`#/trees/${tree_id}`, trees[index].name || tree_id) : "a tree that has been deleted",
+            " ",
+            index === 0
+              ? "(now)"
+              : trees[index] &&
+                  tree_id !== history[0].tree_id &&
+                  smallButton("Point back here", () => pointAt(tree_id)),
+          ),
+        ),
+      );
     },
   });
 

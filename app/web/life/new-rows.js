@@ -6,7 +6,19 @@ import { html } from "../kit/dom.js";
 import { counted, decimal, listed, percent, stemOf } from "../kit/format.js";
 import { askedResult, liveResult, reviewResults } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
-import { button, card, checkbox, checkField, download, field, folded, grid, gridRow, hint, row } from "../kit/widgets.js";
+import {
+  button,
+  card,
+  checkbox,
+  checkField,
+  download,
+  field,
+  folded,
+  grid,
+  gridRow,
+  hint,
+  row,
+} from "../kit/widgets.js";
 import { LABELS } from "../kit/words.js";
 import { dropZone } from "../study/choosing.js";
 import { layoutControls } from "../study/layout.js";
@@ -18,7 +30,8 @@ export function newRowsCard(tree) {
   for (const [name, control] of controls) control.dataset.option = name;
   const layout = new Map(controls);
   layout.get("encoding").value = rowsFor(tree)?.fields.encoding ?? "";
-  const rows = () => file && { file, fields: Object.fromEntries(controls.map(([name, control]) => [name, control.value])) };
+  const rows = () =>
+    file && { file, fields: Object.fromEntries(controls.map(([name, control]) => [name, control.value])) };
 
   const drift = liveResult({
     request: rows,
@@ -34,17 +47,30 @@ export function newRowsCard(tree) {
     file = chosen;
     reviewResults();
   };
-  return card("New rows",
-    dropZone("Choose new rows", take, "or drop them here, to check them for drift and get their predictions. No outcome is needed."),
+  return card(
+    "New rows",
+    dropZone(
+      "Choose new rows",
+      take,
+      "or drop them here, to check them for drift and get their predictions. No outcome is needed.",
+    ),
     drift,
-    folded(null, "Reading options", row(controls.map(([name, control]) => field(LABELS[name], control)))));
+    folded(null, "Reading options", row(controls.map(([name, control]) => field(LABELS[name], control)))),
+  );
 }
 
 function describeDrift(tree, { drifted, rows, features, leaves, warnings }, file) {
-  const shifted = [...features.filter(({ drifted }) => drifted).map(({ name }) => name), ...(leaves.drifted ? ["which leaves they reach"] : [])];
+  const shifted = [
+    ...features.filter(({ drifted }) => drifted).map(({ name }) => name),
+    ...(leaves.drifted ? ["which leaves they reach"] : []),
+  ];
   const subject = `The ${counted(rows, "row")} of ${file.name}`;
   const verdict = drifted
-    ? html("p", { class: "bad" }, `${subject} have drifted from the training rows, in: ${listed(shifted, 8)}. Check them, or fit again.`)
+    ? html(
+        "p",
+        { class: "bad" },
+        `${subject} have drifted from the training rows, in: ${listed(shifted, 8)}. Check them, or fit again.`,
+      )
     : html("p", { class: "good" }, `${subject} show no drift beyond chance.`);
   const isUsed = (name) => tree.features.some((feature) => feature.name === name && feature.tested);
   const lineOf = ({ name, drifted, psi, missing_share, unseen_share, out_of_range_share }) =>
@@ -55,7 +81,11 @@ function describeDrift(tree, { drifted, rows, features, leaves, warnings }, file
       ...[missing_share, unseen_share, out_of_range_share].map((share) => percent(share)),
     ]);
   const header = ["Column", "Drifted", "Stability index (PSI)", "Missing", "Never seen", "Out of range"];
-  return [verdict, warningList(warnings), folded({ open: drifted }, "Each column", grid("Drift", header, features.map(lineOf)))];
+  return [
+    verdict,
+    warningList(warnings),
+    folded({ open: drifted }, "Each column", grid("Drift", header, features.map(lineOf))),
+  ];
 }
 
 function scoring(tree, { file, fields }) {
@@ -71,9 +101,19 @@ function scoring(tree, { file, fields }) {
     show: async (call, signal) => {
       const reply = await download(call, signal);
       const warnings = JSON.parse(reply.header("Gainwood-Warnings"));
-      return [hint(`Saved as ${call.saveAs}: the same rows, each with its prediction.`), warningList(warnings), curlFor(call)];
+      return [
+        hint(`Saved as ${call.saveAs}: the same rows, each with its prediction.`),
+        warningList(warnings),
+        curlFor(call),
+      ];
     },
   });
   saved.id = "scored";
-  return [row(button("Download predictions", () => saved.run(), { class: "primary" }), checkField("with 90% intervals", withIntervals)), saved];
+  return [
+    row(
+      button("Download predictions", () => saved.run(), { class: "primary" }),
+      checkField("with 90% intervals", withIntervals),
+    ),
+    saved,
+  ];
 }

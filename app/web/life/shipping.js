@@ -6,7 +6,19 @@ import { html } from "../kit/dom.js";
 import { shortened } from "../kit/format.js";
 import { className, outcomeOf } from "../kit/outcomes.js";
 import { askedResult, liveResult } from "../kit/result.js";
-import { button, card, copyButton, download, field, hint, option, row, saveFile, select, smallButton } from "../kit/widgets.js";
+import {
+  button,
+  card,
+  copyButton,
+  download,
+  field,
+  hint,
+  option,
+  row,
+  saveFile,
+  select,
+  smallButton,
+} from "../kit/widgets.js";
 
 const FORMS = [
   { label: "Rules", route: "text", suffix: "txt" },
@@ -31,14 +43,17 @@ export function downloadsCard(tree) {
       return curlFor(call);
     },
   });
-  const buttonFor = ({ label, route, suffix }) => button(label, () => {
-    wanted = { path: `trees/${tree.id}/${route}`, saveAs: fileName(tree, suffix) };
-    saved.run();
-  });
-  return card("Take it with you",
+  const buttonFor = ({ label, route, suffix }) =>
+    button(label, () => {
+      wanted = { path: `trees/${tree.id}/${route}`, saveAs: fileName(tree, suffix) };
+      saved.run();
+    });
+  return card(
+    "Take it with you",
     hint("Its rules as text, a picture, an ONNX model for any program, or the whole tree for another server."),
     row(FORMS.map(buttonFor)),
-    saved);
+    saved,
+  );
 }
 
 export function sqlCard(tree) {
@@ -50,7 +65,11 @@ export function sqlCard(tree) {
       query: { output: "probability", class: label },
     })),
   ];
-  const output = html("select", null, outputs.map(({ text }, index) => option(index, text)));
+  const output = html(
+    "select",
+    null,
+    outputs.map(({ text }, index) => option(index, text)),
+  );
   const dialect = select(DIALECTS);
   const sql = liveResult({
     request: () => ({

@@ -8,7 +8,7 @@ import { counted, listed, moment } from "../kit/format.js";
 import { outcomeOf, question } from "../kit/outcomes.js";
 import { askedResult, liveResult } from "../kit/result.js";
 import { button, card, carefulButton, field, grid, gridRow, hint, link } from "../kit/widgets.js";
-import { hasFormulas, howFitted, mainScore } from "../tree/summary.js";
+import { hasFormulas, howFitted, mainScore, rowsText } from "../tree/summary.js";
 import { aliasesNow, aliasList, edition, storedHasChanged } from "./aliases.js";
 
 const HEADER = ["Tree", "Predicts", "Held-out score", "Size", "Aliases", "Fitted", ""];
@@ -29,9 +29,14 @@ export function enterStored() {
 }
 
 async function firstPage({ name }, signal) {
-  const callFor = (cursor) => ({ path: `trees?${new URLSearchParams({ ...(name && { name }), ...(cursor && { cursor }) })}` });
+  const callFor = (cursor) => ({
+    path: `trees?${new URLSearchParams({ ...(name && { name }), ...(cursor && { cursor }) })}`,
+  });
   let page = await ask(callFor(), signal);
-  if (page.trees.length === 0) return name ? hint("No tree's name holds that text.") : hint("There are none yet. ", link("#/", "Choose a table"), " and fit one.");
+  if (page.trees.length === 0)
+    return name
+      ? hint("No tree's name holds that text.")
+      : hint("There are none yet. ", link("#/", "Choose a table"), " and fit one.");
   const aliases = await aliasesNow(signal);
   const lineOf = (tree) => treeLine(tree, aliases);
   const table = grid("Stored trees", HEADER, page.trees.map(lineOf), "stored");
@@ -54,7 +59,11 @@ function treeLine(tree, aliases) {
     [link(`#/trees/${tree.id}`, tree.name || tree.id), html("small", null, howFitted(tree).join(" · "))],
     question(outcomeOf(tree)),
     tree.validation ? mainScore(tree.validation) : "none",
-    [counted(tree.leaves, "leaf", "leaves"), hasFormulas(tree) && " with formulas", html("small", null, `from ${counted(tree.rows, "row")}`)],
+    [
+      counted(tree.leaves, "leaf", "leaves"),
+      hasFormulas(tree) && " with formulas",
+      html("small", null, `from ${rowsText(tree, tree)}`),
+    ],
     listed(aliases.filter(({ tree_id }) => tree_id === tree.id).map(({ name }) => name)),
     moment(tree.created_at),
     deleteButton(tree, () => line.remove()),
@@ -72,5 +81,10 @@ export function deleteButton(tree, then) {
     },
   });
   const label = { "aria-label": `Delete ${tree.name || tree.id}` };
-  return html("div", null, carefulButton("Delete", "For good?", () => deleted.run(), label), deleted);
+  return html(
+    "div",
+    null,
+    carefulButton("Delete", "For good?", () => deleted.run(), label),
+    deleted,
+  );
 }

@@ -10,16 +10,25 @@ import { newRowsCard } from "./new-rows.js";
 import { downloadsCard, sqlCard } from "./shipping.js";
 import { deleteButton } from "./stored.js";
 
-export const useTab = (tree) => [newRowsCard(tree), pair(aliasCard(tree), downloadsCard(tree), sqlCard(tree), identityCard(tree))];
+export const useTab = (tree) => [
+  newRowsCard(tree),
+  pair(aliasCard(tree), downloadsCard(tree), sqlCard(tree), identityCard(tree)),
+];
 
 function identityCard(tree) {
   const retraining = liveResult({
     request: () => rowsFor(tree) ?? { file: { name: "table.csv" } },
-    show: ({ file, fields }) => curlFor({ path: "trees", file, fields: { ...tree.options, ...fields } }, "Fit it again, as curl"),
+    show: ({ file, fields }) =>
+      curlFor({ path: "trees", file, fields: { ...tree.options, ...fields } }, "Fit it again, as curl"),
   });
   retraining.id = "retraining";
-  return card("This tree",
+  return card(
+    "This tree",
     hint("Its id is ", html("code", null, tree.id), "."),
-    row(copyButton("Copy link", new URL(`#/trees/${tree.id}`, location).href), deleteButton(tree, () => (location.hash = "#/trees"))),
-    retraining);
+    row(
+      copyButton("Copy link", new URL(`#/trees/${tree.id}`, location).href),
+      deleteButton(tree, () => (location.hash = "#/trees")),
+    ),
+    retraining,
+  );
 }

@@ -1,8 +1,8 @@
 // The best few bands of a column.
 
 import { html, styled } from "../kit/dom.js";
-import { decimal, exact, number, percent, sum } from "../kit/format.js";
-import { className } from "../kit/outcomes.js";
+import { decimal, exact, named, number, percent, sum } from "../kit/format.js";
+import { classText } from "../kit/outcomes.js";
 import { card, grid, gridRow, hint } from "../kit/widgets.js";
 import { sizeText } from "./gains.js";
 
@@ -19,19 +19,29 @@ export function bandsCard(outcome, { name, type, bands, information_value }, edg
       styled(html("i", { class: "bar" }), { width: `${(100 * Math.abs(level.of(band))) / (highest || 1)}%` }),
       ...(isTwoClasses ? [band.weight_of_evidence === null ? "infinite" : decimal(band.weight_of_evidence)] : []),
     ]);
-  return card(`The best bands of ${name}`,
-    grid("Bands", [name, "Size", level.name, "", ...(isTwoClasses ? ["Weight of evidence"] : [])], bands.map(lineOf), "bands"),
-    hint(information_value !== null && `Information value ${number(information_value)}. `,
-      "Bands are chosen on the rows that they describe, so even noise shows some difference."));
+  return card(
+    `The best bands of ${name}`,
+    grid(
+      "Bands",
+      [name, "Size", level.name, "", ...(isTwoClasses ? ["Weight of evidence"] : [])],
+      bands.map(lineOf),
+      "bands",
+    ),
+    hint(
+      information_value !== null && `Information value ${number(information_value)}. `,
+      "Bands are chosen on the rows that they describe, so even noise shows some difference.",
+    ),
+  );
 }
 
 /** What is compared between bands: the mean, the last of two classes' share, or the commonest of many classes. */
 function levelOf(outcome, classes) {
-  if (classes.length === 0) return { name: `Mean ${outcome.target}`, of: ({ mean }) => mean, text: ({ mean }) => number(mean, 4) };
+  if (classes.length === 0)
+    return { name: `Mean ${outcome.target}`, of: ({ mean }) => mean, text: ({ mean }) => number(mean, 4) };
   const shareOf = ({ counts }, label) => counts[label] / sum(Object.values(counts));
   if (classes.length === 2) {
     const of = (band) => shareOf(band, classes[1]);
-    return { name: `Share of ${className(outcome, classes[1])}`, of, text: (band) => percent(of(band)) };
+    return { name: `Share with ${named(classText(outcome, classes[1]))}`, of, text: (band) => percent(of(band)) };
   }
   const commonest = ({ counts }) => classes.reduce((best, label) => (counts[label] > counts[best] ? label : best));
   const of = (band) => shareOf(band, commonest(band));

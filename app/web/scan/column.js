@@ -24,7 +24,7 @@ export async function describeColumn(call, scan, feature, signal) {
       {
         name: gini ? "Best cut, by information" : "Best cut",
         figure: cutText(best),
-        remark: interval && `95% interval: ${exact(edgeOf(interval.low))} to ${exact(edgeOf(interval.high))}`,
+        remark: interval && intervalText(interval, edgeOf),
       },
       gini?.feature.best && { name: "By Gini impurity", figure: cutText(gini.feature.best) },
       {
@@ -32,13 +32,20 @@ export async function describeColumn(call, scan, feature, signal) {
         figure: number(gainOf(scan, best)),
         remark: `${percent(shareGained(scan, best))} of the ${number(MEASURES[scan.criterion].whole(scan.parent))} in the outcome`,
       },
-      best.p_value !== null && chanceTile(scan, best, call.fields.resamples)),
+      best.p_value !== null && chanceTile(scan, best, call.fields.resamples),
+    ),
     pair(
       card(`Cuts of ${feature.name}`, cutsChart(views, edgeOf, cutText)),
-      card("On each side of the best cut", sides(call.fields, feature, edgeOf))),
+      card("On each side of the best cut", sides(call.fields, feature, edgeOf)),
+    ),
     feature.bands && bandsCard(call.fields, feature, edgeOf),
   ];
 }
+
+const intervalText = ({ low, high }, edgeOf) =>
+  low === high
+    ? "the same in at least 95% of resamples"
+    : `95% interval: ${exact(edgeOf(low))} to ${exact(edgeOf(high))}`;
 
 /** Gini impurity may cut elsewhere, and send missing values another way, so it gets a search of its own. */
 async function byGini(call, { name }, signal) {
@@ -69,7 +76,16 @@ function cutsChart(views, edgeOf, cutText) {
   const isOnAnAxis = (cut) => cut?.threshold != null && (isDate || typeof cut.threshold === "number");
   if (!feature.candidates.some(isOnAnAxis)) {
     const best = feature.candidates.toSorted((a, b) => gainOf(scan, b) - gainOf(scan, a)).slice(0, MOST_SETS);
-    return [hint(`${title}:`), bars(best.map((cut) => ({ label: cutText(cut), size: shareGained(scan, cut), text: percent(shareGained(scan, cut)) })))];
+    return [
+      hint(`${title}:`),
+      bars(
+        best.map((cut) => ({
+          label: cutText(cut),
+          size: shareGained(scan, cut),
+          text: percent(shareGained(scan, cut)),
+        })),
+      ),
+    ];
   }
   const pointOf = (scan, cut) => ({
     x: positionOf(cut),
@@ -78,14 +94,21 @@ function cutsChart(views, edgeOf, cutText) {
   });
   const lines = views.map(({ scan, feature }) => ({
     name: MEASURES[scan.criterion].shortName,
-    points: feature.candidates.filter(isOnAnAxis).map((cut) => pointOf(scan, cut)).sort((a, b) => a.x - b.x),
+    points: feature.candidates
+      .filter(isOnAnAxis)
+      .map((cut) => pointOf(scan, cut))
+      .sort((a, b) => a.x - b.x),
   }));
   const marks = views.flatMap(({ scan, feature: { best } }, style) =>
-    isOnAnAxis(best) ? [{ ...pointOf(scan, best), style, text: exact(edgeOf(best.threshold)) }] : []);
+    isOnAnAxis(best) ? [{ ...pointOf(scan, best), style, text: exact(edgeOf(best.threshold)) }] : [],
+  );
   return lineChart({
     lines,
     marks,
-    x: { title: `Rows with ${feature.name} ${isDate ? "before" : "under"} this, against the rest`, ...(isDate && { room: 110, text: dayOf }) },
+    x: {
+      title: `Rows with ${feature.name} ${isDate ? "before" : "under"} this, against the rest`,
+      ...(isDate && { room: 110, text: dayOf }),
+    },
     y: { title, low: 0, high: 1.1 * Math.max(0, ...marks.map(({ y }) => y)), text: percent },
   });
 }
@@ -96,8 +119,12 @@ function sides(outcome, feature, edgeOf) {
   return [
     ["left", "right"].map((side, index) => [
       html("h3", null, `${name} ${texts[index]}${missingNote(best, side)}: ${sizeText(outcome, best[side])}`),
-      best[side].counts ? classBars(outcome, best[side].counts, { areCounts: true }) : html("p", null, `Mean ${number(best[side].mean, 4)}`),
+      best[side].counts
+        ? classBars(outcome, best[side].counts, { areCounts: true })
+        : html("p", null, `Mean ${number(best[side].mean, 4)}`),
     ]),
-    best.threshold === null && best.values?.length > SHORT_SET && folded(null, `All ${best.values.length} values of the first side`, best.values.join(", ")),
+    best.threshold === null &&
+      best.values?.length > SHORT_SET &&
+      folded(null, `All ${best.values.length} values of the first side`, best.values.join(", ")),
   ];
 }

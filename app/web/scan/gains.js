@@ -43,7 +43,7 @@ export function sidesOf({ type }, { threshold, values, missing_side }, edgeOf) {
     const edge = exact(edgeOf(threshold));
     return type === "date" ? [`before ${edge}`, `from ${edge} on`] : [`under ${edge}`, `${edge} and over`];
   }
-  if (values) return [`is ${listed(values)}`, "is anything else"];
+  if (values) return [`is ${listed(values)}`, values.length === 1 ? `is not ${values[0]}` : "is anything else"];
   return missing_side === "left" ? ["is missing", "is present"] : ["is present", "is missing"];
 }
 

@@ -7,7 +7,19 @@ import { html } from "../kit/dom.js";
 import { percent } from "../kit/format.js";
 import { askedResult, liveResult, reviewResults } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
-import { button, card, checkbox, checkField, field, folded, form, hint, row, select, submitButton } from "../kit/widgets.js";
+import {
+  button,
+  card,
+  checkbox,
+  checkField,
+  field,
+  folded,
+  form,
+  hint,
+  row,
+  select,
+  submitButton,
+} from "../kit/widgets.js";
 import { LABELS } from "../kit/words.js";
 import { columnSelect, roleField, splitList, taskField } from "../study/controls.js";
 import { checkHasFeatures, learningFields } from "../study/fields.js";
@@ -50,11 +62,22 @@ export function scanView() {
   const remediesFor = (warning) => remedies(warning, { then: () => result.run() });
   result.id = "scan-result";
 
-  const controls = form(() => result.run(),
-    row(roleField("target", "Outcome"), roleField("out_of"), field("Column to cut", column), checkField(LABELS.resamples, testsChance), submitButton("Scan")),
-    folded(null, "More options",
+  const controls = form(
+    () => result.run(),
+    row(
+      roleField("target", "Outcome"),
+      roleField("out_of"),
+      field("Column to cut", column),
+      checkField(LABELS.resamples, testsChance),
+      submitButton("Scan"),
+    ),
+    folded(
+      null,
+      "More options",
       row(roleField("frequency"), roleField("weight"), roleField("cluster")),
-      row(taskField(), positiveField(), field(LABELS.thresholds, cuts), field("Most bands", bands))));
+      row(taskField(), positiveField(), field(LABELS.thresholds, cuts), field("Most bands", bands)),
+    ),
+  );
   controls.className = "card";
   addEventListener("file", () => {
     result.clear();
@@ -67,26 +90,45 @@ export function scanView() {
 async function scanAndDescribe(call, signal, remediesFor) {
   const scan = await ask(call, signal);
   const features = scan.features.filter(({ best }) => best && gainOf(scan, best) > 0);
-  const warnings = warningList(scan.warnings.filter(({ code }) => code !== "pure_band"), remediesFor); // the bands say that
+  const warnings = warningList(
+    scan.warnings.filter(({ code }) => code !== "pure_band"),
+    remediesFor,
+  ); // the bands say that
   if (features.length === 0) return [warnings, hint("No cut tells anything about this outcome."), curlFor(call)];
 
   let chosen = 0;
-  const detail = liveResult({ request: () => chosen, show: (index, signal) => describeColumn(call, scan, features[index], signal) });
+  const detail = liveResult({
+    request: () => chosen,
+    show: (index, signal) => describeColumn(call, scan, features[index], signal),
+  });
   const choose = (index) => {
     chosen = index;
     reviewResults();
     detail.scrollIntoView({ block: "nearest" });
   };
-  return [warnings, detail, features.length > 1 && ranking(scan, features.slice(0, MOST_RANKED), choose), curlFor(call)];
+  return [
+    warnings,
+    detail,
+    features.length > 1 && ranking(scan, features.slice(0, MOST_RANKED), choose),
+    curlFor(call),
+  ];
 }
 
 function ranking(scan, features, choose) {
   const barOf = (feature, index) => {
     const [left] = sidesOf(feature, feature.best, edgesOf(feature));
     const share = shareGained(scan, feature.best);
-    return { label: button(`${feature.name} ${left}`, () => choose(index), { class: "link" }), size: share, text: percent(share) };
+    return {
+      label: button(`${feature.name} ${left}`, () => choose(index), { class: "link" }),
+      size: share,
+      text: percent(share),
+    };
   };
-  return card("Each column's best cut",
-    hint(`The share of the outcome's ${scan.task === "regression" ? "variance" : "uncertainty"} that it removes. Choose one to see it above.`),
-    bars(features.map(barOf)));
+  return card(
+    "Each column's best cut",
+    hint(
+      `The share of the outcome's ${scan.task === "regression" ? "variance" : "uncertainty"} that it removes. Choose one to see it above.`,
+    ),
+    bars(features.map(barOf)),
+  );
 }

@@ -12,10 +12,11 @@ const LONGEST_NAME = 200;
 export function chooser() {
   let wanted;
   const fetching = askedResult({ show: (_, signal) => chooseSample(wanted, signal) });
-  const sampleButton = (sample) => smallButton(sample.title, () => {
-    wanted = sample;
-    fetching.run();
-  });
+  const sampleButton = (sample) =>
+    smallButton(sample.title, () => {
+      wanted = sample;
+      fetching.run();
+    });
   const samples = liveResult({
     show: async (_, signal) => row("Or try", (await ask({ path: "samples" }, signal)).samples.map(sampleButton)),
   });

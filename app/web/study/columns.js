@@ -37,28 +37,47 @@ export function columnsCard() {
     const names = all.filter((name) => name.toLowerCase().includes(wanted)).slice(0, MOST_COLUMNS_SHOWN);
     if (JSON.stringify(names) === shown) return;
     shown = JSON.stringify(names);
-    fill(list,
+    fill(
+      list,
       grid("Columns", ["Column", "Holds", "Read as", "Role", "What you know"], names.map(columnRow), "columns"),
-      names.length < all.length && hint(`${names.length} of ${counted(all.length, "column")} are shown.`));
+      names.length < all.length && hint(`${names.length} of ${counted(all.length, "column")} are shown.`),
+    );
   }
-  return card("Columns",
+  return card(
+    "Columns",
     hint("Nothing here needs changing for a first fit. What you say holds for scans and inequality too."),
     searchField,
-    following(list, update));
+    following(list, update),
+  );
 }
 
 function columnRow(name) {
   const holds = html("td");
   const type = listSelect(name, { "": "", numeric: "number", categorical: "category" }, `Type of ${name}`);
-  const role = bound(select(ROLE_NAMES, { "aria-label": `Role of ${name}` }),
+  const role = bound(
+    select(ROLE_NAMES, { "aria-label": `Role of ${name}` }),
     (study) => roleOf(study, name),
-    (chosen) => withRole(study, name, chosen));
+    (chosen) => withRole(study, name, chosen),
+  );
   const directions = { "": "any direction", increasing: "more never lowers it", decreasing: "more never raises it" };
   const direction = listSelect(name, directions, `Direction of ${name}`);
   const order = folded(null, "Order", orderEditor(name));
   const costs = folded(null, "Cost of a miss", costEditor(name));
-  const known = html("div", { class: "known" }, direction, order, costs, folded(null, "Missing codes", missingCodes(name)));
-  const line = html("tr", null, html("th", { scope: "row" }, name), holds, [type, role, known].map((cell) => html("td", null, cell)));
+  const known = html(
+    "div",
+    { class: "known" },
+    direction,
+    order,
+    costs,
+    folded(null, "Missing codes", missingCodes(name)),
+  );
+  const line = html(
+    "tr",
+    null,
+    html("th", { scope: "row" }, name),
+    holds,
+    [type, role, known].map((cell) => html("td", null, cell)),
+  );
 
   return following(line, (study) => {
     const column = columnOf(study, name);
@@ -68,8 +87,7 @@ function columnRow(name) {
     fill(holds, contents(column, study.table.preview));
     const isForced = ["numeric", "categorical"].some((list) => study.options[list]?.includes(name));
     type.options[0].text = isForced ? "automatic" : `${column.levels ? "ordered" : TYPE_NAMES[column.type]} (found)`;
-    role.disabled = held === "target";
-    role.title = role.disabled ? "Choose another column to predict first" : "";
+    role.querySelector("[value=feature]").disabled = held === "target"; // until another is predicted
     direction.hidden = held !== "feature" || !hasOrder(column);
     order.hidden = held !== "feature" || column.type !== "categorical";
     costs.hidden = held !== "target" || !mayBeClassified(column, study.options);
@@ -77,26 +95,34 @@ function columnRow(name) {
 }
 
 const mayBeClassified = ({ type, distinct_count }, { task, positive, out_of }) =>
-  task !== "regression" && Boolean(task || positive?.length || out_of || type === "categorical" || distinct_count <= MOST_WHOLE_CLASSES);
+  task !== "regression" &&
+  Boolean(task || positive?.length || out_of || type === "categorical" || distinct_count <= MOST_WHOLE_CLASSES);
 
 /** A choice of which list of columns, if any, this one is in. */
 function listSelect(name, choices, label) {
   const lists = Object.keys(choices).filter(Boolean);
-  return bound(select(choices, { "aria-label": label }),
+  return bound(
+    select(choices, { "aria-label": label }),
     ({ options }) => lists.find((list) => options[list]?.includes(name)),
-    (chosen) => inOneList(study.options, name, lists, chosen));
+    (chosen) => inOneList(study.options, name, lists, chosen),
+  );
 }
 
 const missingCodes = (name) =>
-  field("Texts that mean missing in this column only", listInput(
-    ({ options }) => entryOf(options, "missing_by_column", name),
-    (texts) => withEntry(study.options, "missing_by_column", name, texts),
-    { placeholder: "such as 0, 6" }));
+  field(
+    "Texts that mean missing in this column only",
+    listInput(
+      ({ options }) => entryOf(options, "missing_by_column", name),
+      (texts) => withEntry(study.options, "missing_by_column", name, texts),
+      { placeholder: "such as 0, 6" },
+    ),
+  );
 
 function contents({ name, min, max, levels, distinct_count, missing_count }, preview) {
-  const missing = missing_count > 0 && html("span", { class: "missing" }, ` ${missing_count.toLocaleString("en")} missing`);
+  const missing =
+    missing_count > 0 && html("span", { class: "missing" }, ` ${missing_count.toLocaleString("en")} missing`);
   if (min !== null) return [`${exact(min)} to ${exact(max)}`, missing];
-  if (levels) return [listed(levels, VALUES_SHOWN).replaceAll(", ", " < "), missing];
+  if (levels) return [`in order: ${listed(levels, VALUES_SHOWN)}`, missing];
   const seen = [...new Set(preview.map((cells) => cells[name]).filter((cell) => cell !== null))].slice(0, VALUES_SHOWN);
   const rest = distinct_count > seen.length ? ` and ${(distinct_count - seen.length).toLocaleString("en")} more` : "";
   return [seen.map((cell) => shortened(String(cell), 20)).join(", ") + rest, missing];

@@ -4,7 +4,7 @@ import { fill, html } from "../kit/dom.js";
 import { checkbox, field, option, select } from "../kit/widgets.js";
 import { LABELS } from "../kit/words.js";
 import { namesInRole } from "./fields.js";
-import { change, following, namesOf, study, targetOf, withRole } from "./study.js";
+import { change, following, namesOf, study, withRole } from "./study.js";
 
 /** `read(study)` gives the control's value, and `write(value)` a change of options. */
 export function bound(control, read, write) {
@@ -14,7 +14,8 @@ export function bound(control, read, write) {
   return following(control, (study) => {
     const value = read(study) ?? "";
     // Text that is being typed must outlast a change to something else.
-    const isBeingTyped = control === document.activeElement && value === shown && control.matches("input:not([type=checkbox])");
+    const isBeingTyped =
+      control === document.activeElement && value === shown && control.matches("input:not([type=checkbox])");
     if (!isBeingTyped) control[property] = value;
     shown = value;
   });
@@ -23,20 +24,42 @@ export function bound(control, read, write) {
 /** The labelled control of an option whose value is its text. */
 export function optionField(name, control) {
   control.dataset.option = name;
-  return field(LABELS[name], bound(control, ({ options }) => options[name], (text) => ({ [name]: text || undefined })));
+  return field(
+    LABELS[name],
+    bound(
+      control,
+      ({ options }) => options[name],
+      (text) => ({ [name]: text || undefined }),
+    ),
+  );
 }
 
-export const optionCheckbox = (name) => bound(checkbox(), ({ options }) => options[name], (isSet) => ({ [name]: isSet }));
+export const optionCheckbox = (name) =>
+  bound(
+    checkbox(),
+    ({ options }) => options[name],
+    (isSet) => ({ [name]: isSet }),
+  );
 
-export const numberInput = (min, placeholder = "automatic") => html("input", { type: "number", min, placeholder, class: "short" });
+export const numberInput = (min, placeholder = "automatic") =>
+  html("input", { type: "number", min, placeholder, class: "short" });
 
 /** Commas part the texts of a list. */
 export const listInput = (read, write, attributes) =>
-  bound(html("input", attributes), (study) => read(study)?.join(", "), (text) => write(splitList(text)));
+  bound(
+    html("input", attributes),
+    (study) => read(study)?.join(", "),
+    (text) => write(splitList(text)),
+  );
 
-export const splitList = (text) => text.split(/[,、]/).map((part) => part.trim()).filter(Boolean);
+export const splitList = (text) =>
+  text
+    .split(/[,、]/)
+    .map((part) => part.trim())
+    .filter(Boolean);
 
-export const taskField = () => optionField("task", select({ "": "automatic", classification: "a class", regression: "an amount" }));
+export const taskField = () =>
+  optionField("task", select({ "": "automatic", classification: "a class", regression: "an amount" }));
 
 /** Offers values that depend on the study, and keeps the one chosen while it is on offer. `none` names no value. */
 export function offering(control, valuesOf, none) {
@@ -46,7 +69,11 @@ export function offering(control, valuesOf, none) {
     if (JSON.stringify(values) === offered) return;
     offered = JSON.stringify(values);
     const chosen = control.value;
-    fill(control, none && option("", none), values.map((value) => option(value)));
+    fill(
+      control,
+      none && option("", none),
+      values.map((value) => option(value)),
+    );
     if (values.includes(chosen)) control.value = chosen;
   };
 }
@@ -60,12 +87,13 @@ export function columnSelect(none) {
 /** Which column has a role. */
 export function roleField(role, label = LABELS[role]) {
   const control = html("select", { "data-option": role });
-  const isTarget = role === "target";
-  const candidates = (study) => namesOf(study).filter((name) => isTarget || name !== targetOf(study));
-  const offer = offering(control, candidates, !isTarget && "none");
+  const offer = offering(control, namesOf, role !== "target" && "none");
   const read = (study) => {
     offer(study);
     return namesInRole(study, role)[0];
   };
-  return field(label, bound(control, read, (name) => (name ? withRole(study, name, role) : { [role]: undefined })));
+  return field(
+    label,
+    bound(control, read, (name) => (name ? withRole(study, name, role) : { [role]: undefined })),
+  );
 }

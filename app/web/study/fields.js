@@ -28,7 +28,8 @@ export function readingFields(study, isPresent = (name) => Boolean(columnOf(stud
 
 export const namesInRole = (study, role) => namesOf(study).filter((name) => roleOf(study, name) === role);
 
-export const roleFields = (study, roles) => Object.fromEntries(roles.map((role) => [role, namesInRole(study, role)[0]]));
+export const roleFields = (study, roles) =>
+  Object.fromEntries(roles.map((role) => [role, namesInRole(study, role)[0]]));
 
 export const hasOrder = ({ type, levels }) => type !== "categorical" || Boolean(levels);
 
@@ -37,7 +38,10 @@ export function learningFields(study, roles, features) {
   const { options } = study;
   const isFeature = (name) => (features ? features.includes(name) : roleOf(study, name) === "feature");
   const directed = (direction) =>
-    columnsOf(study).filter(hasOrder).map(({ name }) => name).filter((name) => isFeature(name) && options[direction]?.includes(name));
+    columnsOf(study)
+      .filter(hasOrder)
+      .map(({ name }) => name)
+      .filter((name) => isFeature(name) && options[direction]?.includes(name));
   // The server leaves out columns that look like ids, unless they are listed.
   const listed = features ?? (options.usesIds ? namesInRole(study, "feature") : undefined);
   return {
@@ -55,6 +59,8 @@ export function learningFields(study, roles, features) {
 /** An empty list of features would read as no list, and so as all columns. */
 export function checkHasFeatures(study) {
   if (namesInRole(study, "feature").length === 0) {
-    throw new Error("No column is left to predict from. Under “Columns”, give at least one the role “predict from it”.");
+    throw new Error(
+      "No column is left to predict from. Under “Columns”, give at least one the role “predict from it”.",
+    );
   }
 }

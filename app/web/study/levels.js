@@ -30,44 +30,60 @@ function withValues(name, show) {
   });
 }
 
-export const orderEditor = (name) => withValues(name, (values) => {
-  const list = html("ol", { class: "order", "aria-label": `Order of ${name}` });
-  const given = () => entryOf(study.options, "ordered", name).map(String);
-  const found = columnOf(study, name).levels?.map(String);
-  let levels = [given(), found, values].find((order) => order?.length);
+export const orderEditor = (name) =>
+  withValues(name, (values) => {
+    const list = html("ol", { class: "order", "aria-label": `Order of ${name}` });
+    const given = () => entryOf(study.options, "ordered", name).map(String);
+    const found = columnOf(study, name).levels?.map(String);
+    let levels = [given(), found, values].find((order) => order?.length);
 
-  const keep = (order) => change({ ...withEntry(study.options, "ordered", name, order), ...inOneList(study.options, name, ["numeric"]) });
-  // Labels that aren't in an order that was found, such as "unknown" among bands, must be placed too.
-  const rearrange = (order) => {
-    levels = [...order, ...values.filter((value) => !order.includes(value))];
+    const keep = (order) =>
+      change({ ...withEntry(study.options, "ordered", name, order), ...inOneList(study.options, name, ["numeric"]) });
+    // Labels that aren't in an order that was found, such as "unknown" among bands, must be placed too.
+    const rearrange = (order) => {
+      levels = [...order, ...values.filter((value) => !order.includes(value))];
+      draw();
+      keep(levels);
+    };
+    const move = (level, step) => {
+      const others = levels.filter((other) => other !== level);
+      rearrange(others.toSpliced(Math.max(levels.indexOf(level) + step, 0), 0, level));
+      list.children[levels.indexOf(level)].querySelectorAll("button")[step < 0 ? 0 : 1].focus();
+    };
+    const draw = () =>
+      fill(
+        list,
+        levels.map((level) =>
+          html(
+            "li",
+            null,
+            smallButton("↑", () => move(level, -1), { "aria-label": `Move ${level} up` }),
+            smallButton("↓", () => move(level, 1), { "aria-label": `Move ${level} down` }),
+            level,
+          ),
+        ),
+      );
     draw();
-    keep(levels);
-  };
-  const move = (level, step) => {
-    const others = levels.filter((other) => other !== level);
-    rearrange(others.toSpliced(Math.max(levels.indexOf(level) + step, 0), 0, level));
-    list.children[levels.indexOf(level)].querySelectorAll("button")[step < 0 ? 0 : 1].focus();
-  };
-  const draw = () => fill(list, levels.map((level) => html("li", null,
-    smallButton("↑", () => move(level, -1), { "aria-label": `Move ${level} up` }),
-    smallButton("↓", () => move(level, 1), { "aria-label": `Move ${level} down` }),
-    level)));
-  draw();
 
-  const isKept = checkbox({ onchange: () => (isKept.checked ? rearrange(levels) : keep([])) });
-  following(isKept, () => (isKept.checked = given().length > 0));
-  return [
-    found && given().length === 0 && hint("This order was found in the labels, and is used as it is."),
-    checkField("Keep to this order, lowest first", isKept),
-    list,
-    smallButton("Reverse", () => rearrange(levels.toReversed())),
-  ];
-});
+    const isFound = found && given().length === 0;
+    const isKept = checkbox({ onchange: () => (isKept.checked ? rearrange(levels) : keep([])) });
+    following(isKept, () => (isKept.checked = given().length > 0));
+    return [
+      checkField(
+        isFound ? "Use my own order, in place of the one found in the labels" : "Keep to this order, lowest first",
+        isKept,
+      ),
+      list,
+      smallButton("Reverse", () => rearrange(levels.toReversed())),
+    ];
+  });
 
 export function costEditor(target) {
-  const isBalanced = bound(checkbox({ "data-option": "class_weight" }),
+  const isBalanced = bound(
+    checkbox({ "data-option": "class_weight" }),
     ({ options }) => options.class_weight === "balanced",
-    (isSet) => ({ class_weight: isSet ? "balanced" : undefined }));
+    (isSet) => ({ class_weight: isSet ? "balanced" : undefined }),
+  );
   const byClass = liveResult({
     request: () => ({ target, positive: study.options.positive, ...roleFields(study, ["out_of"]) }),
     show: (outcome) => {
@@ -96,9 +112,13 @@ function costField(outcome, label) {
 
 /** Which values of the target count as the outcome, against all the rest. */
 export function positiveField() {
-  const input = listInput(({ options }) => options.positive, (positive) => ({ positive, class_weight: undefined }), {
-    "data-option": "positive",
-  });
+  const input = listInput(
+    ({ options }) => options.positive,
+    (positive) => ({ positive, class_weight: undefined }),
+    {
+      "data-option": "positive",
+    },
+  );
   const label = field(LABELS.positive, input);
   return following(label, (study) => {
     const example = study.table?.preview.map((cells) => cells[targetOf(study)]).find((cell) => cell !== null);

@@ -28,7 +28,10 @@ const options = folded(null, "Reading options", optionsForm());
 
 // Other views need the table too, so it is read even while this one is hidden.
 addEventListener("study", () => reading.refresh());
-addEventListener("file", () => reading.clear());
+addEventListener("file", () => {
+  reading.clear();
+  options.open = false;
+});
 
 /** The study, once its table has been read with the latest options. */
 export async function whenRead() {
@@ -46,7 +49,11 @@ export async function whenRead() {
 
 export function readingCard() {
   const title = html("span");
-  return card(following(title, ({ file }) => (title.textContent = file.name)), reading, options);
+  return card(
+    following(title, ({ file }) => (title.textContent = file.name)),
+    reading,
+    options,
+  );
 }
 
 function optionsForm() {
@@ -58,17 +65,21 @@ function optionsForm() {
     offerSheets(study);
     sheetField.hidden = controls.sheet.length === 1;
   });
-  const missing = listInput(({ options }) => options.missing_values, (texts) => ({ missing_values: texts }), {
-    placeholder: "such as BLANK, -99",
-    "data-option": "missing_values",
-  });
+  const missing = listInput(
+    ({ options }) => options.missing_values,
+    (texts) => ({ missing_values: texts }),
+    {
+      placeholder: "such as BLANK, -99",
+      "data-option": "missing_values",
+    },
+  );
   return form(() => reading.refresh(), row(fields, field(LABELS.missing_values, missing)));
 }
 
 async function read(request, signal) {
   if (!request) return null;
   const { call, reply } = await inspect(study, signal);
-  const table = { ...reply.table, preview: reply.preview };
+  const table = tableIn(reply);
   adopt({ ...study, table });
   return [
     hint(describe(table), study.source && ` Source: ${study.source}.`),
@@ -77,6 +88,12 @@ async function read(request, signal) {
     curlFor(call),
   ];
 }
+
+const tableIn = ({ table, preview }) => ({
+  ...table,
+  preview,
+  byName: new Map(table.columns.map((column) => [column.name, column])),
+});
 
 /** A new layout may have other columns. What was said of the old ones is then kept, but not sent. */
 async function inspect(study, signal) {
@@ -89,7 +106,7 @@ async function inspect(study, signal) {
   } catch (error) {
     if (error.code !== "unknown_column") throw error;
     const { reply } = await attempt(layoutFields(study));
-    return attempt(readingFields({ ...study, table: reply.table }));
+    return attempt(readingFields({ ...study, table: tableIn(reply) }));
   }
 }
 
@@ -108,5 +125,10 @@ function describe({ rows, columns, file }) {
 function preview({ columns, preview }) {
   const names = columns.slice(0, MOST_COLUMNS_SHOWN).map(({ name }) => name);
   const cell = (value) => (value === null ? html("span", { class: "missing" }, "missing") : exact(value));
-  return grid("First rows", names, preview.map((cells) => gridRow(names.map((name) => cell(cells[name])))), "preview");
+  return grid(
+    "First rows",
+    names,
+    preview.map((cells) => gridRow(names.map((name) => cell(cells[name])))),
+    "preview",
+  );
 }

@@ -41,23 +41,30 @@ export const columnsOf = ({ table }) => table?.columns ?? [];
 
 export const namesOf = (study) => columnsOf(study).map(({ name }) => name);
 
-export const columnOf = (study, name) => columnsOf(study).find((column) => column.name === name);
+/** `table.byName` spares a search, since a table may have thousands of columns. */
+export const columnOf = ({ table }, name) => table?.byName.get(name);
 
-export const targetOf = (study) => (columnOf(study, study.options.target) ? study.options.target : namesOf(study).at(-1));
+/** Until one is chosen, it is the last column that has no other role. */
+export function targetOf(study) {
+  if (columnOf(study, study.options.target)) return study.options.target;
+  return columnsOf(study).findLast(({ name }) => !roleGiven(study.options, name))?.name;
+}
+
+const roleGiven = (options, name) =>
+  options.ignore?.includes(name) ? "ignore" : ROLES.find((role) => options[role] === name);
 
 /** "target", "ignore", one of `ROLES`, or "feature". */
-export function roleOf(study, name) {
-  if (name === targetOf(study)) return "target";
-  if (study.options.ignore?.includes(name)) return "ignore";
-  return ROLES.find((role) => study.options[role] === name) ?? "feature";
-}
+export const roleOf = (study, name) =>
+  name === targetOf(study) ? "target" : (roleGiven(study.options, name) ?? "feature");
 
 // The functions below give a change of options, for `change`.
 
 /** Gives a column a role, in place of the one that it had. */
-export function withRole({ options }, name, role) {
+export function withRole(study, name, role) {
+  const { options } = study;
   const freed = Object.fromEntries(ROLES.filter((held) => options[held] === name).map((held) => [held, undefined]));
   const changes = { ...freed, ...inOneList(options, name, ["ignore"], role) };
+  if (name === targetOf(study)) Object.assign(changes, OF_THE_TARGET, { target: undefined });
   if (role === "target") return { ...changes, ...OF_THE_TARGET, target: name };
   if (role === "out_of") return { ...changes, ...OF_THE_TARGET, out_of: name };
   return ROLES.includes(role) ? { ...changes, [role]: name } : changes;
@@ -75,4 +82,5 @@ export function withEntry(options, option, name, values) {
   return { [option]: Object.fromEntries(values.length ? [...others, [name, values]] : others) };
 }
 
-export const entryOf = (options, option, name) => (Object.hasOwn(options[option] ?? {}, name) ? options[option][name] : []);
+export const entryOf = (options, option, name) =>
+  Object.hasOwn(options[option] ?? {}, name) ? options[option][name] : [];

@@ -6,9 +6,23 @@ import { columnOf, namesOf, ROLES, study } from "./study.js";
 
 /** The options that the page has a control for, apart from the layout. */
 const SHOWN = [
-  "target", "name", "task", "positive", "class_weight", ...ROLES, "ignore", "increasing", "decreasing",
-  "numeric", "categorical", "ordered", "missing_values", "missing_by_column",
-  "max_leaf_nodes", "max_depth", "min_samples_leaf",
+  "target",
+  "name",
+  "task",
+  "positive",
+  "class_weight",
+  ...ROLES,
+  "ignore",
+  "increasing",
+  "decreasing",
+  "numeric",
+  "categorical",
+  "ordered",
+  "missing_values",
+  "missing_by_column",
+  "max_leaf_nodes",
+  "max_depth",
+  "min_samples_leaf",
 ];
 
 /** Whether the table in hand has the tree's target, and the columns that the tree asks about. */
@@ -30,5 +44,8 @@ export function studyAsFitted({ options }) {
     const kept = [options.target, ...ROLES.map((role) => options[role]), ...options.features];
     given.ignore = namesOf(study).filter((name) => !kept.includes(name));
   }
-  return { ...study, options: { ...picked(study.options, [...LAYOUT, "kind"]), ...given, usesIds: Boolean(options.features) } };
+  return {
+    ...study,
+    options: { ...picked(study.options, [...LAYOUT, "kind"]), ...given, usesIds: Boolean(options.features) },
+  };
 }

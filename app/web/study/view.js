@@ -9,9 +9,16 @@ import { readingCard } from "./reading.js";
 import { following } from "./study.js";
 
 export function tableView() {
-  const welcome = html("div", { id: "welcome" },
+  const welcome = html(
+    "div",
+    { id: "welcome" },
     html("h1", { tabindex: -1 }, "From a table to a model you can defend"),
-    html("p", null, "Drop a spreadsheet and pick the column to predict. You get a model that fits on one page, an honest score, and a reason for every answer."));
+    html(
+      "p",
+      null,
+      "Drop a spreadsheet and pick the column to predict. You get a model that fits on one page, an honest score, and a reason for every answer.",
+    ),
+  );
   const read = html("div", { hidden: true }, readingCard());
   following(read, () => {
     read.hidden = false;

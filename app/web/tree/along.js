@@ -15,10 +15,15 @@ const MOST_CLASSES = 7;
 
 export function alongCard(tree, form) {
   const features = tree.features.filter(({ tested }) => tested);
-  const column = html("select", null, features.map(({ name }, index) => option(index, name)));
+  const column = html(
+    "select",
+    null,
+    features.map(({ name }, index) => option(index, name)),
+  );
   const chart = liveResult({
     request: () => ({ index: column.value, row: form.read() }),
-    show: ({ index, row }, signal) => (features[index].categories ? alongCategories : alongNumbers)(tree, features[index], row, signal),
+    show: ({ index, row }, signal) =>
+      (features[index].categories ? alongCategories : alongNumbers)(tree, features[index], row, signal),
   });
   chart.id = "along";
   return card("Along one column", field("Change only", column), chart);
@@ -33,10 +38,17 @@ async function answersFor(tree, { name }, row, cells, signal) {
   const { predictions, probabilities } = await ask({ path: `trees/${tree.id}/predict`, json: { data } }, signal);
   const line = (name, [own, ...values], show) => ({ name, own, values, show });
   if (!tree.classes) return [line(tree.target, predictions, (amount) => amountText(tree, amount))];
-  const nameOf = (label) => (tree.classes.length === 2 ? `Chance that ${classText(outcomeOf(tree), label)}` : className(outcomeOf(tree), label));
+  const nameOf = (label) =>
+    tree.classes.length === 2 ? `Chance that ${classText(outcomeOf(tree), label)}` : className(outcomeOf(tree), label);
   const labels = tree.classes.length === 2 ? [tree.classes[1]] : tree.classes;
   return labels
-    .map((label) => line(nameOf(label), probabilities.map((byClass) => byClass[String(label)]), percent))
+    .map((label) =>
+      line(
+        nameOf(label),
+        probabilities.map((byClass) => byClass[String(label)]),
+        percent,
+      ),
+    )
     .sort((a, b) => b.own - a.own)
     .slice(0, MOST_CLASSES);
 }
@@ -68,7 +80,9 @@ async function alongNumbers(tree, feature, row, signal) {
   return lineChart({
     lines,
     x: { title: feature.name, ...axis.ticks },
-    y: tree.classes ? { title: lines.length > 1 ? "Chance" : lines[0].name, low: 0, text: percent } : { title: tree.target },
+    y: tree.classes
+      ? { title: lines.length > 1 ? "Chance" : lines[0].name, low: 0, text: percent }
+      : { title: tree.target },
     marks: Number.isFinite(own) ? [{ x: own, y: answers[0].own, text: "this case" }] : [],
     caption: "This is how the tree answers, which need not be how the world would.",
     height: 230,

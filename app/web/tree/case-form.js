@@ -10,11 +10,19 @@ import { hasTableFor } from "../study/trees.js";
 /** Gives {element, read(), locked(), write(changes)}. It starts from the table's first row, if that is in hand. */
 export function caseForm(tree) {
   const example = hasTableFor(tree) ? study.table.preview[0] : {};
-  const fields = new Map(tree.features.filter(({ tested }) => tested).map((feature) => [feature.name, fieldFor(feature)]));
+  const fields = new Map(
+    tree.features.filter(({ tested }) => tested).map((feature) => [feature.name, fieldFor(feature)]),
+  );
   for (const [name, { write }] of fields) write(Object.hasOwn(example, name) ? example[name] : null);
-  const element = form(reviewResults,
-    html("div", { class: "fields" }, [...fields.values()].map(({ elements }) => elements)),
-    hint("These are the columns that the tree uses. Leave one empty if it is unknown."));
+  const element = form(
+    reviewResults,
+    html(
+      "div",
+      { class: "fields" },
+      [...fields.values()].map(({ elements }) => elements),
+    ),
+    hint("These are the columns that the tree uses. Leave one empty if it is unknown."),
+  );
   return {
     element,
     read: () => Object.fromEntries(tree.features.map(({ name }) => [name, fields.get(name)?.read() ?? null])),
@@ -39,7 +47,12 @@ function fieldFor(feature) {
 
 /** Options go by position, since a category may be a number, a boolean or text. */
 function categoryCell({ categories }) {
-  const control = html("select", null, option("", "unknown"), categories.map((label, index) => option(index, label)));
+  const control = html(
+    "select",
+    null,
+    option("", "unknown"),
+    categories.map((label, index) => option(index, label)),
+  );
   return {
     control,
     read: () => (control.value === "" ? null : categories[control.value]),

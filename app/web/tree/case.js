@@ -36,10 +36,13 @@ export async function caseTab(tree, signal) {
   answer.id = "prediction";
   const hasColumns = tree.features.some(({ tested }) => tested);
   return [
-    html("div", { class: "case" },
+    html(
+      "div",
+      { class: "case" },
       card("The case", form.element),
       html("section", { class: "card" }, answer),
-      hasColumns && html("div", null, alongCard(tree, form), changesCard(tree, form))),
+      hasColumns && html("div", null, alongCard(tree, form), changesCard(tree, form)),
+    ),
     tree.leaves > 1 && card("Its way through the tree", diagram.element),
   ];
 }
@@ -48,7 +51,12 @@ function describe(tree, explanation, warnings, row) {
   const { prediction, probabilities, formula, flags, text } = explanation;
   const flagged = [...Map.groupBy(flags, ({ code }) => code)].map(([code, alike]) => ({
     code,
-    message: FLAGS[code](listed(alike.map(({ column }) => column), 12)),
+    message: FLAGS[code](
+      listed(
+        alike.map(({ column }) => column),
+        12,
+      ),
+    ),
   }));
   return [
     html("h2", { class: "answer" }, answerText(tree, prediction)),
@@ -62,6 +70,7 @@ function describe(tree, explanation, warnings, row) {
 
 function intervalText(tree, { interval }) {
   if (!interval) return "There is no interval, since no rows were held out.";
-  if (tree.classes) return `With 90% confidence, the chance of that is ${span(interval, (share) => percent(share, 0))}.`;
+  if (tree.classes)
+    return `With 90% confidence, the chance of that is ${span(interval, (share) => percent(share, 0))}.`;
   return `Nine in ten such cases should lie from ${span(interval, (amount) => amountText(tree, amount))}.`;
 }

@@ -19,10 +19,18 @@ export function changesCard(tree, caseForm) {
       const answer = await explain(goal);
       if (aim.isMet(goal, answer)) return hint("It already is.");
       if (answer.counterfactuals.length === 0) return hint("No change to the columns that aren't fixed would do it.");
-      return html("ul", { class: "changes" }, answer.counterfactuals.map((found) =>
-        html("li", null,
-          html("div", null, found.changes.map(changeText), hint(`gives ${aim.describe(goal, found)}`)),
-          smallButton("Try it", () => caseForm.write(found.changes)))));
+      return html(
+        "ul",
+        { class: "changes" },
+        answer.counterfactuals.map((found) =>
+          html(
+            "li",
+            null,
+            html("div", null, found.changes.map(changeText), hint(`gives ${aim.describe(goal, found)}`)),
+            smallButton("Try it", () => caseForm.write(found.changes)),
+          ),
+        ),
+      );
     },
   });
   changes.id = "counterfactuals";
@@ -31,11 +39,17 @@ export function changesCard(tree, caseForm) {
 
 const cellText = (cell) => (cell === null || cell === "" ? "unknown" : exact(cell));
 
-const changeText = ({ feature, from, to }) => html("div", null, `${feature}: ${cellText(from)} → `, html("strong", null, cellText(to)));
+const changeText = ({ feature, from, to }) =>
+  html("div", null, `${feature}: ${cellText(from)} → `, html("strong", null, cellText(to)));
 
 function classAim(tree) {
   const outcome = outcomeOf(tree);
-  const desired = html("select", null, option("", "another answer"), tree.classes.map((label, index) => option(index, className(outcome, label))));
+  const desired = html(
+    "select",
+    null,
+    option("", "another answer"),
+    tree.classes.map((label, index) => option(index, className(outcome, label))),
+  );
   const chance = html("input", { type: "number", min: 1, max: 100, placeholder: "any", class: "short" });
   return {
     controls: [field("Aim for", desired), field("with a chance of at least (%)", chance)],
@@ -52,7 +66,8 @@ function classAim(tree) {
     },
     isMet: ({ desired, min_probability }, { prediction, probabilities }) =>
       min_probability ? probabilities[desired] >= min_probability : prediction === desired,
-    describe: ({ desired }, { probability }) => `a chance of ${percent(probability)} that ${classText(outcome, desired)}`,
+    describe: ({ desired }, { probability }) =>
+      `a chance of ${percent(probability)} that ${classText(outcome, desired)}`,
   };
 }
 
@@ -63,7 +78,8 @@ function amountAim(tree) {
     controls: [field("Aim for", side), field("Amount", amount)],
     read: () => (amount.value ? { [side.value]: amount.valueAsNumber } : null),
     settle: (wish) => wish,
-    isMet: ({ desired_min = -Infinity, desired_max = Infinity }, { prediction }) => desired_min <= prediction && prediction <= desired_max,
+    isMet: ({ desired_min = -Infinity, desired_max = Infinity }, { prediction }) =>
+      desired_min <= prediction && prediction <= desired_max,
     describe: (_, { prediction }) => amountText(tree, prediction),
   };
 }

@@ -12,7 +12,11 @@ import { button, card, field, hint, row } from "../kit/widgets.js";
 import { adopt } from "../study/study.js";
 import { needsTable, rowsFor, studyAsFitted } from "../study/trees.js";
 
-const CURVES = { recall: "Caught (recall)", precision: "Flags that are right (precision)", flagged_share: "Rows flagged" };
+const CURVES = {
+  recall: "Caught (recall)",
+  precision: "Flags that are right (precision)",
+  flagged_share: "Rows flagged",
+};
 
 export function cutoffsCard(tree) {
   const name = named(className(outcomeOf(tree), tree.classes[1]));
@@ -24,9 +28,14 @@ export function cutoffsCard(tree) {
       const call = { path: `trees/${tree.id}/evaluate`, ...rows };
       const { cutoffs } = await ask(call, signal);
       return [
-        row(field(`Missing one ${name} costs as much as this many false alarms`, cost), button("Fit again with this cost", () => fitWith(tree, cost))),
+        row(
+          field(`Missing one ${name} costs as much as this many false alarms`, cost),
+          button("Fit again with this cost", () => fitWith(tree, cost)),
+        ),
         liveResult({ request: () => cost.value, show: (times) => describe(cutoffs, Number(times), name) }),
-        hint(`These figures are for the rows of ${rows.file.name}. If the tree learned from those, new rows will do somewhat worse.`),
+        hint(
+          `These figures are for the rows of ${rows.file.name}. If the tree learned from those, new rows will do somewhat worse.`,
+        ),
         curlFor(call),
       ];
     },
@@ -36,7 +45,8 @@ export function cutoffsCard(tree) {
 }
 
 function fittedCost({ classes, parameters: { class_weight } }) {
-  const costOf = (label) => new Map(typeof class_weight === "object" ? Object.entries(class_weight ?? {}) : []).get(String(label)) ?? 1;
+  const costOf = (label) =>
+    new Map(typeof class_weight === "object" ? Object.entries(class_weight ?? {}) : []).get(String(label)) ?? 1;
   return Number((costOf(classes[1]) / costOf(classes[0])).toPrecision(3));
 }
 
@@ -57,19 +67,30 @@ function describe(cutoffs, cost, name) {
     : "The tree gives few rows so high a chance, or none.";
   const lineOf = ([key, name]) => ({
     name,
-    points: cutoffs.filter((entry) => entry[key] !== null).map((entry) => ({
-      x: entry.cutoff,
-      y: entry[key],
-      text: `From ${percent(entry.cutoff)} up: ${name} ${percent(entry[key])}, lift ${number(entry.lift)}`,
-    })),
+    points: cutoffs
+      .filter((entry) => entry[key] !== null)
+      .map((entry) => ({
+        x: entry.cutoff,
+        y: entry[key],
+        text: `From ${percent(entry.cutoff)} up: ${name} ${percent(entry[key])}, lift ${number(entry.lift)}`,
+      })),
   });
   return [
-    html("p", null, "At that cost, flag a row from a chance of ", html("strong", null, percent(cutoff)), ` up. ${effect}`),
+    html(
+      "p",
+      null,
+      "At that cost, flag a row from a chance of ",
+      html("strong", null, percent(cutoff)),
+      ` up. ${effect}`,
+    ),
     lineChart({
       lines: Object.entries(CURVES).map(lineOf),
       x: { title: `Flag a row when its chance of ${name} is at least`, low: 0, high: cutoff, text: percent },
       y: { title: "Share", low: 0, high: 1, text: percent },
-      reference: [{ x: cutoff, y: 0 }, { x: cutoff, y: 1 }],
+      reference: [
+        { x: cutoff, y: 0 },
+        { x: cutoff, y: 1 },
+      ],
     }),
   ];
 }

@@ -2,18 +2,19 @@
 // Where that doesn't fit, it is an outline with a line for each node. Either way the text keeps its size.
 
 import { COLOURS } from "../kit/charts.js";
-import { fill, html, onWidth, styled, svg } from "../kit/dom.js";
-import { counted, percent, shortened, sum } from "../kit/format.js";
-import { amountText, className, outcomeOf } from "../kit/outcomes.js";
-import { smallButton } from "../kit/widgets.js";
-import { hasFormulas } from "./summary.js";
+import { breakable, fill, html, onWidth, styled, svg } from "../kit/dom.js";
+import { percent, shortened, sum } from "../kit/format.js";
+import { amountText, className, classText, outcomeOf } from "../kit/outcomes.js";
+import { hint, smallButton } from "../kit/widgets.js";
+import { hasFormulas, rowsText } from "./summary.js";
 
 const LEAVES_SHOWN_WHOLE = 40;
 const LINES_AT_FIRST = 16; // of a larger tree
 const LINES_IN_A_STEP = 6; // of a branch that is opened
 const MOST_LEAVES_TO_OPEN = 500;
 const LONGEST_LABEL = 90;
-const PIXELS = { column: 96, leaf: 300, thickest: 34, thinnest: 2 };
+const LONGEST_CLASS = 20;
+const PIXELS = { column: 92, leaf: 290, thickest: 44, thinnest: 2 };
 
 export class Diagram {
   #tree;
@@ -36,7 +37,13 @@ export class Diagram {
     this.#leafCounts = countLeaves(nodes);
     this.#colourOf = colourScale(tree, nodes);
     this.#frame.addEventListener("keydown", (event) => this.#press(event));
-    this.element = html("div", null, onWidth(this.#frame, () => this.#draw()), this.#openAll);
+    this.element = html(
+      "div",
+      null,
+      hint(keyText(tree)),
+      onWidth(this.#frame, () => this.#draw()),
+      this.#openAll,
+    );
     this.#open(0, tree.leaves <= LEAVES_SHOWN_WHOLE ? Infinity : LINES_AT_FIRST);
   }
 
@@ -79,8 +86,11 @@ export class Diagram {
     this.#place(this.#nodes[0], 1);
     this.#frame.classList.toggle("is-outline", isOutline);
     this.#frame.classList.toggle("has-path", this.#lit !== null);
-    styled(this.#frame, { "grid-template-columns": `${"minmax(76px, max-content) ".repeat(this.#columns)} minmax(280px, 1fr)` });
+    styled(this.#frame, {
+      "grid-template-columns": `${"minmax(64px, max-content) ".repeat(this.#columns)} minmax(calc(var(--ending) + 110px), 1fr)`,
+    });
     fill(this.#frame, [...this.#branches.values()]);
+    this.#alignEndings();
     if (!isOutline) this.#frame.prepend(this.#ribbons());
     this.#openAll.hidden = this.#opened.size === this.#tree.leaves - 1 || this.#tree.leaves > MOST_LEAVES_TO_OPEN;
     if (hadFocus) this.#branches.get(this.#selected).focus({ preventScroll: true });
@@ -97,20 +107,23 @@ export class Diagram {
   }
 
   #branch(node, isOpen) {
-    const label = node.condition?.text ?? `All ${counted(node.rows, "row")}`;
+    const label = node.condition?.text ?? `All ${rowsText(this.#tree, node)}`;
     const isSelected = node.id === this.#selected;
-    const branch = html("button", {
-      type: "button",
-      class: `branch ${isOpen ? "" : "is-end"} ${this.#lit?.has(node.id) ? "is-lit" : ""}`,
-      title: label,
-      tabindex: isSelected ? 0 : -1,
-      "data-node": node.id,
-      "aria-current": isSelected && this.#onSelect ? "true" : null,
-      "aria-expanded": node.children.length ? String(isOpen) : null,
-      onclick: () => this.#select(node),
-    },
-    html("span", { class: "way" }, html("span", null, shortened(label, LONGEST_LABEL)), html("i")),
-    !isOpen && this.#ending(node));
+    const branch = html(
+      "button",
+      {
+        type: "button",
+        class: `branch ${isOpen ? "" : "is-end"} ${this.#lit?.has(node.id) ? "is-lit" : ""}`,
+        title: label,
+        tabindex: isSelected ? 0 : -1,
+        "data-node": node.id,
+        "aria-current": isSelected && this.#onSelect ? "true" : null,
+        "aria-expanded": node.children.length ? String(isOpen) : null,
+        onclick: () => this.#select(node),
+      },
+      html("span", { class: "way" }, html("span", null, breakable(shortened(label, LONGEST_LABEL))), html("i")),
+      !isOpen && this.#ending(node),
+    );
     const share = node.rows / this.#nodes[0].rows;
     return styled(branch, {
       "--depth": node.depth,
@@ -121,10 +134,22 @@ export class Diagram {
   }
 
   #ending(node) {
-    const rest = node.children.length ? `${this.#leafCounts[node.id]} leaves ▸` : `leaf ${node.id}`;
-    return html("span", { class: "ending" },
-      html("strong", null, answerOf(this.#tree, node)),
-      html("span", null, `${counted(node.rows, "row")} · ${rest}`));
+    const isClosed = node.children.length > 0;
+    const hasFormula = !isClosed && hasFormulas(this.#tree);
+    return html(
+      "span",
+      { class: "ending" },
+      hasFormula && html("span", { class: "leaf-number" }, `leaf ${node.id}`),
+      answerOf(this.#tree, node),
+      html("small", null, isClosed ? `${this.#leafCounts[node.id]} leaves ▸` : rowsText(this.#tree, node)),
+    );
+  }
+
+  /** Gives all endings the width of the widest, so that they line up. */
+  #alignEndings() {
+    styled(this.#frame, { "--ending": "0px" });
+    const widths = [...this.#frame.querySelectorAll(".ending")].map((ending) => ending.getBoundingClientRect().width);
+    styled(this.#frame, { "--ending": `${Math.ceil(Math.max(...widths))}px` });
   }
 
   /** The curves from each open branch to its two children, which share its width. */
@@ -138,13 +163,18 @@ export class Diagram {
       const { children, rows } = this.#nodes[id];
       const from = bandOf(id);
       const parting = from.top + (from.height * this.#nodes[children[0]].rows) / rows;
-      const starts = [[from.top, parting], [parting, from.bottom]];
-      return children.map((child, side) => svg("path", {
-        d: ribbon(from.right, ...starts[side], bandOf(child)),
-        class: this.#lit?.has(child) ? "is-lit" : null,
-        fill: this.#colourOf(this.#nodes[child]),
-        stroke: this.#colourOf(this.#nodes[child]),
-      }));
+      const starts = [
+        [from.top, parting],
+        [parting, from.bottom],
+      ];
+      return children.map((child, side) =>
+        svg("path", {
+          d: ribbon(from.right, ...starts[side], bandOf(child)),
+          class: this.#lit?.has(child) ? "is-lit" : null,
+          fill: this.#colourOf(this.#nodes[child]),
+          stroke: this.#colourOf(this.#nodes[child]),
+        }),
+      );
     });
     return svg("svg", { "aria-hidden": "true" }, ribbons);
   }
@@ -181,26 +211,40 @@ function ribbon(left, top, bottom, to) {
 /** In pre-order a node's children come after it, so counting backwards finds them done. */
 function countLeaves(nodes) {
   const counts = [];
-  for (const { id, children } of nodes.toReversed()) counts[id] = children.length ? sum(children.map((child) => counts[child])) : 1;
+  for (const { id, children } of nodes.toReversed())
+    counts[id] = children.length ? sum(children.map((child) => counts[child])) : 1;
   return counts;
 }
 
 const shareOf = (node, label) => node.counts[String(label)] / sum(Object.values(node.counts));
 
-/** What a line of the tree ends in. A formula's leaf has no one answer, so it shows what its rows had. */
+/** With two classes every line gives the share of the same one, so that risks can be compared. */
+const classShown = (tree, node) => (tree.classes.length === 2 ? tree.classes[1] : node.prediction);
+
+/** What a line ends in. A formula's leaf, or a closed branch, has no one answer, and shows only what its rows had. */
 function answerOf(tree, node) {
   const isAnswer = !hasFormulas(tree) && node.children.length === 0;
-  if (!tree.classes) return `${isAnswer ? "" : "mean "}${amountText(tree, node.prediction)}`;
-  const nameOf = (label) => shortened(className(outcomeOf(tree), label), 24);
-  const label = tree.classes.length === 2 && !isAnswer ? tree.classes[1] : node.prediction;
-  const share = percent(shareOf(node, label), 0);
-  return isAnswer ? `${nameOf(label)} (${share})` : `${share} ${nameOf(label)}`;
+  const figure = (text) => html(isAnswer ? "strong" : "span", null, text);
+  if (!tree.classes) return figure(`${isAnswer ? "" : "mean "}${amountText(tree, node.prediction)}`);
+  const isNamed = isAnswer || tree.classes.length !== 2;
+  return [
+    isNamed && figure(shortened(className(outcomeOf(tree), node.prediction), LONGEST_CLASS)),
+    html("span", null, percent(shareOf(node, classShown(tree, node)), 0)),
+  ];
+}
+
+function keyText(tree) {
+  const widths = "A branch is as wide as its rows.";
+  if (!tree.classes) return `${widths} Blue is a low ${tree.target}, and orange a high one.`;
+  if (tree.classes.length !== 2) return `${widths} Percentages are the share of rows that have the answer beside them.`;
+  return `${widths} Percentages are the share of “${classText(outcomeOf(tree), tree.classes[1])}”, from blue for low to orange for high.`;
 }
 
 /** From blue for the lowest leaf to orange for the highest, or with many classes a colour for each. */
 function colourScale({ classes }, nodes) {
   if (classes && classes.length !== 2) {
-    return (node) => `color-mix(in oklab, ${COLOURS[classes.indexOf(node.prediction) % COLOURS.length]} ${100 * shareOf(node, node.prediction)}%, #e8e8e8)`;
+    return (node) =>
+      `color-mix(in oklab, ${COLOURS[classes.indexOf(node.prediction) % COLOURS.length]} ${100 * shareOf(node, node.prediction)}%, #e8e8e8)`;
   }
   const levelOf = (node) => (classes ? shareOf(node, classes[1]) : node.prediction);
   const low = nodes.reduce((least, node) => Math.min(least, levelOf(node)), Infinity);

@@ -1,58 +1,82 @@
 // Formulas: all of a tree's as one table, and one case's as a sum.
 
 import { html } from "../kit/dom.js";
-import { counted, exact, listed, percent, sum } from "../kit/format.js";
+import { exact, percent, sum, withUnit } from "../kit/format.js";
 import { classText, outcomeOf } from "../kit/outcomes.js";
 import { card, folded, grid, gridRow, hint } from "../kit/widgets.js";
+import { rowsText } from "./summary.js";
 
-const VALUES_IN_A_HEADING = 3;
+const LONGEST_SET = 40; // letters, in a heading
 
 const signed = (value) => `${value < 0 ? "−" : "+"}${exact(Math.abs(value))}`;
 
 const subjectOf = (tree) =>
-  tree.classes ? `the log-odds that ${classText(outcomeOf(tree), tree.classes[1])}` : inUnit(tree.target, tree.target_unit);
+  tree.classes
+    ? `the log-odds that ${classText(outcomeOf(tree), tree.classes[1])}`
+    : inUnit(tree.target, tree.target_unit);
 
 const inUnit = (name, unit) => (unit ? `${name} in ${unit}` : name);
 
-/** A term as a name, and what else there is to know of it. */
-function termWords(tree, { feature, kind, values, low, high }) {
-  if (kind === "is_missing") return { name: `if ${feature}`, detail: "is missing" };
-  if (kind === "in") return { name: `if ${feature}`, detail: `is ${listed(values, VALUES_IN_A_HEADING).replaceAll(", ", " or ")}` };
+const isLongSet = ({ values }) => values?.join(" or ").length > LONGEST_SET;
+
+/** What there is to know of a term, beside its column's name. */
+function termDetail(tree, term) {
+  const { feature, kind, values, low, high } = term;
+  if (kind === "is_missing") return "is missing";
+  if (kind === "in") return isLongSet(term) ? `is one of ${values.length} values` : `is ${values.join(" or ")}`;
   const { unit } = tree.features.find(({ name }) => name === feature);
-  return { name: `× ${inUnit(feature, unit)}`, detail: `${exact(low)} to ${exact(high)}` };
+  return withUnit(`${exact(low)} to ${exact(high)}`, unit);
 }
 
-function termHeading(tree, term) {
-  const { name, detail } = termWords(tree, term);
-  return [name, " ", html("small", null, detail)];
-}
+const termHeading = (tree, term) => [
+  `${term.kind === "value" ? "×" : "if"}\u00a0${term.feature} `,
+  html("small", null, termDetail(tree, term)),
+];
 
 export function formulaTable(tree, rules) {
   const header = ["Leaf", "Start", ...tree.terms.map((term) => termHeading(tree, term))];
   const lineOf = ({ leaf_id, rows, formula }) =>
-    html("tr", { "data-leaf": leaf_id },
-      html("th", { scope: "row" }, leaf_id, " ", html("small", null, counted(rows, "row"))),
+    html(
+      "tr",
+      { "data-leaf": leaf_id },
+      html("th", { scope: "row" }, leaf_id, " ", html("small", null, rowsText(tree, { rows }))),
       html("td", null, exact(formula.intercept).replace("-", "−")),
-      formula.coefficients.map((value) => html("td", { class: value < 0 ? "is-negative" : null }, value ? signed(value) : "·")));
-  const table = card("The formulas",
-    hint(`Find a row's leaf in the tree, and add up that line to get ${subjectOf(tree)}.`,
-      tree.terms.some(({ kind }) => kind === "value") && " A number outside the range under its name counts as the nearer end.",
-      tree.classes && " Log-odds of −2 are 12%, 0 is 50% and 2 is 88%."),
+      formula.coefficients.map((value) =>
+        html("td", { class: value < 0 ? "is-negative" : null }, value ? signed(value) : "·"),
+      ),
+    );
+  const table = card(
+    "The formulas",
+    hint(
+      `Find a row's leaf in the tree, and add up that line to get ${subjectOf(tree)}.`,
+      tree.terms.some(({ kind }) => kind === "value") &&
+        " A number outside the range under its name counts as the nearer end.",
+      tree.classes && " Log-odds of −2 are 12%, 0 is 50% and 2 is 88%.",
+    ),
     grid("The formulas", header, rules.map(lineOf), "formulas"),
-    smallPrint(tree, rules));
+    smallPrint(tree, rules),
+  );
   table.id = "formulas";
   return table;
 }
 
 /** The rest of what it takes to work out every answer by hand. */
 function smallPrint(tree, rules) {
-  const sets = tree.terms.filter(({ values }) => values?.length > VALUES_IN_A_HEADING);
+  const sets = tree.terms.filter(isLongSet);
   const fills = new Map(tree.terms.filter(({ kind }) => kind === "value").map(({ feature, fill }) => [feature, fill]));
-  const limits = tree.classes ? [] : rules.map(({ leaf_id, formula }) => `leaf ${leaf_id}, ${exact(formula.low)} to ${exact(formula.high)}`);
-  return folded(null, "Long sets, missing numbers and limits",
-    sets.map(({ feature, values }) => hint(`${feature} is one of: ${values.join(", ")}.`)),
-    fills.size > 0 && hint(`A missing number counts as: ${[...fills].map(([feature, fill]) => `${feature} ${exact(fill)}`).join("; ")}.`),
-    limits.length > 0 && hint(`An answer is held within its leaf's limits: ${limits.join("; ")}.`));
+  const limits = tree.classes
+    ? []
+    : rules.map(({ leaf_id, formula }) => `leaf ${leaf_id}, ${exact(formula.low)} to ${exact(formula.high)}`);
+  return folded(
+    null,
+    "Long sets, missing numbers and limits",
+    sets.map(({ feature, values }) => hint(`The ${values.length} values of ${feature}: ${values.join(", ")}.`)),
+    fills.size > 0 &&
+      hint(
+        `A missing number counts as: ${[...fills].map(([feature, fill]) => `${feature} ${exact(fill)}`).join("; ")}.`,
+      ),
+    limits.length > 0 && hint(`An answer is held within its leaf's limits: ${limits.join("; ")}.`),
+  );
 }
 
 /** A term's range is worth a word where it bends the line, or where it changes this cell. */
@@ -69,20 +93,30 @@ export function caseSum(tree, { formula, term_values, prediction, probabilities 
   const total = tidy(formula.intercept + sum(products));
   const lines = tree.terms.map((term, at) => {
     if (formula.coefficients[at] === 0) return null;
-    const { name, detail } = termWords(tree, term);
+    const detail = termDetail(tree, term);
     const isNumber = term.kind === "value";
     const remark = isNumber ? numberRemark(tree, term, row[term.feature], detail) : detail;
-    const what = [name.replace(/^(×|if) /, ""), " ", html("small", null, remark)];
-    const working = isNumber ? `${exact(formula.coefficients[at])} × ${exact(term_values[at])}` : term_values[at] ? "yes" : "no";
+    const what = [term.feature, " ", html("small", null, remark)];
+    const working = isNumber
+      ? `${exact(formula.coefficients[at])} × ${exact(term_values[at])}`
+      : term_values[at]
+        ? "yes"
+        : "no";
     return gridRow([what, working.replaceAll("-", "−"), products[at] ? signed(products[at]) : "0"]);
   });
-  const last = (name, figure) => html("tr", { class: "total" }, html("td", { colspan: 2 }, name), html("td", null, figure.replace("-", "−")));
+  const last = (name, figure) =>
+    html("tr", { class: "total" }, html("td", { colspan: 2 }, name), html("td", null, figure.replace("-", "−")));
   const isHeld = !tree.classes && (total < formula.low || total > formula.high);
-  return grid("The sum", ["Term", "This case", "Adds"], [
-    gridRow(["Start", "", exact(formula.intercept).replace("-", "−")]),
-    lines,
-    last(`Total: ${subjectOf(tree)}`, exact(total)),
-    isHeld && last(`Held within ${exact(formula.low)} and ${exact(formula.high)}`, exact(prediction)),
-    tree.classes && last("As a probability", percent(probabilities[String(tree.classes[1])])),
-  ], "sum");
+  return grid(
+    "The sum",
+    ["Term", "This case", "Adds"],
+    [
+      gridRow(["Start", "", exact(formula.intercept).replace("-", "−")]),
+      lines,
+      last(`Total: ${subjectOf(tree)}`, exact(total)),
+      isHeld && last(`Held within ${exact(formula.low)} and ${exact(formula.high)}`, exact(prediction)),
+      tree.classes && last("As a probability", percent(probabilities[String(tree.classes[1])])),
+    ],
+    "sum",
+  );
 }

@@ -3,7 +3,7 @@
 import { ask } from "../kit/api.js";
 import { html, onWidth, styled } from "../kit/dom.js";
 import { reviewResults } from "../kit/result.js";
-import { card, hint } from "../kit/widgets.js";
+import { card } from "../kit/widgets.js";
 import { Diagram } from "./diagram.js";
 import { formulaTable } from "./formulas.js";
 import { nodePanel } from "./node.js";
@@ -17,20 +17,28 @@ export async function modelTab(tree, signal) {
   let selected = 0;
   const diagram = new Diagram(tree, nodes, (id) => {
     selected = id;
-    for (const line of formulas?.querySelectorAll("[data-leaf]") ?? []) line.classList.toggle("is-lit", Number(line.dataset.leaf) === id);
+    for (const line of formulas?.querySelectorAll("[data-leaf]") ?? [])
+      line.classList.toggle("is-lit", Number(line.dataset.leaf) === id);
     reviewResults();
     if (!workbench.matches(".is-beside-tree")) panel.scrollIntoView({ block: "nearest" });
   });
   const formulas = rules ? formulaTable(tree, rules) : null;
-  const picture = card("The tree", diagram.element, hint("A branch is as wide as its rows. Choose one to see why it splits."));
-  const panel = html("section", { id: "node", class: "card" }, nodePanel(tree, nodes, () => selected));
+  const picture = card("The tree", diagram.element);
+  const panel = html(
+    "section",
+    { id: "node", class: "card" },
+    nodePanel(tree, nodes, () => selected),
+  );
   const workbench = html("div", { class: "workbench" }, picture, panel, formulas);
   // The panel stands beside whatever leaves it room.
   return onWidth(workbench, (width) => {
     const room = width - PANEL_AND_PADDING;
     const fitsTree = diagram.wantedWidth <= room;
     workbench.classList.toggle("is-beside-tree", fitsTree);
-    workbench.classList.toggle("is-beside-formulas", fitsTree && formulas !== null && leastWidth(formulas.querySelector("table")) <= room);
+    workbench.classList.toggle(
+      "is-beside-formulas",
+      fitsTree && formulas !== null && leastWidth(formulas.querySelector("table")) <= room,
+    );
   });
 }
 

@@ -4,17 +4,18 @@ import { ask } from "../kit/api.js";
 import { bars } from "../kit/charts.js";
 import { curlFor } from "../kit/curl.js";
 import { html } from "../kit/dom.js";
-import { counted, number, shortened } from "../kit/format.js";
+import { number, shortened } from "../kit/format.js";
 import { amountText, answerText, classBars, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
 import { folded, hint } from "../kit/widgets.js";
 import { gainOf, MEASURES } from "../scan/gains.js";
 import { needsTable, rowsFor } from "../study/trees.js";
-import { hasFormulas } from "./summary.js";
+import { hasFormulas, rowsText } from "./summary.js";
 
 const MOST_RANKED = 6;
 const LONGEST_CLAUSE = 100;
+const LARGEST_FILE_SENT_UNASKED = 20e6;
 const TOLERANCE = 1e-6;
 
 export const nodePanel = (tree, nodes, selected) =>
@@ -25,17 +26,26 @@ export const nodePanel = (tree, nodes, selected) =>
 
 function describe(tree, nodes, node) {
   const isLeaf = node.children.length === 0;
-  const rows = counted(node.rows, "row");
+  const rows = rowsText(tree, node);
   return [
     html("h2", null, node.id === 0 ? `All ${rows}` : `${isLeaf ? `Leaf ${node.id}: ` : ""}${rows} where`),
     html("ul", { class: "rule", "aria-label": "Rule" }, node.clauses.map(clause)),
-    isLeaf && html("p", null, node.formula ? node.formula.text : ["The answer: ", html("strong", null, answerText(tree, node.prediction)), "."]),
+    isLeaf &&
+      html(
+        "p",
+        null,
+        node.formula
+          ? node.formula.text
+          : ["The answer: ", html("strong", null, answerText(tree, node.prediction)), "."],
+      ),
     node.counts ? classBars(outcomeOf(tree), node.counts, { areCounts: true }) : hint(spreadText(tree, node)),
     !isLeaf && whySplit(tree, node, nodes[node.children[0]].condition),
+    node.id === 0 && !isLeaf && hint("Choose any branch of the tree to see its rule here."),
   ];
 }
 
-const clause = (text) => html("li", null, text.length > LONGEST_CLAUSE ? folded(null, shortened(text, LONGEST_CLAUSE), text) : text);
+const clause = (text) =>
+  html("li", null, text.length > LONGEST_CLAUSE ? folded(null, shortened(text, LONGEST_CLAUSE), text) : text);
 
 const hasDirections = ({ parameters }) => parameters.increasing?.length > 0 || parameters.decreasing?.length > 0;
 
@@ -47,9 +57,14 @@ function spreadText(tree, { prediction, impurity }) {
 function whySplit(tree, node, test) {
   const rivals = liveResult({
     request: () => rowsFor(tree),
-    show: (rows, signal) => (rows ? rivalCuts(tree, node, test, rows, signal) : needsTable("To see what came second")),
+    show: (rows, signal) => (rows ? rivalCuts(tree, node, test, rows, signal) : needsTable("To compare the columns")),
   });
-  return [html("h3", null, `Next it asks whether ${shortened(test.text, LONGEST_CLAUSE)}`), rivals];
+  // Gains say little of a split that was chosen for formulas, and each look at them uploads the table.
+  const isWorthOpening = !hasFormulas(tree) && !(rowsFor(tree)?.file.size > LARGEST_FILE_SENT_UNASKED);
+  return [
+    html("h3", null, `Next it asks whether ${shortened(test.text, LONGEST_CLAUSE)}`),
+    folded({ open: isWorthOpening }, "What came second", rivals),
+  ];
 }
 
 async function rivalCuts(tree, node, test, { file, fields }, signal) {
@@ -59,11 +74,15 @@ async function rivalCuts(tree, node, test, { file, fields }, signal) {
     const message = `The rows of ${file.name} that get here are not those that the tree was fitted on, so their gains would say nothing of its choice.`;
     return warningList([{ message }]);
   }
-  const features = scan.features.filter(({ best }) => best);
+  const features = scan.features.filter(({ best }) => best).sort((a, b) => gainOf(scan, b.best) - gainOf(scan, a.best));
   const isChosen = ({ name }) => name === test.feature;
   const barOf = (feature) => {
     const gain = gainOf(scan, feature.best);
-    return { label: isChosen(feature) ? html("strong", null, feature.name) : feature.name, size: gain, text: number(gain) };
+    return {
+      label: isChosen(feature) ? html("strong", null, feature.name) : feature.name,
+      size: gain,
+      text: number(gain),
+    };
   };
   const chosen = features.find(isChosen);
   const isOutdone = !chosen || gainOf(scan, features[0].best) > gainOf(scan, chosen.best) * (1 + TOLERANCE);
@@ -86,9 +105,12 @@ function holdsTheSame(tree, node, { rows, counts, mean, variance }) {
 function whyNotTheLongest(tree, longest) {
   const { category_discount, min_samples_leaf, class_weight } = tree.parameters;
   const opening = `${longest.name} has the longest bar, but`;
-  if (hasFormulas(tree)) return `${opening} this tree splits where the formulas should differ, and leaves to them what they can hold.`;
+  if (hasFormulas(tree))
+    return `${opening} this tree splits where the formulas should differ, and leaves to them what they can hold.`;
   const reasons = [
-    category_discount > 0 && longest.type === "categorical" && "charges a set of categories what it would gain by chance",
+    category_discount > 0 &&
+      longest.type === "categorical" &&
+      "charges a set of categories what it would gain by chance",
     min_samples_leaf > 1 && `needs ${min_samples_leaf} rows on each side`,
     class_weight && "weighs each class by its cost, which these bars don't",
     hasDirections(tree) && "keeps to its directions",

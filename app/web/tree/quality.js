@@ -32,18 +32,30 @@ function errorBySize({ validation, leaves }) {
     lines: [{ points }],
     x: { title: "Leaves", isLog: true, low: 1, high: 2 },
     y: { title: ERRORS[validation.metric] },
-    marks: points.filter(({ x }) => x === leaves).slice(0, 1).map(({ x, y }) => ({ x, y, text: "this tree" })),
-    caption: "On held-out rows, with one standard error shaded. The same rows chose the size, so the scores are slightly hopeful.",
+    marks: points
+      .filter(({ x }) => x === leaves)
+      .slice(0, 1)
+      .map(({ x, y }) => ({ x, y, text: "this tree" })),
+    caption:
+      "On held-out rows, with one standard error shaded. The same rows chose the size, so the scores are slightly hopeful.",
   });
 }
 
 function importance({ features, excluded }) {
   const used = features.filter(({ tested }) => tested);
-  const names = (some) => listed(some.map(({ name, column }) => name ?? column), 12);
+  const names = (some) =>
+    listed(
+      some.map(({ name, column }) => name ?? column),
+      12,
+    );
   const unused = features.filter(({ tested }) => !tested);
   return [
     hint("Each column's share of the error that the tree removes from its training rows."),
-    bars(used.slice(0, MOST_BARS).map(({ name, importance }) => ({ label: name, size: importance, text: percent(importance) }))),
+    bars(
+      used
+        .slice(0, MOST_BARS)
+        .map(({ name, importance }) => ({ label: name, size: importance, text: percent(importance) })),
+    ),
     used.length > MOST_BARS && hint(`Smaller: ${names(used.slice(MOST_BARS))}.`),
     unused.length > 0 && hint(`Never used: ${names(unused)}.`),
     excluded.length > 0 && hint(`Left out as empty or as ids: ${names(excluded)}.`),

@@ -11,6 +11,10 @@ const leavesOf = ({ leaves }) => counted(leaves, "leaf", "leaves");
 
 export const hasFormulas = ({ parameters }) => parameters.leaf_model === "linear";
 
+/** The size of a tree or of a part of it. Where rows stood for counts, it is in cases. */
+export const rowsText = ({ parameters }, { rows }) =>
+  counted(rows, parameters.frequency || parameters.out_of ? "case" : "row");
+
 /** The one score to rank trees by. With two classes accuracy says little, since one of them is often rare. */
 export function mainScore({ r2, roc_auc, accuracy }) {
   if (accuracy === undefined) return `R² ${decimal(r2)}`;
@@ -40,11 +44,15 @@ export function howFitted({ parameters, options = {} }) {
 }
 
 const costsText = (costs) =>
-  costs === "balanced" ? "classes balanced" : Object.entries(costs).map(([label, cost]) => `missing ${label} costs ${cost}`).join(", ");
+  costs === "balanced"
+    ? "classes balanced"
+    : Object.entries(costs)
+        .map(([label, cost]) => `missing ${label} costs ${cost}`)
+        .join(", ");
 
 export function scoreTiles(tree) {
-  const terms = tree.terms?.length > 0 ? `formulas of ${counted(tree.terms.length, "term")}, ` : "";
-  const size = { name: "Size", figure: leavesOf(tree), remark: `${terms}from ${counted(tree.rows, "row")}` };
+  const terms = tree.terms?.length > 0 ? `and ${counted(tree.terms.length, "term")}, ` : "";
+  const size = { name: "Size", figure: leavesOf(tree), remark: `${terms}from ${rowsText(tree, tree)}` };
   return tiles(...(tree.validation ? heldOutScores(tree) : trainingScores(tree)), size, rivalTile(tree));
 }
 
@@ -54,7 +62,7 @@ function heldOutScores(tree) {
   const score = (name, key, show) => ({
     name,
     figure: show(validation[key]),
-    remark: `against ${show(validation.baseline[key])} for one answer to all`,
+    remark: `against ${show(validation.baseline[key])} with no model`,
   });
   if (!tree.classes) {
     const error = (value) => amountText(tree, Number(value.toPrecision(3)));
@@ -70,8 +78,14 @@ function heldOutScores(tree) {
 function trainingScores({ classes, training, rows }) {
   const remark = "on its own rows, which flatters it";
   return [
-    classes ? { name: "Training accuracy", figure: percent(training.accuracy), remark } : { name: "Training R²", figure: decimal(training.r2), remark },
-    { name: "Held-out score", figure: "None", remark: rows < 50 ? "under 50 rows are too few to hold any out" : "it was fitted without folds" },
+    classes
+      ? { name: "Training accuracy", figure: percent(training.accuracy), remark }
+      : { name: "Training R²", figure: decimal(training.r2), remark },
+    {
+      name: "Held-out score",
+      figure: "None",
+      remark: rows < 50 ? "under 50 rows are too few to hold any out" : "it was fitted without folds",
+    },
   ];
 }
 

@@ -9,8 +9,8 @@ import { liveResult } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
 import { hint } from "../kit/widgets.js";
 import { useTab } from "../life/use.js";
-import { remedies } from "../study/remedies.js";
-import { rowsFor, studyAsFitted } from "../study/trees.js";
+import { hasRemedy, remedies } from "../study/remedies.js";
+import { needsTable, rowsFor, studyAsFitted } from "../study/trees.js";
 import { caseTab } from "./case.js";
 import { modelTab } from "./model.js";
 import { qualityTab } from "./quality.js";
@@ -49,28 +49,43 @@ const shownId = () => result.querySelector("[data-tree]")?.dataset.tree;
 
 function describe(tree) {
   const tabs = Object.entries(TABS);
-  const page = html("div", { "data-tree": tree.id, "aria-live": "off" },
-    html("div", { id: "tree-heading" },
+  const page = html(
+    "div",
+    { "data-tree": tree.id, "aria-live": "off" },
+    html(
+      "div",
+      { id: "tree-heading" },
       html("h1", null, `What predicts ${question(outcomeOf(tree))}?`),
       hint([tree.name, ...howFitted(tree), `fitted ${moment(tree.created_at)}`].filter(Boolean).join(" · ")),
       scoreTiles(tree),
-      warningsOf(tree)),
-    html("nav", { class: "tabs", "aria-label": "Parts of this tree" },
-      tabs.map(([tab, { title }]) => html("a", { href: `#/trees/${tree.id}/${tab}`, "data-tab": tab }, title))),
+      warningsOf(tree),
+    ),
+    html(
+      "nav",
+      { class: "tabs", "aria-label": "Parts of this tree" },
+      tabs.map(([tab, { title }]) => html("a", { href: `#/trees/${tree.id}/${tab}`, "data-tab": tab }, title)),
+    ),
     // As live results, the tabs are built when they are first seen.
-    tabs.map(([tab, { build }]) => html("div", { id: `${tab}-tab`, "data-panel": tab }, liveResult({ show: (_, signal) => build(tree, signal) }))));
+    tabs.map(([tab, { build }]) =>
+      html("div", { id: `${tab}-tab`, "data-panel": tab }, liveResult({ show: (_, signal) => build(tree, signal) })),
+    ),
+  );
   showTab(page);
   return page;
 }
 
 function showTab(page) {
-  for (const link of page.querySelectorAll("[data-tab]")) link.ariaCurrent = link.dataset.tab === wanted.tab ? "page" : null;
+  for (const link of page.querySelectorAll("[data-tab]"))
+    link.ariaCurrent = link.dataset.tab === wanted.tab ? "page" : null;
   for (const panel of page.querySelectorAll("[data-panel]")) panel.hidden = panel.dataset.panel !== wanted.tab;
 }
 
 /** With the table in hand, a remedy fits the tree again as it was, but for that one change. */
-const warningsOf = (tree) =>
-  liveResult({
+function warningsOf(tree) {
+  const offer = (warning) => remedies(warning, { from: () => studyAsFitted(tree), then: fit });
+  const askForTable = (warning) => hasRemedy(warning) && needsTable("To put this right");
+  return liveResult({
     request: () => rowsFor(tree),
-    show: (rows) => warningList(tree.warnings, (warning) => rows && remedies(warning, { from: () => studyAsFitted(tree), then: fit })),
+    show: (rows) => warningList(tree.warnings ?? [], rows ? offer : askForTable),
   });
+}
