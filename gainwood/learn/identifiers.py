@@ -27,14 +27,14 @@ _SUBJECT = re.compile(
 )
 
 
-def _words(name: str) -> str:
+def name_in_words(name: str) -> str:
     """A name in lower case, with its words apart: RespondentID as "respondent id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
 
 
 def _is_named_as_an_id(name: str) -> bool:
-    words = _words(name)
+    words = name_in_words(name)
     return bool(_SUBJECT.fullmatch(words) or _ID.fullmatch(words))
 
 
@@ -51,7 +51,7 @@ def identifies_rows(table: Table, column: Column, cases: Cases) -> bool:
     if (column.values[:_PROBE_ROWS] % 1 > 0).any():
         return False
     has_header = table.raw.file is None or table.raw.file.header_row != 0
-    if _is_named_as_an_id(column.name) or (has_header and _NO_NAME.fullmatch(_words(column.name))):
+    if _is_named_as_an_id(column.name) or (has_header and _NO_NAME.fullmatch(name_in_words(column.name))):
         present = column.values[~np.isnan(column.values)]
         return len(np.unique(present)) == filled and not (present % 1).any()
     return cases_in_a_row < 2 and _counts_rows(column.values, filled)

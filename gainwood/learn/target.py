@@ -10,6 +10,7 @@ from pydantic import Field
 from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
+from gainwood.learn.counts import note_possible_counts
 from gainwood.learn.directions import DirectionOptions, find_directions
 from gainwood.learn.features import choose_features
 from gainwood.learn.identifiers import note_repeated_identifiers
@@ -77,6 +78,8 @@ def prepare(table: Table, options: TargetOptions, limits: Limits, time: str | No
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
     data = Dataset.of(features, as_outcome(target, positive), cases.weights, cases.frequency)
     data = replace(data, direction_by_name=find_directions(table, options, data))
+    if cases.weights is None:
+        note_possible_counts(data, table.notices)
     if "cluster" in roles:
         data = replace(data, cluster=cluster_codes(table, roles["cluster"], cases))
     elif "time" not in roles:
