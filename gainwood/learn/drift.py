@@ -92,10 +92,10 @@ def drift(record: TreeRecord, source: Source, options: DriftOptions, context: Co
     )
 
     def of_feature(index: int) -> FeatureDrift:
-        return _of_feature(tree.features[index], routed.columns[index].values[cases.rows], cases.frequency, judge)
+        return _of_feature(tree.features[index], cases.pick(routed.columns[index].values), cases.frequency, judge)
 
     features = parallel_map(of_feature, routed.columns, table.rows * len(routed.columns))
-    leaves = _of_leaves(tree, routed.answers.leaves[cases.rows], cases.frequency, judge)
+    leaves = _of_leaves(tree, cases.pick(routed.answers.leaves), cases.frequency, judge)
     return Drift(
         tree_id=record.id,
         rows=cases.count,
@@ -123,7 +123,7 @@ def _cluster_size(table: Table, record: TreeRecord, options: DriftOptions, cases
     fitted_with = record.parameters.cluster
     if fitted_with is None or (found := table.match(fitted_with)) is None:
         return record.tree.cluster_size
-    codes = np.nan_to_num(table.as_typed(found).values[cases.rows] + 1).astype(np.int64)
+    codes = np.nan_to_num(cases.pick(table.as_typed(found).values) + 1).astype(np.int64)
     return cluster_size(codes, cases.frequency)
 
 

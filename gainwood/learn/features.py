@@ -41,6 +41,6 @@ def _reason_to_exclude(table: Table, name: str, cases: Cases) -> Literal["empty"
     column = table.as_feature(name)
     if table.error_in_feature(name):
         return None
-    if column.missing_count and np.isnan(column.values[cases.rows]).all():
+    if column.missing_count and np.isnan(cases.pick(column.values)).all():
         return "empty"
     return "identifier" if not column.schema.is_ordered and identifies_rows(table, column, cases) else None

@@ -71,8 +71,7 @@ def note_repeated_identifiers(table: Table, cases: Cases, taken: set[str]) -> No
     for name, column in table.columns.items():
         if name in taken or column.schema.type == "date" or not _is_named_as_an_id(name):
             continue
-        is_counted = np.zeros(table.rows, dtype=bool)
-        is_counted[cases.rows] = True
+        is_counted = np.bincount(cases.rows, minlength=table.rows) > 0  # `out_of` lists a row twice
         values = column.values[is_counted & ~np.isnan(column.values)]
         distinct = len(np.unique(values))
         repeats = len(values) - distinct

@@ -75,19 +75,21 @@ def inequality(source: Source, options: GiniOptions, context: Context) -> Inequa
     amounts = _amounts(table, value, options.allow_negative)
     find_roles(table, {"value": amounts.name, "cluster": options.cluster})
     cases = complete_rows(table, [amounts], weight, options.frequency)
-    kept = cases.rows
     clusters = None if options.cluster is None else cluster_codes(table, options.cluster, cases)
-    values = amounts.values[kept]
+    values = cases.pick(amounts.values)
     notices = table.notices
     whole = Population.of(values, cases.weights, cases.frequency, clusters)
     if whole.mean <= 0:
         detail = f"Column {quote(amounts.name)} totals zero or less, so it has no shares. Send amounts above zero."
         raise InvalidInput("nonpositive_total", detail)
-    group = None if options.group is None else table.use_as_categories(table.find(options.group, "group")).of_rows(kept)
+    group = None
+    if options.group is not None:
+        group = cases.pick_column(table.use_as_categories(table.find(options.group, "group")))
     count = whole.cases
     curves = 1 + (len(group.schema.categories) if group else 0)
     context.limits.check_reply(2 * min(curves * options.lorenz_points, 2 * count), "Lower lorenz_points")
-    groups, decomposition = None, None
+    groups = None
+    decomposition = None
     if group:
         groups, decomposition = _groups(values, cases, clusters, group, options, context, notices)
 

@@ -39,12 +39,12 @@ class Labelled:
         target = table.accept(name, table.read_as(name, tree.target), allow_strays=False)
         target = target if tree.classes else table.check_amounts(name, target)
         cases = usable_rows(table, target, roles.get("weight"), roles.get("frequency"))
-        outcome = as_outcome(Column(target.schema, target.values[cases.rows]), record.parameters.positive)
+        outcome = as_outcome(Column(target.schema, cases.pick(target.values)), record.parameters.positive)
         return cls(routed, cases, outcome)
 
     def among(self, is_wanted: Bools) -> "Labelled":
         """With only some rows of the table."""
-        stays = is_wanted[self.cases.rows]
+        stays = self.cases.pick(is_wanted)
         outcome = Column(self.outcome.schema, self.outcome.values[stays])
         return replace(self, cases=self.cases.among(stays), outcome=outcome)
 

@@ -18,7 +18,7 @@ from gainwood.notices import Notices
 from gainwood.table.source import Source
 from gainwood.table.table import Table, TableSummary
 from gainwood.table.text import Label
-from gainwood.tree.scores import sums_by, tally
+from gainwood.tree.scores import sums_by
 
 _Probability = Annotated[float, Field(ge=0, le=1)]
 _Count = Annotated[float, Field(ge=0, le=1e100)]
@@ -130,10 +130,8 @@ def _from_table(table: Table, options: MeasuresOptions, limits: Limits) -> _Obse
     names = [table.find(name, option) for option, name in (("x", options.x), ("y", options.y)) if name is not None]
     columns = [table.use_as_categories(name) for name in names]
     cases = complete_rows(table, columns, options.weight, options.frequency)
-    kept = cases.rows
-    weights = cases.weights
     is_sample = options.weight is None
-    columns = [column.of_rows(kept) for column in columns]
+    columns = [cases.pick_column(column) for column in columns]
     shape = tuple(len(column.schema.categories) for column in columns)
     _check_size(shape, limits)
     for name, distinct in zip(names, shape, strict=True):
@@ -142,8 +140,8 @@ def _from_table(table: Table, options: MeasuresOptions, limits: Limits) -> _Obse
             table.notices.add("nearly_all_distinct", f"{message} {_FEWER_OUTCOMES}.", name)
     if not is_sample:
         _note_no_sample(table.notices, "the rows are weighted. If the weights count cases, set frequency instead")
-    x, y = (column.values.astype(int) for column in (columns[0], columns[-1]))
-    counts = sums_by(x, weights) if len(shape) == 1 else tally(x, y, weights, (shape[0], shape[1]))
+    cell_of_row = np.ravel_multi_index([column.values.astype(int) for column in columns], shape)
+    counts = sums_by(cell_of_row, cases.weights, math.prod(shape)).reshape(shape)
     labels: list[Sequence[Label]] = [column.schema.categories for column in columns]
     return _Observed(counts, labels, is_sample, table.notices, table.summary())
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from gainwood.arrays import Bools, Floats, Ints
@@ -14,6 +16,8 @@ from gainwood.table.schema import Column
 from gainwood.table.table import Table
 
 _MOST_CASES = 2**53  # up to here, floats count exactly
+
+PerRow = TypeVar("PerRow", bound=NDArray[Any])
 
 
 class WeightOptions(ReadOptions):
@@ -33,21 +37,27 @@ class ClusterOptions(Options):
 class Cases:
     """The rows that count. Each stands for one case, or with `frequency` for that many alike."""
 
-    rows: Bools | Ints  # of the table. With `out_of`, a row is there once for its events and once for the rest
+    rows: Ints  # of the table. With `out_of`, a row is there once for its events and once for the rest
     weights: Floats | None  # of all of a row's cases together
     frequency: Floats | None
+    is_whole_table: bool = False  # each row once and in order, so that no column need be copied
+
+    def pick(self, values: PerRow) -> PerRow:
+        """From a value for each row of the table, those of these rows."""
+        return values if self.is_whole_table else cast(PerRow, values[self.rows])
+
+    def pick_column(self, column: Column) -> Column:
+        """The column as if only these rows had been sent."""
+        return column if self.is_whole_table else column.of_rows(self.rows)
 
     def among(self, stays: Bools) -> "Cases":
         """Only some of these rows."""
-        rows = np.flatnonzero(self.rows) if self.rows.dtype == bool else self.rows
         weights = None if self.weights is None else self.weights[stays]
-        return Cases(rows[stays], weights, None if self.frequency is None else self.frequency[stays])
+        return Cases(self.rows[stays], weights, None if self.frequency is None else self.frequency[stays])
 
     @property
     def count(self) -> int:
-        if self.frequency is not None:
-            return int(self.frequency.sum())
-        return int(np.count_nonzero(self.rows)) if self.rows.dtype == bool else len(self.rows)
+        return len(self.rows) if self.frequency is None else int(self.frequency.sum())
 
 
 def find_roles(table: Table, names: dict[str, str | None]) -> dict[str, str]:
@@ -79,8 +89,9 @@ def complete_rows(table: Table, columns: Sequence[Column], weight: str | None, f
         names = quote_some([column.name for column in (*columns, *factors)])
         lack = f"a value and a {'weight' if weights else 'count'} above zero" if factors else "a value"
         raise InvalidInput("no_usable_rows", f"No row has {lack} in {names}. Fill in the cells, or name other columns.")
-    total = np.prod([column.values[kept] for column in factors], axis=0) if factors else None
-    return Cases(kept, total, counts.values[kept] if counts else None)
+    rows = np.flatnonzero(kept)
+    total = np.prod([column.values[rows] for column in factors], axis=0) if factors else None
+    return Cases(rows, total, counts.values[rows] if counts else None, is_whole_table=len(rows) == table.rows)
 
 
 def usable_rows(table: Table, target: Column, weight: str | None, frequency: str | None) -> Cases:
@@ -105,12 +116,12 @@ def events_and_others(table: Table, events: str, out_of: str, weight: str | None
             "invalid_count", f"{place}: there are more events than {quote(out_of)} has cases. Correct it."
         )
     assert whole.frequency is not None and whole.weights is not None
-    rows = np.flatnonzero(whole.rows)
-    frequency = np.concatenate([whole.frequency - event_counts.values[rows], event_counts.values[rows]])
+    events_in_row = whole.pick(event_counts.values)
+    frequency = np.concatenate([whole.frequency - events_in_row, events_in_row])
     weights = np.tile(whole.weights / whole.frequency, 2) * frequency
     has_cases = frequency > 0
-    is_event = np.repeat([0.0, 1.0], len(rows))
-    return Cases(np.tile(rows, 2), weights, frequency).among(has_cases), is_event[has_cases]
+    is_event = np.repeat([0.0, 1.0], len(whole.rows))
+    return Cases(np.tile(whole.rows, 2), weights, frequency).among(has_cases), is_event[has_cases]
 
 
 def use_as_counts(table: Table, name: str) -> Column:
@@ -129,7 +140,7 @@ def use_as_counts(table: Table, name: str) -> Column:
 def cluster_codes(table: Table, name: str, cases: Cases) -> Ints:
     """Each row's cluster, numbered from 0. The rows that name none form one, since any two may belong together."""
     codes = table.as_typed(table.find(name, "cluster"))
-    values = table.accept(codes.name, codes).values[cases.rows]
+    values = cases.pick(table.accept(codes.name, codes).values)
     if np.isnan(values).any():
         message = f"Rows where {quote(codes.name)} is missing form one cluster."
         table.notices.add("missing_group", message, codes.name)
@@ -148,8 +159,8 @@ def times_of(table: Table, name: str, cases: Cases) -> Floats:
             f"Column {quote(name)}, which time names, holds neither dates nor numbers. Write dates like 2024-01-31."
         )
         raise InvalidInput("invalid_option", detail)
-    times: Floats = column.values[cases.rows]
+    times = cases.pick(column.values)
     if np.isnan(times).any():
-        place = table.raw.place(name, int(np.arange(table.rows)[cases.rows][np.isnan(times).argmax()]))
+        place = table.raw.place(name, int(cases.rows[np.isnan(times).argmax()]))
         raise InvalidInput("not_a_date", f"{place}: the time is missing. Fill it in, or leave the row out.")
     return times

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from gainwood.arrays import Bools, Ints
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
 from gainwood.learn.counts import note_possible_counts
@@ -72,7 +71,7 @@ def prepare(table: Table, options: TargetOptions, limits: Limits, time: str | No
     taken = {name: option for option, name in roles.items() if option != "time"}
     names, excluded = choose_features(table, options.features, options.ignore, taken, cases)
     used = [table.use_as_feature(name) for name in sorted(names, key=tie_order)]
-    features = parallel_map(lambda column: column.of_rows(cases.rows), used, table.rows * len(used))
+    features = parallel_map(cases.pick_column, used, table.rows * len(used))
     for feature in features:
         remedy = "Merge categories, or list the column in ignore"
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
@@ -96,9 +95,9 @@ def _target(table: Table, roles: dict[str, str], options: TargetOptions) -> tupl
     if task == "classification" or (task is None and _look_like_labels(table.columns[name])):
         table.keep_as_typed(name)
     cases = usable_rows(table, table.use(name, allow_strays=False), roles.get("weight"), roles.get("frequency"))
-    task = task or _evident_task(table, name, cases.rows)
+    task = task or _evident_task(table, name, cases)
     target = table.use_as_categories(name) if task == "classification" else table.use_as_amounts(name)
-    return cases, target.of_rows(cases.rows)
+    return cases, cases.pick_column(target)
 
 
 def _events(table: Table, roles: dict[str, str], options: TargetOptions) -> tuple[Cases, Column]:
@@ -144,7 +143,7 @@ def _note_amounts_as_classes(table: Table, column: Column) -> None:
         table.notices.add("amounts_as_classes", f"{cause}, such as {quote_some(with_number)}. {remedy}", column.name)
 
 
-def _evident_task(table: Table, name: str, kept: Bools | Ints) -> Task:
+def _evident_task(table: Table, name: str, cases: Cases) -> Task:
     """The task that the target's cells suggest: text and a few whole numbers are classes, and the rest amounts."""
     column = table.columns[name]
     if column.schema.type == "categorical":
@@ -153,7 +152,7 @@ def _evident_task(table: Table, name: str, kept: Bools | Ints) -> Task:
     if column.schema.type == "date":
         detail = f"The target {quote(name)} holds dates. Predict a number of days, or set task to classification."
         raise InvalidInput("invalid_target", detail)
-    values = column.values[kept]
+    values = cases.pick(column.values)
     if (values != np.floor(values)).any():
         return "regression"
     distinct = len(np.unique(values))

@@ -67,7 +67,7 @@ def of_node(record: TreeRecord, source: Source, options: ScanOptions, limits: Li
     cluster = _cluster_column(table, record, options)
     schemas = {feature.name: feature.schema for feature in tree.features}
     chosen = _chosen(rows.routed, options, cluster)
-    columns = [_in_known_levels(column, schemas[column.name]).of_rows(rows.cases.rows) for column in chosen]
+    columns = [rows.cases.pick_column(_in_known_levels(column, schemas[column.name])) for column in chosen]
     for column in columns:
         limits.check_work("categories", len(column.schema.categories), f"Column {quote(column.name)}", "Send fewer")
     class_weights = tree.class_weights
