@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
 from gainwood.learn.counts import note_possible_counts
@@ -33,6 +34,7 @@ from gainwood.tree.dataset import Criterion, Dataset, Task, tie_order
 
 _MOST_WHOLE_CLASSES = 10
 _MOST_CLASSES_WITH_NUMBERS = 30
+_PROBE_ROWS = 1_000
 _STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
 
 
@@ -129,8 +131,15 @@ def _look_like_labels(column: Column) -> bool:
     """Whether a column of quantities, times or months is better predicted as classes: months, or a few whole ones."""
     if not column.is_respelled:
         return False
-    values = np.unique(column.values[~np.isnan(column.values)])
-    return column.schema.type == "date" or (len(values) <= _MOST_WHOLE_CLASSES and not (values % 1).any())
+    return column.schema.type == "date" or _few_whole_numbers(column.values[~np.isnan(column.values)]) is not None
+
+
+def _few_whole_numbers(values: Floats) -> Floats | None:
+    """The distinct values, if they are whole, and few enough to be classes. The first rows show most of them."""
+    distinct = np.unique(values[:_PROBE_ROWS])
+    if len(distinct) <= _MOST_WHOLE_CLASSES:
+        distinct = np.union1d(distinct, values[np.isin(values, distinct, invert=True)])
+    return distinct if len(distinct) <= _MOST_WHOLE_CLASSES and not (distinct % 1).any() else None
 
 
 def _note_amounts_as_classes(table: Table, column: Column) -> None:
@@ -153,13 +162,11 @@ def _evident_task(table: Table, name: str, cases: Cases) -> Task:
         detail = f"The target {quote(name)} holds dates. Predict a number of days, or set task to classification."
         raise InvalidInput("invalid_target", detail)
     values = cases.pick(column.values)
-    if (values != np.floor(values)).any():
+    classes = _few_whole_numbers(values)
+    if classes is None:
         return "regression"
-    distinct = len(np.unique(values))
-    if distinct > _MOST_WHOLE_CLASSES:
-        return "regression"
-    if distinct > 2:
-        message = f"The {distinct} whole numbers in {quote(name)} were taken as classes."
+    if len(classes) > 2:
+        message = f"The {len(classes)} whole numbers in {quote(name)} were taken as classes."
         table.notices.add("numbers_as_classes", f"{message} If they are amounts, set task to regression.", name)
     return "classification"
 

@@ -1,5 +1,6 @@
 """What a tree remembers of each column that it learned from."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,11 +45,13 @@ class Feature:
     @classmethod
     def of(cls, schema: ColumnSchema, column: Floats) -> "Feature":
         """Describe a training column."""
-        has_missing = bool(np.isnan(column.min()))
+        low = float(column.min())
+        has_missing = math.isnan(low)
         present = column[~np.isnan(column)] if has_missing else column
         if schema.type == "categorical" or not len(present):
             return cls(schema, has_missing=has_missing)
-        low = float(present.min())
+        if has_missing:
+            low = float(present.min())
         high = float(present.max())
         if schema.type == "date":
             return cls(schema, low, high, has_missing=has_missing)
