@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gainwood.arrays import Ints
 from gainwood.errors import counted
 from gainwood.exports import stored
 from gainwood.exports.document import from_document
@@ -74,14 +75,15 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     )
     if fitted.held_out:
         note_leaks(tree, for_folds, fitted.held_out, criterion, notices)
-    note_shape(tree, data, options, fitted.plan, limits, notices)
+    predicted = _predicted_classes(tree, data)
+    note_shape(tree, data, predicted, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
     record = TreeRecord(
         tree=tree,
         name=options.name,
         parameters=parameters,
         excluded=prepared.excluded,
-        training=_training(tree, data),
+        training=_training(tree, data, predicted),
         validation=_validation(fitted, options),
         options=options.model_dump(mode="json", exclude_unset=True),
         warnings=list(notices),
@@ -149,15 +151,21 @@ def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared)
     return stored.Parameters.model_validate(plan | prepared.roles | resolved)
 
 
-def _training(tree: Tree, data: Dataset) -> stored.ClassTraining | stored.ValueScores:
+def _predicted_classes(tree: Tree, data: Dataset) -> Ints:
+    """The class of each leaf, or where formulas choose between classes, that of each training row."""
+    if tree.classes and tree.formulas:
+        return tree.answer(dict(enumerate(data.columns)), data.rows).winners
+    return tree.winners[tree.nodes.leaves]
+
+
+def _training(tree: Tree, data: Dataset, predicted: Ints) -> stored.ClassTraining | stored.ValueScores:
     """How the tree does on the rows that it learned from."""
     nodes = tree.nodes
     leaves = nodes.leaves
     if tree.classes and tree.formulas:
-        answers = tree.answer(dict(enumerate(data.columns)), data.rows)
-        return stored.ClassTraining(accuracy=np.average(answers.winners == data.labels, weights=data.weight))
+        return stored.ClassTraining(accuracy=np.average(predicted == data.labels, weights=data.weight))
     if tree.classes:
-        right = nodes.values[leaves, tree.winners[leaves]].sum()
+        right = nodes.values[leaves, predicted].sum()
         return stored.ClassTraining(accuracy=right / nodes.values[leaves].sum())
     error = float(np.average(tree.errors[leaves], weights=nodes.weight[leaves]))
     variance = float(nodes.impurity[0])

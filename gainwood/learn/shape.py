@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gainwood.arrays import Ints
 from gainwood.errors import counted, quote, quote_some
 from gainwood.limits import Limits
 from gainwood.notices import Notices
@@ -17,8 +18,13 @@ _ROWS_OF_A_RARE_LEVEL = 20
 _RARE_BESIDE_THE_COMMONEST = 0.25
 
 
-def note_shape(tree: Tree, data: Dataset, asked: Plan, settled: Plan, limits: Limits, notices: Notices) -> None:
-    """Warn of a tree that is too deep, too large or too small, that passes over a class, or may have split on noise."""
+def note_shape(
+    tree: Tree, data: Dataset, predicted: Ints, asked: Plan, settled: Plan, limits: Limits, notices: Notices
+) -> None:
+    """Warn of a tree that is too deep, too large or too small, that passes over a class, or may have split on noise.
+
+    `predicted` lists the classes that training rows are given.
+    """
     nodes = tree.nodes
     deepest = limits.max_tree_depth
     if (asked.max_depth or np.inf) > deepest and nodes.impurity[nodes.depth == deepest].any():
@@ -26,7 +32,7 @@ def note_shape(tree: Tree, data: Dataset, asked: Plan, settled: Plan, limits: Li
     if not tree.used:
         _note_single_leaf(tree, notices)
     elif tree.classes:
-        _note_classes_never_predicted(tree, data, notices)
+        _note_classes_never_predicted(tree, data, predicted, notices)
     leaves = len(nodes.leaves)
     if leaves > _MOST_READABLE_LEAVES and asked.prune == "auto":
         _note_size(tree, leaves, asked, settled, notices)
@@ -47,12 +53,11 @@ def _note_single_leaf(tree: Tree, notices: Notices) -> None:
     notices.add("single_leaf", message)
 
 
-def _note_classes_never_predicted(tree: Tree, data: Dataset, notices: Notices) -> None:
+def _note_classes_never_predicted(tree: Tree, data: Dataset, predicted: Ints, notices: Notices) -> None:
     """Warn once of all the classes that training rows have but none is given, the commonest first."""
     leaves = tree.nodes.leaves
-    winners = tree.answer(dict(enumerate(data.columns)), data.rows).winners if tree.formulas else tree.winners[leaves]
     is_unpredicted = tree.nodes.values[0] > 0
-    is_unpredicted[winners] = False
+    is_unpredicted[predicted] = False
     if not is_unpredicted.any():
         return
     rows = np.bincount(data.labels, data.frequency, data.classes)
