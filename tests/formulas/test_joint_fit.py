@@ -22,7 +22,7 @@ def grown(seed, is_logistic, splits):
     fit = JointFit((signal > 0.5) * 1.0 if is_logistic else 40 + 7 * signal, random.uniform(0.2, 2, ROWS), is_logistic)
     values = x * [1, 50, 0.01] + [0, 300, -2]
     for feature in range(3):
-        fit.add_term(Term(feature, "value", low=-1e9, high=1e9), values[:, feature])
+        fit.add_terms([Term(feature, "value", low=-1e9, high=1e9)], values.T.__getitem__, [0])
     for split in range(splits):
         leaf = int(np.bincount(fit.leaf_of_row).argmax())
         rows = np.flatnonzero(fit.leaf_of_row == leaf)

@@ -56,8 +56,7 @@ def _refitted(
     for node, split in stage.splits:
         rows = rows_by_node[node]
         fit.split(node, rows, split.goes_left(cells[split.feature][rows]))
-    for term in stage.terms:
-        fit.add_term(term, cells[term.feature], sample.sign_of(term))
+    fit.add_terms(stage.terms, cells.__getitem__, [sample.sign_of(term) for term in stage.terms])
     for _ in range(_FINAL_FITS):
         fit.refit()
     return Stage.of(fit, list(stage.splits), data.target)

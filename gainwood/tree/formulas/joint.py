@@ -7,7 +7,7 @@ the likelihood with all coefficients integrated out. Costs and gains are in devi
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -53,15 +53,23 @@ class JointFit:
         self._measure_leaves()
         self.refit()
 
-    def add_term(self, term: Term, cells: Floats, sign: int = 0) -> None:
-        """Add a term, with no part in any formula until the next `refit`."""
-        values = term.values(cells)
-        centre, scale = centre_and_scale(values, self.weights)
-        self.terms.append(term)
-        self._scales.append((centre, scale))
-        self._signs.append(sign)
-        self.design = np.column_stack([self.design, (values - centre) / scale])
-        self.coefficients = np.column_stack([self.coefficients, np.zeros(len(self.parent))])
+    def add_terms(self, terms: Sequence[Term], cells_of: Callable[[int], Floats], signs: Sequence[int]) -> None:
+        """Add terms, with no part in any formula until the next `refit`. `cells_of` gives a feature's column.
+
+        The design is copied once for all of them, since on a large table it is most of a fit's memory.
+        """
+        rows, width = self.design.shape
+        design = np.empty((rows, width + len(terms)))
+        design[:, :width] = self.design
+        self.design = design
+        for column, term in enumerate(terms, width):
+            values = term.values(cells_of(term.feature))
+            centre, scale = centre_and_scale(values, self.weights)
+            self._scales.append((centre, scale))
+            design[:, column] = (values - centre) / scale
+        self.terms += terms
+        self._signs += signs
+        self.coefficients = np.column_stack([self.coefficients, np.zeros((len(self.parent), len(terms)))])
         self._measure_leaves()
 
     def drop_term(self, index: int) -> None:

@@ -136,7 +136,7 @@ class TermSelector:
 
     def _add(self, term: Term, price: float) -> None:
         self._prices[term] = price
-        self._fit.add_term(term, self._sample.cells[term.feature], self._sample.sign_of(term))
+        self._fit.add_terms([term], self._sample.cells.__getitem__, [self._sample.sign_of(term)])
 
     def _net_worth(self) -> Floats:
         return self._fit.worth_of_terms() - [_TERM_PRICE + self._prices[term] for term in self._fit.terms]
