@@ -9,12 +9,12 @@ from gainwood.table.schema import ColumnSchema
 from gainwood.tree.cuts.bands import BandRules, best_bands
 from gainwood.tree.cuts.bootstrap import bootstrap_thresholds
 from gainwood.tree.cuts.chance import Chance
-from gainwood.tree.cuts.kernels.spans import count_classes
 from gainwood.tree.cuts.scan import Scanner
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.fit import fit
 from gainwood.tree.formulas.model import Calculator, Formulas
 from gainwood.tree.growth.search import Search
+from gainwood.tree.kernels.entries import count_classes
 from gainwood.tree.nodes import Nodes
 from gainwood.tree.options import Plan
 
@@ -37,7 +37,7 @@ def warm_up() -> None:
     for directions in ({}, {"b": 1}):
         directed = replace(search, data=replace(data, direction_by_name=directions))
         best_bands(directed, 1, "squared_error", BandRules(most=3, least_share=0))
-    count_classes(np.zeros(1, dtype=np.int64), np.arange(2), 1)
+    count_classes(np.zeros(1, dtype=np.int64), np.arange(2), np.zeros((1, 1)))
     Chance.of(search, 1, 1, 0, lambda: None)
     bootstrap_thresholds(search, 1, None, 1, 0, lambda: None)
 

@@ -18,7 +18,8 @@ from gainwood.limits import Limits
 from gainwood.table.source import Source
 from gainwood.threads import parallel_map
 from gainwood.tree.cuts.bands import BandRules, Bands, best_bands
-from gainwood.tree.cuts.scan import FeatureScan, Scanner, best_first
+from gainwood.tree.cuts.candidates import FeatureScan
+from gainwood.tree.cuts.scan import Scanner, best_first
 from gainwood.tree.growth.search import Search
 
 

@@ -14,7 +14,7 @@ from gainwood.learn.scan.thresholds import show_threshold
 from gainwood.measures.information import entropy, gini_impurity
 from gainwood.table.schema import ColumnType
 from gainwood.table.text import Label
-from gainwood.tree.cuts.scan import Candidates, FeatureScan
+from gainwood.tree.cuts.candidates import Candidates, FeatureScan
 from gainwood.tree.cuts.tallies import Tallies, gain_ratios, gains, weighted
 from gainwood.tree.dataset import Criterion, Dataset, Task
 
@@ -83,7 +83,7 @@ class Scan(TableResult):
 
 
 def root_side(data: Dataset) -> Side:
-    return _sides(data, Tallies.of_spans(data, np.arange(data.rows), data.labels, np.array([0, data.rows])))[0]
+    return _sides(data, Tallies.of_all(data))[0]
 
 
 def feature_reply(data: Dataset, scan: FeatureScan) -> FeatureReply:

@@ -13,9 +13,9 @@ from gainwood.learn.scan.thresholds import show_threshold
 from gainwood.notices import Notices
 from gainwood.threads import parallel_map
 from gainwood.tree.cuts.bootstrap import THRESHOLD_LEVEL, bootstrap_thresholds, limited_to, middle_range
+from gainwood.tree.cuts.candidates import FeatureScan
 from gainwood.tree.cuts.chance import Chance
 from gainwood.tree.cuts.pairings import MOST_PAIRINGS, Pairings
-from gainwood.tree.cuts.scan import FeatureScan
 from gainwood.tree.cuts.thresholds import distinct_thresholds
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.growth.search import Search

@@ -1,7 +1,7 @@
 """The best few bands of one feature. A cut's position is the number of rows on its left."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from gainwood.tree.cuts.tallies import Tallies, division_gain
 from gainwood.tree.cuts.thresholds import as_values, distinct_thresholds, thresholds_between
 from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.growth.search import Search
-from gainwood.tree.kernels.entries import CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK, count_present
+from gainwood.tree.kernels.entries import ROW_MASK, count_present
 
 # One search takes time and memory by the square of its cuts, and several times as much with a direction.
 _MOST_CUTS = 2_000
@@ -46,11 +46,12 @@ def best_bands(search: Search, feature: int, criterion: Criterion, rules: BandRu
     data = search.data
     entries = search.problem.entries[feature]
     present = count_present(entries)
-    line = _Line.of(data, entries[:present])
-    missing = _Line.of(data, entries[present:]).tallies(np.empty(0, dtype=np.int64))
+    line = _Line(data, entries[:present])
+    missing = _Line(data, entries[present:]).tallies(np.empty(0, dtype=np.int64))
     least_weight = rules.least_share * data.weights.sum() * (1 - _ROUNDING)
     divider = _Divider(criterion, rules.most, least_weight, int(data.directions[feature]))
-    positions = np.flatnonzero(np.diff(entries[:present] >> RANK_SHIFT)) + 1
+    value_changes = search.value_changes(feature)
+    positions = value_changes[: np.searchsorted(value_changes, present)]
     if data.schemas[feature].has_order:
         return _bands_in_order(line, feature, positions, divider, missing, rules.thresholds)
     return _bands_of_categories(line, feature, positions, divider, missing)
@@ -61,19 +62,18 @@ class _Line:
     """Rows in the order in which they are to be divided."""
 
     data: Dataset
-    rows: Ints
-    labels: Ints
+    entries: Ints
 
-    @classmethod
-    def of(cls, data: Dataset, entries: Ints) -> "_Line":
-        return cls(data, entries & ROW_MASK, (entries >> CLASS_SHIFT) & CLASS_MASK)
+    def values(self, feature: int, places: Ints | slice = slice(None)) -> Floats:
+        """The feature's values at these places in the line, or at all."""
+        return self.data.values(feature, self.entries[places] & ROW_MASK)
 
     def bounds(self, positions: Ints) -> Ints:
         """Where the spans between these cuts start and end. With no rows there is no span."""
-        return np.unique(np.concatenate([[0], positions, [len(self.rows)]]))
+        return np.unique(np.concatenate([[0], positions, [len(self.entries)]]))
 
     def tallies(self, positions: Ints) -> Tallies:
-        return Tallies.of_spans(self.data, self.rows, self.labels, self.bounds(positions))
+        return Tallies.of_spans(self.data, self.entries, self.bounds(positions))
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class _Divider:
         orders = np.zeros(means.shape, dtype=np.int64)
         for end in range(1, len(means)):
             means[end, :end] *= self.direction
-            orders[end, :end] = np.argsort(means[end, :end])
+            orders[end, :end] = means[end, :end].argsort()
         return tried[best_rising_division(scores, means, orders, self.most_bands, _ROUNDING) - 1]
 
 
@@ -125,7 +125,7 @@ def _spread(line: _Line, positions: Ints, count: int) -> Ints:
     steps = np.linspace(0, 1, count // 2)
     by_number = (steps * (len(positions) - 1)).round().astype(np.int64)
     weight = line.data.weight
-    weight_on_left = positions if weight is None else np.cumsum(weight[line.rows])[positions - 1]
+    weight_on_left = positions if weight is None else np.cumsum(weight[line.entries & ROW_MASK])[positions - 1]
     wanted = (steps * weight_on_left[-1]).astype(weight_on_left.dtype)
     # Both sides of the value that holds each step, since it may be heavy enough for a band of its own.
     after = np.searchsorted(weight_on_left, wanted)
@@ -144,17 +144,15 @@ def _bands_in_order(
     line: _Line, feature: int, positions: Ints, divider: _Divider, missing: Tallies, given: Floats | None
 ) -> Bands:
     """Bands of neighbouring numbers, dates or levels."""
-    data = line.data
-    schema = data.schemas[feature]
+    schema = line.data.schemas[feature]
     if given is None:
         cuts = positions[divider.divide(line, positions)]
-        below = data.values(feature, line.rows[cuts - 1])
-        thresholds = thresholds_between(schema, below, data.values(feature, line.rows[cuts]))
+        thresholds = thresholds_between(schema, line.values(feature, cuts - 1), line.values(feature, cuts))
     else:
         given = distinct_thresholds(schema, given)
-        places = np.searchsorted(data.values(feature, line.rows), as_values(schema, given))
+        places = np.searchsorted(line.values(feature), as_values(schema, given))
         positions, lowest = np.unique(places, return_index=True)
-        is_inside = (positions > 0) & (positions < len(line.rows))
+        is_inside = (positions > 0) & (positions < len(line.entries))
         chosen = divider.divide(line, positions[is_inside])
         cuts = positions[is_inside][chosen]
         thresholds = given[lowest[is_inside][chosen]]
@@ -173,13 +171,13 @@ def _bands_of_categories(line: _Line, feature: int, positions: Ints, divider: _D
         return Bands(groups, missing, None, [], 0.0)
     bounds = line.bounds(positions)
     sizes = np.diff(bounds)
-    codes = line.data.values(feature, line.rows[bounds[:-1]]).astype(int)
+    codes = line.values(feature, bounds[:-1]).astype(int)
     keys = groups.outcomes[None] if line.data.classes <= 2 else ordering_keys(groups, divider.criterion)
     divisions = []
     for order in np.argsort(keys, axis=1, kind="stable"):
         ends = np.cumsum(sizes[order])
-        moved = np.arange(len(line.rows)) + np.repeat(bounds[1:][order] - ends, sizes[order])
-        reordered = replace(line, rows=line.rows[moved], labels=line.labels[moved])
+        moved = np.arange(len(line.entries)) + np.repeat(bounds[1:][order] - ends, sizes[order])
+        reordered = _Line(line.data, line.entries[moved])
         chosen = divider.divide(reordered, ends[:-1])
         tallies = reordered.tallies(ends[chosen])
         members = [band.tolist() for band in np.split(codes[order], chosen + 1)]

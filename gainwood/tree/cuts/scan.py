@@ -12,11 +12,9 @@ from gainwood.tree.cuts.tallies import Tallies, gains
 from gainwood.tree.cuts.thresholds import as_values, distinct_thresholds, thresholds_between
 from gainwood.tree.dataset import Criterion
 from gainwood.tree.growth.search import Search
-from gainwood.tree.kernels.entries import CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK, count_present
+from gainwood.tree.kernels.entries import RANK_SHIFT, ROW_MASK, count_present
 from gainwood.tree.kernels.growth import best_cut
 from gainwood.tree.kernels.state import MISSING_LEFT, NO_GAIN, Cut, Node
-
-__all__ = ["Candidates", "FeatureScan", "Scanner", "best_first"]
 
 _TIE = 1e-10  # gains that differ by less than this share are tied
 
@@ -39,7 +37,7 @@ class Scanner:
         """Up to `most` of the feature's cuts, the best among them."""
         work = self._search.workspace(len(self._entries))
         best = best_cut(self._search.problem, work, self._root, self._feature)
-        value_changes = np.flatnonzero(np.diff(self._entries >> RANK_SHIFT)) + 1
+        value_changes = self._search.value_changes(self._feature)
         if self._search.problem.is_categorical[self._feature]:
             return self._scan_categories(best, value_changes, work.best_is_left[: best.position], most)
         if best.gain > NO_GAIN:
@@ -75,7 +73,7 @@ class Scanner:
         """The scan, with what a branch for each level would gain if the feature has levels."""
         if not (self._schema.is_ordered and self._search.data.classes):
             return scan
-        value_changes = np.flatnonzero(np.diff(self._entries >> RANK_SHIFT)) + 1
+        value_changes = self._search.value_changes(self._feature)
         levels = self._tallies(np.concatenate([[0], value_changes, [len(self._entries)]]))
         return replace(scan, multiway_information_gain=float(mutual_information(levels.counts)))
 
@@ -103,9 +101,7 @@ class Scanner:
 
     def _tallies(self, bounds: Ints) -> Tallies:
         """A tally of the entries between each pair of neighbouring bounds."""
-        rows = self._entries & ROW_MASK
-        labels = (self._entries >> CLASS_SHIFT) & CLASS_MASK
-        return Tallies.of_spans(self._search.data, rows, labels, bounds)
+        return Tallies.of_spans(self._search.data, self._entries, bounds)
 
     def _sides(self, positions: Ints, best: Cut | None = None) -> tuple[Bools, Tallies, Tallies]:
         """For cuts at rising positions: whether missing values go left, then the left sides and the right.

@@ -6,8 +6,8 @@ import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.measures.information import entropy, gini_impurity, mutual_information
-from gainwood.tree.cuts.kernels.spans import count_classes
 from gainwood.tree.dataset import Criterion, Dataset
+from gainwood.tree.kernels.entries import CLASS_MASK, CLASS_SHIFT, ROW_MASK, count_classes
 from gainwood.tree.scores import sums_by, tally
 
 
@@ -21,12 +21,21 @@ class Tallies:
     squares: Floats  # the weighted squared distances from the mean
 
     @classmethod
-    def of_spans(cls, data: Dataset, rows: Ints, labels: Ints, bounds: Ints) -> "Tallies":
-        """The sets `rows[bounds[i]:bounds[i + 1]]`, which may be empty."""
+    def of_all(cls, data: Dataset) -> "Tallies":
+        """One set, of every row."""
+        unranked = data.labels.astype(np.int64) << CLASS_SHIFT | np.arange(data.rows)
+        return cls.of_spans(data, unranked, np.array([0, data.rows]))
+
+    @classmethod
+    def of_spans(cls, data: Dataset, entries: Ints, bounds: Ints) -> "Tallies":
+        """The sets `entries[bounds[i]:bounds[i + 1]]`, which may be empty."""
         sizes = np.diff(bounds)
         if data.classes and data.weight is None:
-            counts = count_classes(labels.astype(np.int64, copy=False), bounds, data.classes)
+            counts = np.zeros((len(sizes), data.classes))
+            count_classes(entries, bounds, counts)
             return cls(sizes, counts, np.zeros(len(sizes)), np.zeros(len(sizes)))
+        rows = entries & ROW_MASK
+        labels = entries >> CLASS_SHIFT & CLASS_MASK
         span = np.repeat(np.arange(len(sizes)), sizes)
         if data.frequency is not None:
             sizes = sums_by(span, data.frequency[rows], len(sizes)).astype(np.int64)

@@ -95,6 +95,13 @@ class Search:
         has_missing = present < len(entries)
         return distinct + has_missing
 
+    def value_changes(self, feature: int) -> Ints:
+        """The places among the feature's entries where a new value starts, or the missing values do."""
+        ranks = self.problem.entries[feature] >> entry_kernels.RANK_SHIFT
+        is_new = np.zeros(len(ranks), dtype=bool)
+        is_new[1:] = ranks[1:] != ranks[:-1]
+        return np.flatnonzero(is_new)
+
     def rows_by_value(self, places: Ints) -> Ints:
         """For each feature, the rows at these places in the order of its values. Growing upsets that order."""
         return (self.problem.entries.take(places, axis=1) & entry_kernels.ROW_MASK).astype(np.int32)

@@ -5,7 +5,7 @@ A split search then reads memory in order and never touches a float of the colum
 
 import numpy as np
 
-from gainwood.arrays import Bools, Ints
+from gainwood.arrays import Bools, Floats, Ints
 from gainwood.tree.kernels.compiler import inlined, kernel
 
 ROW_BITS = CLASS_SHIFT = 26
@@ -46,6 +46,23 @@ def count_present(entries: Ints) -> int:
     while present > 0 and rank_of(entries[present - 1]) == MISSING_RANK:
         present -= 1
     return present
+
+
+@kernel
+def count_classes(entries: Ints, bounds: Ints, counts: Floats) -> None:
+    """Add to each line of `counts` the entries of each class between a pair of neighbouring bounds."""
+    for span in range(len(counts)):
+        between = entries[bounds[span] : bounds[span + 1]]
+        if counts.shape[1] == 2:
+            # A plain sum, which the processor does several entries at a time.
+            ones = 0
+            for at in range(len(between)):
+                ones += class_of(between[at])
+            counts[span, 0] += len(between) - ones
+            counts[span, 1] += ones
+        else:
+            for entry in between:
+                counts[span, class_of(entry)] += 1
 
 
 @kernel
