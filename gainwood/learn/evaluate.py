@@ -17,6 +17,7 @@ from gainwood.limits import Limits
 from gainwood.table.source import Source
 from gainwood.table.text import Label
 from gainwood.tree.answers import Answers
+from gainwood.tree.intervals import intervals
 from gainwood.tree.model import Tree
 from gainwood.tree.ranking import CalibrationGroup, Cutoff, Ranking
 from gainwood.tree.scores import class_scores, tally, value_scores
@@ -142,10 +143,9 @@ def _ratio(part: float, whole: float) -> float | None:
 def _of_values(tree: Tree, truth: Floats, answers: Answers, weights: Floats) -> dict[str, object]:
     predicted = answers.values
     coverage = None
-    if tree.interval_scale is not None:
-        margin = tree.interval_scale * tree.spreads[answers.leaves]
-        is_covered = (predicted - margin <= truth) & (truth <= predicted + margin)
-        coverage = float(np.average(is_covered, weights=weights))
+    if (ends := intervals(tree, answers.leaves, predicted)) is not None:
+        low, high = ends.T
+        coverage = float(np.average((low <= truth) & (truth <= high), weights=weights))
     return vars(value_scores(truth, predicted, weights)) | {
         "baseline": value_scores(truth, _at_root(tree, len(truth)).values, weights),
         "mae": float(np.average(np.abs(truth - predicted), weights=weights)),

@@ -75,7 +75,7 @@ def complete_rows(table: Table, columns: Sequence[Column], weight: str | None, f
     """The rows that have a value in each column, and a weight and a count above zero."""
     roles = find_roles(table, {"weight": weight, "frequency": frequency})
     weights = table.use_as_weights(roles["weight"]) if weight is not None else None
-    counts = use_as_counts(table, roles["frequency"]) if frequency is not None else None
+    counts = _use_as_counts(table, roles["frequency"]) if frequency is not None else None
     factors = [column for column in (weights, counts) if column]
     kept = np.ones(table.rows, dtype=bool)
     for column in (*columns, *factors):
@@ -107,7 +107,7 @@ def usable_rows(table: Table, target: Column, weight: str | None, frequency: str
 
 def events_and_others(table: Table, events: str, out_of: str, weight: str | None) -> tuple[Cases, Floats]:
     """Rows of counts as cases: a line for each row's events, and one for its other cases. Also each line's class."""
-    event_counts = use_as_counts(table, events)
+    event_counts = _use_as_counts(table, events)
     whole = usable_rows(table, event_counts, weight, out_of)
     too_many = event_counts.values > table.use_as_amounts(out_of).values
     if too_many.any():
@@ -124,7 +124,7 @@ def events_and_others(table: Table, events: str, out_of: str, weight: str | None
     return Cases(np.tile(whole.rows, 2), weights, frequency).among(has_cases), is_event[has_cases]
 
 
-def use_as_counts(table: Table, name: str) -> Column:
+def _use_as_counts(table: Table, name: str) -> Column:
     """A column of whole numbers, zero or more."""
     column = table.use_as_amounts(name)
     if (is_wrong := (column.values < 0) | (column.values % 1 > 0)).any():

@@ -13,7 +13,7 @@ from gainwood.tree.histograms import Histogram
 from gainwood.tree.nodes import require
 
 _MOST_DECIMALS = 6
-_FINEST_FLOAT_DECIMALS = 330
+FINEST_FLOAT_DECIMALS = 330
 _PROBE_ROWS = 100
 
 
@@ -28,7 +28,7 @@ class Feature:
     histogram: Histogram | None = None
 
     def __post_init__(self) -> None:
-        require(0 <= self.decimals < _FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
+        require(0 <= self.decimals < FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
         require(not self.schema.is_ordered or bool(self.schema.categories), "levels in an ordered column")
         if starts := self.schema.band_starts:
             require(self.schema.is_ordered and len(starts) == len(self.schema.categories), "a start for each band")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from gainwood.tree.kernels.state import BY_CATEGORY, BY_THRESHOLD, LEAF
 from gainwood.tree.model import Tree
@@ -34,21 +35,18 @@ class Region:
 
 def step_into(tree: Tree, node: int) -> tuple[int, Region]:
     """The feature that the node's parent tests, and the values that it sends this way."""
-    nodes, parent = tree.nodes, int(tree.nodes.parent[node])
+    nodes = tree.nodes
+    parent = int(nodes.parent[node])
     is_left = node == parent + 1
-    missing = bool(nodes.missing_left[parent]) == is_left
+    passing = partial(Region, admits_missing=bool(nodes.missing_left[parent]) == is_left)
     if nodes.kind[parent] == BY_THRESHOLD:
         threshold = float(nodes.threshold[parent])
-        region = (
-            Region(up_to=threshold, admits_missing=missing) if is_left else Region(threshold, admits_missing=missing)
-        )
+        region = passing(up_to=threshold) if is_left else passing(above=threshold)
     elif nodes.kind[parent] == BY_CATEGORY:
         codes = frozenset(nodes.left_codes(parent))
-        region = (
-            Region(among=codes, admits_missing=missing) if is_left else Region(except_for=codes, admits_missing=missing)
-        )
+        region = passing(among=codes) if is_left else passing(except_for=codes)
     else:
-        region = Region(admits_missing=missing, admits_present=is_left)
+        region = passing(admits_present=is_left)
     return int(nodes.feature[parent]), region
 
 

@@ -25,7 +25,7 @@ _REMEMBERED_CELLS = 512
 _FARTHEST = np.finfo(float).max
 
 
-class Plan(NamedTuple):
+class Sketch(NamedTuple):
     """A way to meet the goal that has not been worked out yet. Most are never needed."""
 
     size: Size  # an estimate, which is exact along a straight line
@@ -147,14 +147,14 @@ class Levers:
                 values = np.append(values, np.nan)
             self._levers[index] = _Lever(feature, region, of_feature, values)
 
-    def plans(self, row: Cells, entry: Cells, entry_distance: float) -> Iterator[Plan]:
+    def sketches(self, row: Cells, entry: Cells, entry_distance: float) -> Iterator[Sketch]:
         """Ways to meet the goal in this leaf, each of them building on the changes that enter it."""
         cells = row | entry
         scores = [lever.score(cells[index]) for index, lever in self._levers.items()]
         total = self._intercept + sum(scores)
         rounding = _ROUNDING * (abs(self._intercept) + sum(map(abs, scores)))
         if self._least - rounding <= total <= self._most + rounding:
-            yield Plan((len(entry), entry_distance), entry, lambda: iter([entry]))
+            yield Sketch((len(entry), entry_distance), entry, lambda: iter([entry]))
         if total <= self._least + rounding:
             gap = _Gap(1, self._least - total, self._most - total, rounding)
         elif total >= self._most - rounding:
@@ -169,7 +169,7 @@ class Levers:
             share = gap.least / sum(of_team.values())
             further = sum(reaches[i].distance * (1 if self._levers[i].is_stepwise else share) for i in team)
             size = (len(outline), entry_distance + further)
-            yield Plan(size, outline, partial(self._pull_together, cells, entry, of_team, gap))
+            yield Sketch(size, outline, partial(self._pull_together, cells, entry, of_team, gap))
 
     def _pull_together(self, cells: Cells, entry: Cells, reaches: dict[int, float], gap: _Gap) -> Iterator[Cells]:
         """Close the gap with some levers, each taking a share in proportion to its reach, so that none goes to its end.

@@ -11,7 +11,7 @@ from gainwood.table.text import Label
 from gainwood.tree.counterfactuals.changes import Cells, Moves, Size, moves_of, size_of
 from gainwood.tree.counterfactuals.entries import Entrances, Entries
 from gainwood.tree.counterfactuals.goal import Goal
-from gainwood.tree.counterfactuals.levers import Levers, Plan
+from gainwood.tree.counterfactuals.levers import Levers, Sketch
 from gainwood.tree.model import Tree
 from gainwood.tree.regions import leaf_regions
 
@@ -70,18 +70,18 @@ class Counterfactuals:
     def _proposals(
         self, row: Cells, entries: Entries, may_blank: bool, is_new: Callable[[Cells], bool]
     ) -> Iterator[Cells]:
-        """Smallest first. A leaf is opened, and a plan is worked out, only when nothing smaller is waiting."""
+        """Smallest first. A leaf is opened, and a sketch is worked out, only when nothing smaller is waiting."""
         formulas = self._tree.formulas
         if formulas is None:
             yield from (entry for _, entry in entries.nearest_first(may_blank))
             return
-        waiting: list[tuple[Size, int, Plan | Cells]] = []
+        waiting: list[tuple[Size, int, Sketch | Cells]] = []
         arrivals = count()
 
         def up_to(size: Size | None) -> Iterator[Cells]:
             while waiting and (size is None or waiting[0][0] <= size):
                 _, _, smallest = heapq.heappop(waiting)
-                if not isinstance(smallest, Plan):
+                if not isinstance(smallest, Sketch):
                     yield smallest
                 elif is_new(smallest.outline):
                     for changes in smallest.work_out():
@@ -94,8 +94,8 @@ class Counterfactuals:
                 levers = Levers(self._tree, formulas, leaf, self._regions[leaf], self._goal, self._locked, may_blank)
                 self._levers[leaf, may_blank] = levers
             if is_new(entry):
-                for plan in self._levers[leaf, may_blank].plans(row, entry, size[1]):
-                    heapq.heappush(waiting, (plan.size, next(arrivals), plan))
+                for sketch in self._levers[leaf, may_blank].sketches(row, entry, size[1]):
+                    heapq.heappush(waiting, (sketch.size, next(arrivals), sketch))
         yield from up_to(None)
 
     def _tried(self, row: Cells, changes: Cells) -> Option | None:

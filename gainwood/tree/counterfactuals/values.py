@@ -13,11 +13,10 @@ import numpy as np
 from gainwood.arrays import Bools, Floats
 from gainwood.table.dates import DAY
 from gainwood.tree.counterfactuals.changes import half_range, middle
-from gainwood.tree.features import Feature
+from gainwood.tree.features import FINEST_FLOAT_DECIMALS, Feature
 from gainwood.tree.regions import Region
 
 _STEPS_IN_HALF_RANGE = 50
-_FINEST_DECIMALS = 330
 _FINER_GRIDS = 4  # how many powers of ten below its usual step a grid goes, for values near zero
 _SECONDS_IN_STEPS = (DAY, 3600, 60, 1, 0.001)
 
@@ -26,11 +25,11 @@ def entry_points(feature: Feature, region: Region) -> tuple[float, float, float]
     """The values to type to enter a region from below, from above, and from a missing value; NaN if there is none."""
     if not region.admits_present:
         return math.nan, math.nan, math.nan
+    if feature.schema.is_ordered:
+        level = nearest_level(feature, region, middle(feature))
+        return level, level, level
     if feature.schema.type == "categorical":
-        is_ordered = feature.schema.is_ordered
-        code = (
-            nearest_level(feature, region, middle(feature)) if is_ordered else next(_codes(feature, region), math.nan)
-        )
+        code = next(_codes(feature, region), math.nan)
         return code, code, code
     central = min(max(middle(feature), region.above), region.up_to)
     lowest, highest, typical = (_nearest(feature, region, start) for start in (region.above, region.up_to, central))
@@ -124,7 +123,7 @@ def _nearest(feature: Feature, region: Region, near: float) -> float:
 def _steps(feature: Feature, near: float) -> Iterator[Decimal]:
     """From the coarsest that suits the feature to the finest that it can have."""
     if feature.schema.type != "date":
-        return (Decimal(10) ** -decimals for decimals in range(_decimals_near(feature, near), _FINEST_DECIMALS))
+        return (Decimal(10) ** -decimals for decimals in range(_decimals_near(feature, near), FINEST_FLOAT_DECIMALS))
     longest = max(half_range(feature) / _STEPS_IN_HALF_RANGE, 1) if feature.schema.has_time else DAY
     return (Decimal(str(seconds)) for seconds in _SECONDS_IN_STEPS if seconds <= longest)
 

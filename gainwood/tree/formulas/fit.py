@@ -102,10 +102,10 @@ def _validate(
     data: Dataset, plan: Plan, fold_count: int, class_weights: Floats | None, progress: Progress
 ) -> tuple[int, bool, HeldOut]:
     """The best step of growth, whether the tree should be taught, and how that tree does on held-out rows."""
-    folds = deal_folds(
-        data, fold_count, plan.seed, most_deals=max(1, _CELLS_IN_ALL_DEALS // (data.cases * len(data.columns)))
-    )
-    ways = [False, True] if plan.prune != "none" and data.cases <= _MOST_ROWS_TO_TEACH else [False]
+    most_deals = max(1, _CELLS_IN_ALL_DEALS // (data.cases * len(data.columns)))
+    folds = deal_folds(data, fold_count, plan.seed, most_deals)
+    may_be_taught = plan.prune != "none" and data.cases <= _MOST_ROWS_TO_TEACH
+    ways = [False, True] if may_be_taught else [False]
     learners = [partial(_Trial.run, data, plan, is_taught) for is_taught in ways]
     # A learner copies only its sample, which is small enough for folds to run side by side.
     trials_by_way = cross_validate(learners, folds, min(data.cells, 1_000_000), progress)

@@ -83,18 +83,18 @@ class TermSelector:
             self._fit.drop_term(int(worth.argmin()))
             self._fit.refit()
         every_feature = list(range(len(self._sample.cells)))
-        features = every_feature
+        shortlist: list[int] = []
         for _ in range(most_changes):
-            candidates = [] if self._fit.is_exact else self._candidates(features)
+            candidates = [] if self._fit.is_exact else self._candidates(shortlist or every_feature)
             if any(map(self._try, candidates[:_CANDIDATES_TRIED])):
                 # A gain seldom rises when another term comes in, so only the runners-up are weighed again at once.
-                runners_up = list(dict.fromkeys(candidate.term.feature for candidate in candidates))
-                features = runners_up[:_SHORTLIST] if features is every_feature else runners_up[1:]
-                features = features if len(features) >= _SHORTLIST / 2 else every_feature
-            elif features is every_feature:
-                break
+                best_first = list(dict.fromkeys(candidate.term.feature for candidate in candidates))
+                runners_up = best_first[1:] if shortlist else best_first[:_SHORTLIST]
+                shortlist = runners_up if len(runners_up) >= _SHORTLIST / 2 else []
+            elif shortlist:
+                shortlist = []
             else:
-                features = every_feature
+                break
         return self._fit.terms != before
 
     def invite_pair(self) -> bool:
@@ -174,16 +174,20 @@ class TermSelector:
         return _Candidate(gain, Term(feature, "is_missing"), 0.0)
 
     def _best_set(self, feature: int, sums: Floats, residuals: _Residuals) -> _Candidate:
-        order = (self._sample.schemas[feature].is_ordered, self._sample.directions[feature])
-        gain, is_listed, price = kernels.best_set(sums, len(residuals.lines), *order, *residuals.precisions)
+        rows = len(residuals.lines)
+        is_ordered = self._sample.schemas[feature].is_ordered
+        direction = self._sample.directions[feature]
+        gain, is_listed, price = kernels.best_set(sums, rows, is_ordered, direction, *residuals.precisions)
         column = self._sample.columns[feature]
         codes = column.codes_in(is_listed)
         if not sums[-1].any():
-            # The other levels say the same. An unseen one gives 0, so it should join the many.
+            # With none missing, the other levels say the same, so the shorter list is taken.
+            # Of two as long, the lighter is: an unseen level gives 0, and should join the many.
             weights = sums[:, :, -1].sum(axis=1)
             others = column.codes_in(~is_listed & (weights > 0))
             is_heavier = 2 * weights[is_listed].sum() > weights.sum()
-            codes = others if (len(others), not is_heavier) < (len(codes), is_heavier) else codes
+            if len(others) < len(codes) or (len(others) == len(codes) and is_heavier):
+                codes = others
         return _Candidate(gain, Term(feature, "in", codes), price)
 
     def _best_range(self, feature: int, sums: Floats, residuals: _Residuals) -> _Candidate:

@@ -58,16 +58,16 @@ class Stage:
         error = float(squares.sum() / weights.sum())
         spreads = np.sqrt((squares + _ROWS_OF_OVERALL_ERROR * error) / (weights + _ROWS_OF_OVERALL_ERROR))
         return cls(
-            tuple(splits),
-            tuple(fit.terms),
-            fit.shrinkage,
-            fit.is_logistic,
-            intercepts,
-            coefficients,
-            low,
-            high,
-            spreads,
-            error,
+            splits=tuple(splits),
+            terms=tuple(fit.terms),
+            shrinkage=fit.shrinkage,
+            is_logistic=fit.is_logistic,
+            intercepts=intercepts,
+            coefficients=coefficients,
+            low=low,
+            high=high,
+            spreads=spreads,
+            error=error,
         )
 
     @property
