@@ -26,6 +26,12 @@ def test_the_task(api, y, options, classes):
     assert api.fit(data={"x": [n / 2 for n in range(len(y))], "y": y}, target="y", **options)["classes"] == classes
 
 
+@pytest.mark.parametrize("last, classes", [([2], [0, 1, 2]), ([0.5], None), (list(range(2, 11)), None)])
+def test_the_last_rows_of_a_long_table_bear_on_the_task(api, last, classes):
+    y = [0, 1] * 600 + last
+    assert api.fit(data={"x": [n / 2 for n in range(len(y))], "y": y}, target="y", max_depth=1)["classes"] == classes
+
+
 def test_whole_numbers_as_classes_are_warned_of_from_three(api):
     assert warnings_of(api.fit("x,y\n1,1\n2,2\n", target="y")) == set()
     assert warnings_of(api.fit("x,y\n1,1\n2,2\n3,3\n", target="y")) == {("numbers_as_classes", "y")}
