@@ -14,6 +14,8 @@ import gainwood
 from tests.formulas.support import document, fit, learned
 from tests.support.tables import as_rows, mixed
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 NEW_ROWS = mixed(9, 60, classes=0)
 del NEW_ROWS["y"]
 NEW_ROWS["town"][0] = "Atlantis"

@@ -11,6 +11,8 @@ from gainwood.estimators import TreeClassifier, TreeRegressor
 from tests.formulas.support import document, fit, learned, terms, uniform, warned
 from tests.support.tables import mixed
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 
 @pytest.fixture(scope="module")
 def twisted():

@@ -7,6 +7,8 @@ from scipy.special import expit
 
 from tests.formulas.support import columns_used, fit, rmse, terms, uniform
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 
 @pytest.mark.parametrize("spread", [0, 0.1])
 def test_a_line_needs_one_leaf(spread):

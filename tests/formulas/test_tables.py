@@ -14,6 +14,8 @@ from gainwood.threads import use_threads
 from tests.formulas.support import columns_used, fit, learned, rmse, terms, uniform
 from tests.support.tables import mixed
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 
 @pytest.mark.parametrize("classes", [0, 2])
 def test_the_order_of_rows_and_columns_changes_nothing(classes):

@@ -7,6 +7,8 @@ from pytest import approx
 
 import gainwood
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 ALARMS = {"repeated_rows", "repeated_identifier", "possible_leak"}
 
 

@@ -10,6 +10,8 @@ from gainwood.table.schema import ColumnSchema
 from gainwood.tree.dataset import Dataset
 from gainwood.tree.validation.folds import deal_folds
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 LEAF_MODELS = pytest.mark.parametrize("leaf_model", ["constant", "linear"])
 
 

@@ -7,6 +7,8 @@ from pytest import approx
 
 import gainwood
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 
 def counted(seed, rows=40):
     random = np.random.default_rng(seed)

@@ -8,6 +8,8 @@ import pytest
 
 import gainwood
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 
 def suspects(result):
     return [notice.column for notice in result.warnings if notice.code == "possible_counts"]

@@ -10,6 +10,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import gainwood
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 STEPS = np.linspace(-4, 4, 81)
 
 

@@ -7,6 +7,8 @@ from pytest import approx
 
 import gainwood
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 LEVELS = ["awful", "poor", "fair", "good", "great", "perfect"]
 ORDERED = {"ordered": {"grade": LEVELS}}
 

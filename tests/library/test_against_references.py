@@ -12,6 +12,8 @@ from gainwood.tree.dataset import Dataset
 from gainwood.tree.validation.folds import deal_folds
 from tests.support.reference import every_cut, gain, rows_by_node
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 TASKS = [("squared_error", 4), ("gini", 2), ("entropy", 2), ("gini", 3), ("entropy", 4)]
 
 

@@ -12,6 +12,8 @@ import gainwood
 from tests.support.api import assert_problem
 from tests.support.tables import mixed
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 # Where x is 1, a quarter of the rows are ill.
 PATIENTS = {"x": [0] * 4 + [1] * 4, "y": ["well"] * 7 + ["ill"]}
 

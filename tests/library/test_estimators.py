@@ -15,6 +15,8 @@ import gainwood
 from gainwood.estimators import TreeClassifier, TreeRegressor
 from tests.support.tables import mixed
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 TASKS = [(TreeClassifier, 3), (TreeRegressor, 0)]
 
 

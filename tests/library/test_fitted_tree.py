@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 import gainwood
 from tests.support.tables import mixed
 
+pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
+
 UNSEEN = mixed(1, 40)
 
 

@@ -54,9 +54,11 @@ def test_the_order_of_rows_and_columns_changes_nothing(api, classes, options):
     assert first["validation"] == second["validation"]
 
 
+@pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 @pytest.mark.parametrize("classes", [0, 2])
 def test_the_number_of_threads_changes_nothing(classes):
-    table, results = mixed(2, 30_000, classes), []
+    table = mixed(2, 30_000, classes)
+    results = []
     try:
         for count in (1, 2, 5):
             threads.use_threads(count)
@@ -68,7 +70,8 @@ def test_the_number_of_threads_changes_nothing(classes):
 
 
 def test_whole_weights_are_repeated_rows(api):
-    rows, times = as_rows(mixed(3, 80)), np.random.default_rng(0).integers(0, 4, 80).tolist()
+    rows = as_rows(mixed(3, 80))
+    times = np.random.default_rng(0).integers(0, 4, 80).tolist()
     weighted = [row | {"w": n} for row, n in zip(rows, times, strict=True)]
     repeated = [row for row, n in zip(rows, times, strict=True) for _ in range(n)]
     trees = (

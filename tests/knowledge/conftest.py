@@ -1,1 +1,0 @@
-from tests.library.conftest import _quiet  # noqa: F401
