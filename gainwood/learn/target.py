@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from gainwood.arrays import Bools, Ints
+from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.exports.stored import Excluded
+from gainwood.learn.counts import note_possible_counts
 from gainwood.learn.directions import DirectionOptions, find_directions
 from gainwood.learn.features import choose_features
 from gainwood.learn.identifiers import note_repeated_identifiers
@@ -33,6 +34,7 @@ from gainwood.tree.dataset import Criterion, Dataset, Task, tie_order
 
 _MOST_WHOLE_CLASSES = 10
 _MOST_CLASSES_WITH_NUMBERS = 30
+_PROBE_ROWS = 1_000
 _STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
 
 
@@ -71,12 +73,14 @@ def prepare(table: Table, options: TargetOptions, limits: Limits, time: str | No
     taken = {name: option for option, name in roles.items() if option != "time"}
     names, excluded = choose_features(table, options.features, options.ignore, taken, cases)
     used = [table.use_as_feature(name) for name in sorted(names, key=tie_order)]
-    features = parallel_map(lambda column: column.of_rows(cases.rows), used, table.rows * len(used))
+    features = parallel_map(cases.pick_column, used, table.rows * len(used))
     for feature in features:
         remedy = "Merge categories, or list the column in ignore"
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
     data = Dataset.of(features, as_outcome(target, positive), cases.weights, cases.frequency)
     data = replace(data, direction_by_name=find_directions(table, options, data))
+    if cases.weights is None:
+        note_possible_counts(data, table.notices)
     if "cluster" in roles:
         data = replace(data, cluster=cluster_codes(table, roles["cluster"], cases))
     elif "time" not in roles:
@@ -93,9 +97,9 @@ def _target(table: Table, roles: dict[str, str], options: TargetOptions) -> tupl
     if task == "classification" or (task is None and _look_like_labels(table.columns[name])):
         table.keep_as_typed(name)
     cases = usable_rows(table, table.use(name, allow_strays=False), roles.get("weight"), roles.get("frequency"))
-    task = task or _evident_task(table, name, cases.rows)
+    task = task or _evident_task(table, name, cases)
     target = table.use_as_categories(name) if task == "classification" else table.use_as_amounts(name)
-    return cases, target.of_rows(cases.rows)
+    return cases, cases.pick_column(target)
 
 
 def _events(table: Table, roles: dict[str, str], options: TargetOptions) -> tuple[Cases, Column]:
@@ -127,8 +131,15 @@ def _look_like_labels(column: Column) -> bool:
     """Whether a column of quantities, times or months is better predicted as classes: months, or a few whole ones."""
     if not column.is_respelled:
         return False
-    values = np.unique(column.values[~np.isnan(column.values)])
-    return column.schema.type == "date" or (len(values) <= _MOST_WHOLE_CLASSES and not (values % 1).any())
+    return column.schema.type == "date" or _few_whole_numbers(column.values[~np.isnan(column.values)]) is not None
+
+
+def _few_whole_numbers(values: Floats) -> Floats | None:
+    """The distinct values, if they are whole, and few enough to be classes. The first rows show most of them."""
+    distinct = np.unique(values[:_PROBE_ROWS])
+    if len(distinct) <= _MOST_WHOLE_CLASSES:
+        distinct = np.union1d(distinct, values[np.isin(values, distinct, invert=True)])
+    return distinct if len(distinct) <= _MOST_WHOLE_CLASSES and not (distinct % 1).any() else None
 
 
 def _note_amounts_as_classes(table: Table, column: Column) -> None:
@@ -141,7 +152,7 @@ def _note_amounts_as_classes(table: Table, column: Column) -> None:
         table.notices.add("amounts_as_classes", f"{cause}, such as {quote_some(with_number)}. {remedy}", column.name)
 
 
-def _evident_task(table: Table, name: str, kept: Bools | Ints) -> Task:
+def _evident_task(table: Table, name: str, cases: Cases) -> Task:
     """The task that the target's cells suggest: text and a few whole numbers are classes, and the rest amounts."""
     column = table.columns[name]
     if column.schema.type == "categorical":
@@ -150,14 +161,12 @@ def _evident_task(table: Table, name: str, kept: Bools | Ints) -> Task:
     if column.schema.type == "date":
         detail = f"The target {quote(name)} holds dates. Predict a number of days, or set task to classification."
         raise InvalidInput("invalid_target", detail)
-    values = column.values[kept]
-    if (values != np.floor(values)).any():
+    values = cases.pick(column.values)
+    classes = _few_whole_numbers(values)
+    if classes is None:
         return "regression"
-    distinct = len(np.unique(values))
-    if distinct > _MOST_WHOLE_CLASSES:
-        return "regression"
-    if distinct > 2:
-        message = f"The {distinct} whole numbers in {quote(name)} were taken as classes."
+    if len(classes) > 2:
+        message = f"The {len(classes)} whole numbers in {quote(name)} were taken as classes."
         table.notices.add("numbers_as_classes", f"{message} If they are amounts, set task to regression.", name)
     return "classification"
 

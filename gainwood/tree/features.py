@@ -1,5 +1,6 @@
 """What a tree remembers of each column that it learned from."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from gainwood.tree.histograms import Histogram
 from gainwood.tree.nodes import require
 
 _MOST_DECIMALS = 6
-_FINEST_FLOAT_DECIMALS = 330
+FINEST_FLOAT_DECIMALS = 330
 _PROBE_ROWS = 100
 
 
@@ -27,7 +28,7 @@ class Feature:
     histogram: Histogram | None = None
 
     def __post_init__(self) -> None:
-        require(0 <= self.decimals < _FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
+        require(0 <= self.decimals < FINEST_FLOAT_DECIMALS, "a number of decimals that a float can have")
         require(not self.schema.is_ordered or bool(self.schema.categories), "levels in an ordered column")
         if starts := self.schema.band_starts:
             require(self.schema.is_ordered and len(starts) == len(self.schema.categories), "a start for each band")
@@ -44,11 +45,13 @@ class Feature:
     @classmethod
     def of(cls, schema: ColumnSchema, column: Floats) -> "Feature":
         """Describe a training column."""
-        has_missing = bool(np.isnan(column.min()))
+        low = float(column.min())
+        has_missing = math.isnan(low)
         present = column[~np.isnan(column)] if has_missing else column
         if schema.type == "categorical" or not len(present):
             return cls(schema, has_missing=has_missing)
-        low = float(present.min())
+        if has_missing:
+            low = float(present.min())
         high = float(present.max())
         if schema.type == "date":
             return cls(schema, low, high, has_missing=has_missing)
