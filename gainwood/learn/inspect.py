@@ -24,6 +24,7 @@ class ColumnDetail(ColumnSummary):
     distinct_count: int
     min: int | float | str | None
     max: int | float | str | None
+    unit: str | None
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,10 @@ def _detail(table: Table, column: Column) -> ColumnDetail:
     low = column.schema.show(float(distinct[0])) if has_range else None
     high = column.schema.show(float(distinct[-1])) if has_range else None
     levels = None if table.error_in_feature(column.name) else table.as_feature(column.name).schema.levels
-    return ColumnDetail(column.name, column.schema.type, column.missing_count, len(distinct), low, high, levels=levels)
+    unit = column.schema.unit_name
+    return ColumnDetail(
+        column.name, column.schema.type, column.missing_count, len(distinct), low, high, unit, levels=levels
+    )
 
 
 def _show(column: Column, value: float) -> Label | None:

@@ -34,10 +34,9 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
     if most_folds(sample) < _PROBE_FOLDS:
         return
     with_all = _probe(sample, criterion)
-    for feature in suspects:
-        others = [other for other in range(len(data.columns)) if other != feature]
-        schemas = [sample.schemas[other] for other in others]
-        without = _probe(replace(sample, schemas=schemas, columns=[sample.columns[at] for at in others]), criterion)
+    skills = {feature: _probe(_without(sample, feature), criterion) for feature in suspects}
+    # The likeliest leak comes first: the column that is missed most.
+    for feature, without in sorted(skills.items(), key=lambda entry: entry[1]):
         if with_all - without >= _LEAST_FALL and 1 - without >= _LEAST_GROWTH_OF_ERROR * (1 - with_all):
             name = data.schemas[feature].name
             cause = (
@@ -46,6 +45,11 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
             )
             remedy = "If that column isn't known until the target is, or is worked out from it, list it in ignore."
             notices.add("possible_leak", f"{cause} {remedy}", name)
+
+
+def _without(data: Dataset, feature: int) -> Dataset:
+    others = [other for other in range(len(data.columns)) if other != feature]
+    return replace(data, schemas=[data.schemas[at] for at in others], columns=[data.columns[at] for at in others])
 
 
 def _probe(data: Dataset, criterion: Criterion) -> float:

@@ -12,7 +12,7 @@ from gainwood.limits import MOST_COLUMNS
 from gainwood.measures.information import shares
 from gainwood.table.dates import EARLIEST, LATEST
 from gainwood.table.numbers import UNITS
-from gainwood.table.schema import ColumnSchema
+from gainwood.table.schema import FULL_READING, ColumnSchema
 from gainwood.table.text import Label, label_text
 from gainwood.tree.answers import Answers, Outcomes, spreads, weighted_votes
 from gainwood.tree.dataset import Task
@@ -47,7 +47,7 @@ class Tree:
         for schema in (*schemas, self.target):
             require(len(schema.codes) == len(schema.categories), "distinct categories")
             is_first_kind = schema.unit in (None, *UNITS) and not schema.unit_prefix and not schema.is_clock
-            require(schema.reading == 2 or is_first_kind, "known units")
+            require(schema.reading == FULL_READING or is_first_kind, "known units")
             require(schema.type == "categorical" or not schema.categories, "categories only in categorical columns")
         self._check_splits(schemas)
         self._check_values()

@@ -87,7 +87,7 @@ def test_only_an_unknown_cell_that_was_asked_about_is_mentioned(visit, server):
     user.sees("#prediction", "missing: age", "or missing", "45 training rows")
     user.field("sex").select_option(label="female")
     user.sees("#prediction", "60 training rows")
-    expect(user.at("#prediction")).not_to_contain_text("age")
+    expect(user.at("#prediction")).not_to_contain_text("age", use_inner_text=True)
 
 
 def test_making_a_cell_unknown_is_offered_when_nothing_else_would_do(visit, server):

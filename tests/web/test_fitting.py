@@ -57,7 +57,7 @@ def test_a_plain_tree_is_kept_where_they_do_not(visit, new_trees):
     user.upload(as_csv({"a": x[:, 0], "b": x[:, 1], "y": (x[:, 0] > 0.5) ^ (x[:, 1] > 0.3)}))
     user.fit()
     (kept,) = new_trees()
-    assert not kept["terms"] and kept["leaves"] == 4
+    assert kept["parameters"]["leaf_model"] == "constant"
     user.sees(".tiles", "With formulas it would get")
 
 
@@ -69,7 +69,7 @@ def test_a_size_limit_leaves_pruning_on(visit, new_trees):
     user.enter("Fewest rows in a leaf", "2")
     user.fit()
     (tree,) = new_trees()
-    assert tree["parameters"]["min_samples_leaf"] == 2 and tree["leaves"] < 20
+    assert tree["options"]["min_samples_leaf"] == 2 and tree["leaves"] < 20
 
 
 def test_two_presses_while_the_table_is_read_again_make_one_fit(visit, new_trees):

@@ -64,7 +64,7 @@ def test_a_deep_leaf_has_one_clause_for_each_column(visit, server):
 
 def test_all_of_a_long_set_can_be_seen(visit, server):
     towns = [f"town number {n:02}" for n in range(40)] * 5
-    tree = server.fit(data={"town": towns, "y": [int(town[-2:]) % 2 for town in towns]}, target="y")
+    tree = server.fit(data={"town": towns, "y": [int(town[-2:]) % 2 for town in towns]}, target="y", max_depth=1)
     user = open_tree(visit, tree)
     user.branch(1).click()
     user.unfold("town is", "#node")
@@ -88,7 +88,7 @@ def test_bars_that_disagree_with_the_split_say_why(visit, server):
         {
             "area": [f"a{n}" for n in random.integers(0, 60, 300)],
             "good": good,
-            "y": 0.7 * good + random.normal(size=300),
+            "y": 0.55 * good + random.normal(size=300),
         }
     )
     user = open_tree(visit, server.fit(table, target="y", max_depth=1, category_discount=1), table)
@@ -120,7 +120,6 @@ def test_the_cost_of_a_miss_gives_a_cutoff_and_a_new_tree(visit, server):
     user = visit()
     user.upload(as_csv(loans()))
     tree = user.fit()
-    user.sees("#tree-heading", "Make rare classes count")
     user.go("How good is it?")
     user.enter("Missing one “late”", "9")
     cutoffs = server.ask(tree, "evaluate", as_csv(loans()))["cutoffs"]

@@ -1,15 +1,18 @@
 // Choosing between a plain tree and one with formulas, and remembering how the other did.
 
 const READABLE_LEAVES = 16;
-const MARGIN = 0.01; // of the held-out error. Closer than this, the easier one to read wins
+const MARGIN = 0.01; // of the error with no model. Closer than this, the easier one to read wins
 
-const errorOf = ({ validation }) => validation.brier ?? validation.rmse ** 2;
+const squaredError = (scores) => scores.brier ?? scores.rmse ** 2;
 
-/** Whether the formulas help: by a lower error, or by making the tree readable at little cost. */
+/** The share of the error with no model that a tree removes on held-out rows. */
+const skillOf = ({ validation }) => 1 - squaredError(validation) / squaredError(validation.baseline);
+
+/** Whether the formulas help: by a clearly lower error, or by making the tree readable at little cost. */
 export function formulasHelp(plain, withFormulas) {
   if (!plain.validation || !withFormulas.validation) return false;
-  const allowed = plain.leaves > READABLE_LEAVES ? 1 + MARGIN : 1 - MARGIN;
-  return errorOf(withFormulas) < allowed * errorOf(plain);
+  const gain = skillOf(withFormulas) - skillOf(plain);
+  return gain > (plain.leaves > READABLE_LEAVES ? -MARGIN : MARGIN);
 }
 
 const keyOf = (treeId) => `gainwood-rival-${treeId}`;

@@ -10,7 +10,7 @@ export const hasKey = () => Boolean(sessionStorage.getItem(KEY));
 export const address = (path) => new URL(path, document.baseURI).href;
 
 /** An error in a reply has the reply's `status` and `code`. One with neither means that no reply came. */
-export class CallError extends Error {
+class CallError extends Error {
   constructor(message, status, code) {
     super(message);
     this.status = status;

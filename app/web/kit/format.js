@@ -46,4 +46,19 @@ export const timeOf = (date) => Date.parse(date.includes("T") ? `${date}Z` : dat
 
 export const dayOf = (time) => new Date(time).toISOString().slice(0, 10);
 
+/** The unit of times of day and durations, which the API gives as numbers. */
+export const SECONDS = "seconds";
+
+export function clockOf(time) {
+  const seconds = Math.round(Math.abs(time));
+  const twoDigits = (count) => String(Math.floor(count) % 60).padStart(2, "0");
+  return `${time < 0 ? "-" : ""}${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
+}
+
+/** A column's least or greatest cell, or one between, as people write it. */
+export const cellText = (cell, unit) => (unit === SECONDS && Number.isInteger(cell) ? clockOf(cell) : exact(cell));
+
+export const rangeText = ({ min, max, unit }) =>
+  withUnit(`${cellText(min, unit)} to ${cellText(max, unit)}`, unit !== SECONDS && unit);
+
 export const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -1,7 +1,7 @@
 // The list of columns: what each holds, and what the user knows of it.
 
 import { fill, html } from "../kit/dom.js";
-import { counted, exact, listed, shortened } from "../kit/format.js";
+import { counted, listed, rangeText, shortened } from "../kit/format.js";
 import { card, field, folded, grid, hint, select } from "../kit/widgets.js";
 import { bound, listInput } from "./controls.js";
 import { hasOrder } from "./fields.js";
@@ -118,10 +118,10 @@ const missingCodes = (name) =>
     ),
   );
 
-function contents({ name, min, max, levels, distinct_count, missing_count }, preview) {
+function contents({ name, min, max, unit, levels, distinct_count, missing_count }, preview) {
   const missing =
     missing_count > 0 && html("span", { class: "missing" }, ` ${missing_count.toLocaleString("en")} missing`);
-  if (min !== null) return [`${exact(min)} to ${exact(max)}`, missing];
+  if (min !== null) return [rangeText({ min, max, unit }), missing];
   if (levels) return [`in order: ${listed(levels, VALUES_SHOWN)}`, missing];
   const seen = [...new Set(preview.map((cells) => cells[name]).filter((cell) => cell !== null))].slice(0, VALUES_SHOWN);
   const rest = distinct_count > seen.length ? ` and ${(distinct_count - seen.length).toLocaleString("en")} more` : "";

@@ -3,11 +3,10 @@
 import { ask } from "../kit/api.js";
 import { bars, lineChart } from "../kit/charts.js";
 import { html } from "../kit/dom.js";
-import { dayOf, number, percent, timeOf } from "../kit/format.js";
+import { clockOf, dayOf, number, percent, SECONDS, timeOf } from "../kit/format.js";
 import { amountText, className, classText, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { card, field, hint, option } from "../kit/widgets.js";
-import { isClock } from "./case-form.js";
 
 const STEPS = 200;
 const MOST_CATEGORIES = 40;
@@ -95,17 +94,7 @@ function axisOf(feature) {
     const cell = (time) => (feature.min.includes("T") ? new Date(time).toISOString().slice(0, 19) : dayOf(time));
     return { read: timeOf, cell, show: dayOf, ticks: { room: 110, text: dayOf } };
   }
-  if (isClock(feature)) return { read: secondsIn, cell: clockOf, show: clockOf, ticks: { room: 90, text: clockOf } };
+  if (feature.unit === SECONDS)
+    return { read: Number, cell: Number, show: clockOf, ticks: { room: 90, text: clockOf } };
   return { read: Number, cell: Number, show: (value) => number(value, 4) };
-}
-
-function secondsIn(clock) {
-  const [hours, minutes, seconds = 0] = clock.split(":").map(Number);
-  return 3600 * hours + 60 * minutes + seconds;
-}
-
-function clockOf(time) {
-  const seconds = Math.round(time);
-  const twoDigits = (count) => String(Math.floor(count) % 60).padStart(2, "0");
-  return `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
 }

@@ -1,11 +1,13 @@
 // A form made from the columns that a tree asks about.
 
 import { html } from "../kit/dom.js";
-import { exact } from "../kit/format.js";
+import { cellText, rangeText, SECONDS } from "../kit/format.js";
 import { reviewResults } from "../kit/result.js";
 import { checkbox, checkField, field, form, hint, option } from "../kit/widgets.js";
 import { study } from "../study/study.js";
 import { hasTableFor } from "../study/trees.js";
+
+const CLOCK = /^(\d+):(\d\d)(?::(\d\d))?$/;
 
 /** Gives {element, read(), locked(), write(changes)}. It starts from the table's first row, if that is in hand. */
 export function caseForm(tree) {
@@ -36,10 +38,10 @@ export function caseForm(tree) {
 }
 
 function fieldFor(feature) {
-  const { name, unit, type, categories } = feature;
-  const cell = categories ? categoryCell(feature) : typedCell(feature);
+  const { name, unit, categories } = feature;
+  const cell = (categories ? categoryCell : unit === SECONDS ? timeCell : typedCell)(feature);
   const lock = checkbox({ "aria-label": `Hold ${name} fixed` });
-  const label = unit && type === "numeric" && !isClock(feature) ? `${name} (${unit})` : name;
+  const label = unit && unit !== SECONDS ? `${name} (${unit})` : name;
   const elements = [field(label, cell.control), checkField("fixed", lock)];
   elements[1].title = "No suggested change will touch it";
   return { ...cell, lock, elements };
@@ -63,20 +65,32 @@ function categoryCell({ categories }) {
   };
 }
 
-/** Times of day and durations are numbers that the server shows as text. */
-export const isClock = ({ type, min }) => type === "numeric" && typeof min === "string";
-
-function typedCell(feature) {
-  const { type, min, max } = feature;
+function typedCell({ type, min, max }) {
   const dateType = `${min}${max}`.includes("T") ? "datetime-local" : "date";
-  const inputType = type === "date" ? dateType : isClock(feature) ? "text" : "number";
-  const control = html("input", { type: inputType, step: "any", placeholder: `${exact(min)} to ${exact(max)}` });
+  const placeholder = rangeText({ min, max });
+  const control = html("input", { type: type === "date" ? dateType : "number", step: "any", placeholder });
   return {
     control,
     read() {
       if (control.value === "") return null;
-      return inputType === "number" ? control.valueAsNumber : control.value;
+      return type === "date" ? control.value : control.valueAsNumber;
     },
     write: (value) => (control.value = value ?? ""),
+  };
+}
+
+/** A time is typed as on a clock, or in seconds. Other text goes to the server, which says what is wrong with it. */
+function timeCell(feature) {
+  const control = html("input", { placeholder: rangeText(feature) });
+  return {
+    control,
+    read() {
+      const text = control.value.trim();
+      const [, hours, minutes, seconds = 0] = CLOCK.exec(text) ?? [];
+      if (hours) return 3600 * hours + 60 * minutes + Number(seconds);
+      if (text === "") return null;
+      return Number.isFinite(Number(text)) ? Number(text) : text;
+    },
+    write: (value) => (control.value = value === null ? "" : cellText(value, SECONDS)),
   };
 }

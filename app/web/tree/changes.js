@@ -2,7 +2,7 @@
 
 import { ask } from "../kit/api.js";
 import { html } from "../kit/dom.js";
-import { exact, percent } from "../kit/format.js";
+import { cellText, percent } from "../kit/format.js";
 import { amountText, className, classText, outcomeOf } from "../kit/outcomes.js";
 import { liveResult, reviewResults } from "../kit/result.js";
 import { card, field, form, hint, option, row, select, smallButton } from "../kit/widgets.js";
@@ -26,7 +26,12 @@ export function changesCard(tree, caseForm) {
           html(
             "li",
             null,
-            html("div", null, found.changes.map(changeText), hint(`gives ${aim.describe(goal, found)}`)),
+            html(
+              "div",
+              null,
+              found.changes.map((change) => changeText(tree, change)),
+              hint(`gives ${aim.describe(goal, found)}`),
+            ),
             smallButton("Try it", () => caseForm.write(found.changes)),
           ),
         ),
@@ -37,10 +42,11 @@ export function changesCard(tree, caseForm) {
   return card("What would change it", form(reviewResults, row(aim.controls)), changes);
 }
 
-const cellText = (cell) => (cell === null || cell === "" ? "unknown" : exact(cell));
-
-const changeText = ({ feature, from, to }) =>
-  html("div", null, `${feature}: ${cellText(from)} → `, html("strong", null, cellText(to)));
+function changeText(tree, { feature, from, to }) {
+  const { unit } = tree.features.find(({ name }) => name === feature);
+  const show = (cell) => (cell === null || cell === "" ? "unknown" : cellText(cell, unit));
+  return html("div", null, `${feature}: ${show(from)} → `, html("strong", null, show(to)));
+}
 
 function classAim(tree) {
   const outcome = outcomeOf(tree);
