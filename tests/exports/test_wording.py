@@ -7,6 +7,7 @@ import pytest
 import gainwood
 from gainwood.table.dates import DAY
 from gainwood.tree.conditions import condition_into, regions_of, sentence
+from tests.support.api import assert_problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 
@@ -77,3 +78,14 @@ def test_a_row_reads_a_rule_that_is_true_of_it(x, y, cell, premise, rows):
     text = sentence(tree, 2, regions_of(tree, 2), row={0: cell})
     assert text == f"If {premise}, then y is b (100% of {rows} training rows)."
     assert condition_into(tree, 2, {0: cell}).text == premise
+
+
+def test_a_node_has_one_clause_for_each_feature_and_units_are_named(api):
+    sizes = list(range(20, 100))
+    table = {"size": [f"{size}m2" for size in sizes], "rent": [f"{size // 20}.5万円" for size in sizes]}
+    tree = api.fit(data=table, target="rent", max_depth=2)
+    assert (tree["features"][0]["unit"], tree["target_unit"]) == ("m2", "万円")
+    assert [column["unit"] for column in api.post("/tables/inspect", data=table)["table"]["columns"]] == ["m2", "万円"]
+    assert api.get(f"/trees/{tree['id']}/nodes/3") == api.nodes(tree)[3] | {"clauses": ["39.5 m2 < size <= 59.5 m2"]}
+    assert api.get(f"/trees/{tree['id']}/nodes/0")["clauses"] == []
+    assert_problem(api.http.get(f"/trees/{tree['id']}/nodes/7"), 422, "unknown_node", "0 to 6")

@@ -191,3 +191,11 @@ def test_counterfactuals_against_trying_everything(seed, case, locked):
         subsets = [names for size in sizes for names in combinations(choices, size)]
         fewer = [dict(zip(names, to, strict=True)) for names in subsets for to in product(*map(choices.get, names))]
         assert not any(map(is_wanted, predictions(row, fewer)))
+
+
+def test_term_values_give_the_formulas_sum():
+    table = mixed(0, 400, classes=0)
+    for answer in gainwood.fit(table, "y", leaf_model="linear").explain(as_rows(table)[:30]).explanations:
+        formula = answer.formula
+        total = formula.intercept + np.dot(formula.coefficients, answer.term_values)
+        assert answer.term_values and answer.prediction == approx(np.clip(total, formula.low, formula.high))

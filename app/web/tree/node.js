@@ -3,7 +3,7 @@
 import { ask } from "../kit/api.js";
 import { bars } from "../kit/charts.js";
 import { curlFor } from "../kit/curl.js";
-import { html } from "../kit/dom.js";
+import { breakable, html } from "../kit/dom.js";
 import { number, shortened } from "../kit/format.js";
 import { amountText, answerText, classBars, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
@@ -79,7 +79,7 @@ async function rivalCuts(tree, node, test, { file, fields }, signal) {
   const barOf = (feature) => {
     const gain = gainOf(scan, feature.best);
     return {
-      label: isChosen(feature) ? html("strong", null, feature.name) : feature.name,
+      label: isChosen(feature) ? html("strong", null, breakable(feature.name)) : feature.name,
       size: gain,
       text: number(gain),
     };
