@@ -40,7 +40,12 @@ def _cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 
 def _to_floats(numbers: pa.ChunkedArray) -> Floats:
-    """Arrow floats as one new numpy array, with NaN for null."""
+    """Arrow floats as one numpy array, with NaN for null. Where it can, it shares their memory and is read-only."""
+    if numbers.num_chunks == 1 and not numbers.null_count:
+        shared: Floats = numbers.chunk(0).to_numpy()
+        # The bits of -0.0 are those of the lowest integer.
+        if shared.view(np.int64).min(initial=0) > np.iinfo(np.int64).min:
+            return shared
     values = np.empty(len(numbers))
     start = 0
     for chunk in numbers.chunks:

@@ -6,7 +6,7 @@ from typing import Final, Literal, TypeAlias
 
 import numpy as np
 
-from gainwood.arrays import Bools, Floats, Ints
+from gainwood.arrays import Floats, Ints
 from gainwood.errors import InvalidInput
 from gainwood.notices import Notice
 from gainwood.table.clocks import format_clock
@@ -110,10 +110,8 @@ class Column:
     def missing_count(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
 
-    def of_rows(self, kept: Bools | Ints) -> "Column":
+    def of_rows(self, kept: Ints) -> "Column":
         """The column as if only these rows had been sent: an unordered category that only others hold is forgotten."""
-        if kept.dtype == bool and kept.all():
-            return self
         values = self.values[kept]
         if self.schema.has_order:
             return Column(self.schema, values)

@@ -9,19 +9,7 @@ from gainwood.table.text import Label
 from gainwood.tree.features import Feature
 from gainwood.tree.model import Tree
 from gainwood.tree.phrases import region_text
-from gainwood.tree.regions import Region, leaf_regions, regions_of, step_into
-from gainwood.tree.sentences import sentence
-
-__all__ = [
-    "Condition",
-    "Region",
-    "condition_into",
-    "conditions_of",
-    "leaf_regions",
-    "merged_conditions",
-    "regions_of",
-    "sentence",
-]
+from gainwood.tree.regions import Region, step_into
 
 Operator: TypeAlias = Literal["<=", ">", "in", "not_in", "is_missing", "is_present"]
 

@@ -6,7 +6,9 @@ import pytest
 
 import gainwood
 from gainwood.table.dates import DAY
-from gainwood.tree.conditions import condition_into, regions_of, sentence
+from gainwood.tree.conditions import condition_into
+from gainwood.tree.regions import regions_of
+from gainwood.tree.sentences import sentence
 from tests.support.api import assert_problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")

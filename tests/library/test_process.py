@@ -72,7 +72,7 @@ def test_no_kernel_reads_or_writes_out_of_bounds():
 SIGNATURES = """
 import gc, numba
 from gainwood.tree.warm_up import warm_up
-from tests.library.workout import work_out_formulas
+from tests.library.workout import work_out, work_out_formulas
 
 def compiled():
     kernels = [found for found in gc.get_objects() if type(found) is numba.core.registry.CPUDispatcher]
@@ -80,10 +80,10 @@ def compiled():
 
 warm_up()
 warm = compiled()
-assert warm and work_out_formulas()
+assert warm and work_out() and work_out_formulas()
 print(*compiled() - warm, sep="\\n", end="")
 """
 
 
-def test_warming_up_leaves_a_formula_fit_nothing_to_compile():
+def test_warming_up_leaves_nothing_to_compile():
     assert python("-c", SIGNATURES).stdout == ""

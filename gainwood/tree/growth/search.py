@@ -148,7 +148,9 @@ def _sort_columns(data: Dataset) -> Ints:
         spare = np.empty(data.rows, dtype=np.int64)
         counts = np.empty((sorting.DIGITS, sorting.RADIX), dtype=np.int32)
         for feature in features:
-            sorting.sort_column(data.values(feature).view(np.int64), labels, spare, counts, entries[feature])
+            bits = data.values(feature).view(np.int64)
+            bits.flags.writeable = False  # some columns are so already, and numba would compile for each kind
+            sorting.sort_column(bits, labels, spare, counts, entries[feature])
 
     parallel_map(sort, shares_of(len(entries)), entries.size)
     return entries
