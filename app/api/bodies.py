@@ -17,7 +17,8 @@ async def receive(request: Request, accepts_form: bool = True, is_tree: bool = F
     # `request.headers.get` raises and catches an error for an absent header, which a prediction would feel.
     headers: dict[bytes, bytes] = dict(request.scope["headers"])
     boundary = _boundary(headers.get(b"content-type", b"").decode("latin-1"), accepts_form)
-    gzip_limits = limits if _is_gzipped(headers.get(b"content-encoding", b"").decode("latin-1")) else None
+    encoding = headers.get(b"content-encoding")
+    gzip_limits = limits if encoding and _is_gzipped(encoding.decode("latin-1")) else None
     check_size = partial(check_body_size, limits, boundary, is_tree)
     check_size(int(headers.get(b"content-length") or 0))
     body = await resources.uploads.take_in(request.receive, check_size)

@@ -15,7 +15,7 @@ from app.api.bodies import receive
 from app.api.openapi import also_returns, table_body
 from app.api.preferences import wants_csv
 from app.api.resources import resources_of
-from app.api.routing import DirectRoute, TreeName, answer, json_reply, new_router, while_client_waits
+from app.api.routing import PlainJsonReply, TreeName, answer, new_router, while_client_waits
 from app.handlers import predictions
 from app.handlers.plain_rows import predict_plain
 from app.handlers.submission import Submission
@@ -25,7 +25,7 @@ from gainwood.errors import counted
 from gainwood.learn import drift, evaluate, explain, predict
 from gainwood.notices import Notice
 
-router = new_router("predictions", DirectRoute)
+router = new_router("predictions")
 
 _MOST_PLAIN_BYTES = 2**14
 _MOST_HEADER_BYTES = 3000
@@ -55,7 +55,7 @@ async def predict_rows(request: Request, id: TreeName) -> Response:
             predicted = await _run(request, Work(predictions.predict_rows, submission, stored))
         reply, rows, warned_rows = predicted
         resources.metrics.predicted_rows.add(alias, rows, warned_rows)
-        return json_reply(reply)
+        return PlainJsonReply(reply)
 
 
 async def _run(request: Request, work: Work[Result]) -> Result:

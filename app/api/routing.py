@@ -2,13 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from functools import cached_property
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request, Response
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
 
 from app.api.bodies import receive
 from app.api.resources import resources_of
@@ -26,7 +24,7 @@ class StrictRoute(APIRoute):
     """Refuses a query parameter that the route doesn't have, which FastAPI would ignore."""
 
     def get_route_handler(self) -> _Handler:
-        handle = self._plain_handler()
+        handle = super().get_route_handler()
         known = [field.alias for field in self.dependant.query_params]
 
         async def check_then_handle(request: Request) -> Response:
@@ -39,34 +37,23 @@ class StrictRoute(APIRoute):
 
         return check_then_handle
 
-    def _plain_handler(self) -> _Handler:
-        return super().get_route_handler()
 
-
-class DirectRoute(StrictRoute):
-    """For an async route of the request and its path's texts. Resolving dependencies costs more than a prediction."""
-
-    def _plain_handler(self) -> _Handler:
-        return lambda request: self.endpoint(request, **request.path_params)
-
-    @cached_property
-    def _handler(self) -> _Handler:
-        return self.get_route_handler()
-
-    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """With no dependencies there is nothing to clean up, so FastAPI's exit stacks are left out too."""
-        if scope["method"] not in (self.methods or ()):
-            return await super().handle(scope, receive, send)
-        response = await self._handler(Request(scope, receive))
-        return await response(scope, receive, send)
-
-
-def new_router(tag: str, route_class: type[StrictRoute] = StrictRoute) -> APIRouter:
-    return APIRouter(tags=[tag], route_class=route_class, generate_unique_id_function=lambda route: route.name)
+def new_router(tag: str) -> APIRouter:
+    return APIRouter(tags=[tag], route_class=StrictRoute, generate_unique_id_function=lambda route: route.name)
 
 
 def json_reply(content: bytes | str, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(content, status, headers, "application/json")
+
+
+class PlainJsonReply(Response):
+    """`json_reply` of bytes alone, with the two headers that Starlette would take longer to work out."""
+
+    def __init__(self, content: bytes) -> None:
+        self.status_code = 200
+        self.body = content
+        self.background = None
+        self.raw_headers = [(b"content-length", b"%d" % len(content)), (b"content-type", b"application/json")]
 
 
 async def answer(request: Request, handler: Callable[[Call], bytes], tree: StoredTree | None = None) -> Response:

@@ -49,7 +49,7 @@ def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> 
     warned_rows = {"absent_feature": len(rows)} if absent else {}
     if not reader.is_ordinary(values):
         reader.note_oddities(values, warnings, warned_rows)
-    answers = tree.answer_few(np.array(values, order="F").T)
+    answers = tree.answer_few(np.array(values, float, order="F").T)
     reply = encode_predictions(record, answers, with_probabilities, warnings)
     return (reply, len(rows), warned_rows) if len(reply) <= limits.max_reply_bytes else None
 
@@ -86,7 +86,7 @@ class _RowReader:
             for at, feature in sorted(enumerate(self._features), key=lambda entry: tree.used[entry[0]])
         ]
         self._columns = [
-            (schema.name, _takes_any_number(schema, tree), _known_cells(schema))
+            (schema.name, (float, int) if _takes_any_number(schema, tree) else (), _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)
         ]
 
@@ -103,11 +103,12 @@ class _RowReader:
     def values(self, row: JsonObject) -> list[float]:
         """The used features' values. Every feature's cell is looked at, since any could deserve a warning."""
         values = []
-        for name, takes_numbers, known in self._columns:
+        for name, number_types, known in self._columns:
             cell: Any = row.get(name)
-            kind = type(cell)
-            is_number = takes_numbers and (kind is float or kind is int) and -_LARGEST <= cell <= _LARGEST
-            values.append(float(cell) if is_number else known[kind, cell])
+            if type(cell) in number_types and abs(cell) <= _LARGEST:
+                values.append(cell)
+            else:
+                values.append(known[type(cell), cell])
         return [values[index] for index in self._used]
 
     def is_ordinary(self, rows: list[list[float]]) -> bool:
