@@ -1,5 +1,7 @@
 """The fast ways to read a column of numbers: one cast by Arrow, with no look at each distinct text."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,14 +13,24 @@ from gainwood.table.text import MISSING_MARKERS, matches, narrow
 from gainwood.table.units import Unit
 
 _PROBE = 64  # cells that are tried first, so that most columns are ruled out cheaply
+_FEW = 16  # cells that Python reads sooner than Arrow can start to
+_PLAIN_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,20})(?:\.[0-9]+)?")
 _LONGEST_CELL = 2**31 - 1
 
 
 def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
     """The numbers of a column that Arrow can cast as it stands; `None` if the cells need a closer look."""
+    if pa.types.is_float64(cells.type):
+        return _to_floats(cells)
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return _to_floats(cells.cast(pa.float64(), safe=False))
-    if not pa.types.is_string(cells.type) or _cast(cells[:_PROBE]) is None:
+    if not pa.types.is_string(cells.type):
+        return None
+    if 0 < len(cells) <= _FEW:
+        texts = cells.to_pylist()
+        if all(text and _PLAIN_DECIMAL.fullmatch(text) for text in texts):
+            return np.array([float(text) + 0.0 for text in texts])
+    if len(cells) > _PROBE and _cast(cells[:_PROBE]) is None:
         return None
     numbers = _cast(cells)
     if numbers is None or any(_has_leading_zero(chunk) for chunk in cells.chunks):

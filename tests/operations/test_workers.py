@@ -17,6 +17,18 @@ def test_a_large_body_gives_the_tree_that_a_small_one_would(api):
     assert api.nodes(trees[0]) == api.nodes(trees[1])
 
 
+def test_a_new_worker_has_no_library_left_to_load(serve):
+    server = serve()
+
+    def libraries():
+        return {part.path for worker in server.workers for part in worker.memory_maps() if part.path.endswith(".so")}
+
+    before = libraries()
+    tree = server.fit(ROOMS, target="rented")
+    assert len(server.ask(tree, "predict", ROOMS)["predictions"]) == 13
+    assert libraries() == before
+
+
 def test_the_time_limit_holds(serve):
     server = serve(max_seconds=1, **ENDLESS_FIT.settings)
     assert_problem(server.send("/trees", **ENDLESS_FIT.request), 422, "time_limit", "max_seconds")

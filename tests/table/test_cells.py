@@ -1,7 +1,11 @@
 """What cells mean."""
 
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from gainwood.table.casts import plain_numbers
 from tests.support.api import assert_problem, warnings_of
 
 
@@ -89,3 +93,12 @@ def test_a_year_that_may_come_first_is_named(api):
 
 def test_real_numbers_are_not_read_by_the_decimal_mark(api):
     assert api.preview(data={"x": [1.125, "2,500", 4]}, decimal=",") == [{"x": 1.125}, {"x": 2.5}, {"x": 4}]
+
+
+@given(
+    st.lists(st.from_regex(r"[-+]?[0-9]{1,25}(\.[0-9]{0,25})?|-0|-?0\.0|NA", fullmatch=True), min_size=1, max_size=3)
+)
+def test_a_few_numbers_are_read_as_they_are_among_many(texts):
+    few = plain_numbers(pa.chunked_array([texts]))
+    many = plain_numbers(pa.chunked_array([texts * 100]))
+    assert few is None if many is None else few.tobytes() == many[: len(texts)].tobytes()

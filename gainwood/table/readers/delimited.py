@@ -122,7 +122,7 @@ def _read_regular(content: bytes, header: Header, separator: str, width: int, li
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(body),
-            arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+            arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=body.size > _BLOCK_BYTES),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True

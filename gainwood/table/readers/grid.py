@@ -81,6 +81,7 @@ def _rows_with_content(raw: RawTable) -> Bools:
     """Which rows have a filled cell."""
     content = np.zeros(raw.rows, dtype=bool)
     for cells in raw.columns.values():
-        if not content.all():
-            content |= _filled(cells)
+        if content.all():
+            break
+        content |= _filled(cells)
     return content

@@ -56,7 +56,8 @@ def _rows_that_mention(raw: RawTable, names: list[str]) -> Ints:
     searchable = [(name, cells) for name, cells in columns if name and pa.types.is_string(cells.type)]
     if not searchable:
         return np.array([], dtype=np.int64)
-    name, cells = min(searchable, key=lambda column: (is_figure(column[0]), column[1].nbytes))
+    smallest_first = sorted(searchable, key=lambda column: column[1].nbytes)
+    name, cells = next((column for column in smallest_first if not is_figure(column[0])), smallest_first[0])
     return np.flatnonzero(_as_bools(pc.match_substring(cells, name)))
 
 
