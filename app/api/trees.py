@@ -87,11 +87,12 @@ async def list_trees(
     if cursor and not TREE_ID.fullmatch(cursor):
         raise InvalidInput("invalid_option", "The option cursor can't be used: send a next_cursor as it was given.")
     resources = resources_of(request)
-    size = await asyncio.to_thread(resources.registry.summaries_size, limit, cursor, name)
-    resources.limits.check_reply_bytes(size, "Lower limit")
-    found = await asyncio.to_thread(resources.registry.summaries, limit + 1, cursor, name)
-    summaries = ",".join(summary for _, summary in found[:limit])
-    next_cursor = json.dumps(found[limit - 1][0] if len(found) > limit else None)
+    limits = resources.limits
+    found = await asyncio.to_thread(resources.registry.summaries, limit + 1, cursor, name, limits.max_reply_bytes)
+    page = found[:limit]
+    limits.check_reply_bytes(page[-1].size_so_far if page else 0, "Lower limit")
+    summaries = ",".join(listed.summary for listed in page)
+    next_cursor = json.dumps(page[-1].id if len(found) > limit else None)
     return json_reply(f'{{"trees":[{summaries}],"next_cursor":{next_cursor}}}')
 
 

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from pydantic_core import from_json, to_json
 
 from app.handlers.call import Call, encode
 from app.registry.stored import StoredTree
 from gainwood.exports.document import from_document, to_document
-from gainwood.exports.summary import summarise
+from gainwood.exports.summary import TreeSummary, summarise
 from gainwood.learn.fit import Fit, fit, read_tree
 from gainwood.learn.plan import FitOptions
+from gainwood.tree.model import Tree
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class NewTree:
     def of(cls, fitted: Fit) -> "NewTree":
         document = to_document(fitted.record)
         summary = fitted.summary.model_dump_json(exclude={"table"})
+        _build_lookup_tables(fitted.record.tree)
         stored = StoredTree(fitted.record, summary, len(document))
         return cls(stored, document, encode(fitted.summary))
 
@@ -45,5 +48,13 @@ def import_tree(call: Call) -> NewTree:
 def open_tree(summary: str, document: bytes, _: Call) -> StoredTree:
     """A tree as the database holds it. Its summary gains the fields that it was stored without."""
     record = from_document(document)
-    whole_summary = summarise(record).model_dump(mode="json") | from_json(summary)
-    return StoredTree(record, to_json(whole_summary).decode(), len(document))
+    fields = from_json(summary)
+    if TreeSummary.model_fields.keys() - fields.keys():
+        summary = to_json(summarise(record).model_dump(mode="json") | fields).decode()
+    _build_lookup_tables(record.tree)
+    return StoredTree(record, summary, len(document))
+
+
+def _build_lookup_tables(tree: Tree) -> None:
+    """Answer for one row. The tables that this builds travel with the tree, so the server need not stop for them."""
+    tree.answer_few(np.full((len(tree.used), 1), np.nan))

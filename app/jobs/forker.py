@@ -40,7 +40,7 @@ class Forker:
                 self._start()
             with suppress(OSError):  # if it has just died, the connection says so when it is used
                 socket.send_fds(self._control, [b"f"], [theirs.fileno()])
-        connection = Channel(ours.detach())
+        connection = Channel(ours)
         return connection.recv(), connection
 
 

@@ -19,6 +19,9 @@ from app.handlers import measures, predictions, trees, views  # noqa: F401 (load
 from app.jobs.channel import Channel
 from app.jobs.work import throttled
 from app.registry.cache import TreeCache
+from gainwood.limits import Limits
+from gainwood.table.options import ReadOptions
+from gainwood.table.source import Source
 from gainwood.threads import use_threads
 from gainwood.tree.warm_up import warm_up
 
@@ -48,6 +51,11 @@ def _serve(connection: Channel) -> None:
         pa.default_memory_pool().release_unused()
 
 
+def _warm_up_reading() -> None:
+    """Read a table. At its first, Arrow imports pandas if that is installed, which would hold up each new worker."""
+    Source.of_json([{"number": "1", "word": "a"}]).read(ReadOptions(), Limits()).summary()
+
+
 def _exit_with_server() -> None:
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)
@@ -62,7 +70,7 @@ def _fork_on_request(control: socket.socket) -> None:
             control.close()
             threading.Thread(target=_exit_with_server, daemon=True).start()
             with suppress(EOFError, ConnectionError):
-                _serve(Channel(descriptors[0]))
+                _serve(Channel(socket.socket(fileno=descriptors[0])))
             os._exit(0)
         os.close(descriptors[0])
 
@@ -74,4 +82,5 @@ if __name__ == "__main__":
     # The only threads here are numpy's and Arrow's own, which both libraries start afresh after a fork.
     warnings.filterwarnings("ignore", ".*multi-threaded, use of fork", DeprecationWarning)
     warm_up()
+    _warm_up_reading()
     _fork_on_request(socket.socket(fileno=int(sys.argv[1])))

@@ -63,7 +63,7 @@ class Database:
                 yield connection
         except sa.exc.IntegrityError:
             raise
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
             self._log_cause(error)
             raise _translated(error) from error
 
@@ -85,6 +85,20 @@ class Database:
             self._last_cause = cause
             self._last_logged = time.monotonic()
             logging.getLogger("gainwood").warning("The database failed: %s", cause)
+
+
+def read_long_text(connection: sa.Connection, column: sa.Column[str], where: sa.ColumnElement[bool]) -> bytes | None:
+    """One row's text, as UTF-8. From SQLite it comes as a blob, since a query holds the GIL while it copies a value."""
+    driver = connection.connection.driver_connection
+    if not isinstance(driver, sqlite3.Connection):
+        text = connection.scalar(sa.select(column).where(where))
+        return None if text is None else text.encode()
+    connection.exec_driver_sql("BEGIN")  # or another row could take this one's number in between
+    number = connection.scalar(sa.select(sa.column("rowid")).select_from(column.table).where(where))
+    if number is None:
+        return None
+    with driver.blobopen(column.table.name, column.name, number, readonly=True) as blob:
+        return blob.read()
 
 
 def _cause_of(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -10,13 +11,19 @@ from app.errors import Conflict, NotFound, StorageFull
 from app.registry import alias_store, tables
 from app.registry.alias_store import ALIAS, Move
 from app.registry.cache import TreeCache
-from app.registry.database import Database
+from app.registry.database import Database, read_long_text
 from app.registry.stored import StoredTree
 from gainwood.errors import quote, quote_some
 from gainwood.exports.record import TREE_ID
 from gainwood.notices import Notice
 
 _IDS_IN_ONE_QUERY = 500
+
+
+class Listed(NamedTuple):
+    id: str
+    summary: str
+    size_so_far: int  # the characters of the page's summaries, up to and with this one
 
 
 class Registry:
@@ -45,10 +52,11 @@ class Registry:
         """A tree's summary and its document."""
         trees = tables.trees.c
         with self._database.reading() as connection:
-            row = connection.execute(sa.select(trees.summary, trees.document).where(trees.id == tree_id)).first()
-        if row is None:
+            summary = connection.scalar(sa.select(trees.summary).where(trees.id == tree_id))
+            document = read_long_text(connection, trees.document, trees.id == tree_id)
+        if summary is None or document is None:
             raise tree_not_found(tree_id)
-        return row.summary, row.document.encode()
+        return summary, document
 
     def add(self, stored: StoredTree, document: bytes, also: Callable[[sa.Connection], None] | None = None) -> None:
         """`also` joins the transaction, and can call the whole off by raising."""
@@ -77,16 +85,14 @@ class Registry:
         self._has_new_trees = True
         return held
 
-    def summaries(self, limit: int, before: str | None, in_name: str | None) -> list[tuple[str, str]]:
-        """Ids and summaries, newest first."""
-        with self._database.reading() as connection:
-            return [(row.id, row.summary) for row in connection.execute(_page(limit, before, in_name))]
-
-    def summaries_size(self, limit: int, before: str | None, in_name: str | None) -> int:
-        """How many characters `summaries` would fetch."""
+    def summaries(self, limit: int, before: str | None, in_name: str | None, most_size: int) -> list[Listed]:
+        """Newest first. Those that would take the page past `most_size` characters are measured, but not fetched."""
         page = _page(limit, before, in_name).subquery()
+        size_so_far = sa.func.sum(sa.func.length(page.c.summary)).over(order_by=page.c.id.desc())
+        summary = sa.case((size_so_far <= sa.literal(most_size, sa.BigInteger), page.c.summary), else_="")
+        query = sa.select(page.c.id, summary, size_so_far).order_by(page.c.id.desc())
         with self._database.reading() as connection:
-            return connection.scalar(sa.select(sa.func.sum(sa.func.length(page.c.summary)))) or 0
+            return [Listed(*row) for row in connection.execute(query)]
 
     def delete(self, name: str) -> None:
         aliases = tables.aliases.c

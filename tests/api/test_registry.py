@@ -15,6 +15,16 @@ def test_pages_run_from_newest_to_oldest_even_past_a_deleted_cursor(api_with):
     assert_problem(api.http.get(f"/trees/{ids[1]}"), 404, "tree_not_found")
 
 
+def test_a_page_is_measured_without_the_tree_that_follows_it(api, api_with, rooms):
+    document = api.get(f"/trees/{rooms['id']}/export")
+    size = len(api.http.get(f"/trees/{rooms['id']}").content)
+    strict = api_with(max_reply_bytes=5 * size // 2)
+    ids = [strict.post("/trees/import", **document)["id"] for _ in range(3)]
+    page = strict.get("/trees", limit=2)
+    assert [tree["id"] for tree in page["trees"]] == [ids[2], ids[1]] and page["next_cursor"] == ids[1]
+    assert_problem(strict.http.get("/trees", params={"limit": 3}), 422, "reply_too_large", "Lower limit")
+
+
 def test_an_alias_moves_and_guards_its_tree(api):
     deep, stump = api.fit(ROOMS, target="rented"), api.fit(ROOMS, target="rented", max_depth=1)
     for tree, prediction in ((deep, True), (stump, False)):
