@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import select
 import time
 from contextlib import ExitStack, closing
 
@@ -41,6 +42,25 @@ def test_a_silent_upload_is_dropped_and_a_slow_one_is_not(serve, start_upload):
         reply = connection.getresponse()
         assert (reply.status, reply.getheader("connection")) == (408, "close")
         assert json.load(reply)["code"] == "upload_stalled"
+    assert server.metric("uploads") == 0
+
+
+def test_a_dripping_upload_is_dropped_and_a_steady_one_is_not(serve, start_upload):
+    server = serve(upload_idle_seconds=1)
+    body = b'{"probability": 0.5}'
+    pieces = [b" " * 20_000] * 30
+    dripping = start_upload(server, 0, 1000)
+    steady = start_upload(server, 0, sum(map(len, pieces)) + len(body))
+    for piece in pieces:
+        steady.send(piece)
+        if not select.select([dripping.sock], [], [], 0)[0]:
+            dripping.send(b" ")
+        time.sleep(0.2)
+    steady.send(body)
+    assert json.load(steady.getresponse())["entropy"] == 1
+    problem = json.load(dripping.getresponse())
+    assert (problem["status"], problem["code"]) == (408, "upload_stalled")
+    assert problem["detail"].startswith("Less than 65,536 bytes of the body arrived in 4 seconds.")
     assert server.metric("uploads") == 0
 
 
