@@ -66,7 +66,7 @@ class Resources:
 
 
 def resources_of(request: Request) -> Resources:
-    resources: Resources = request.scope["app"].state.resources
+    resources: Resources = request.scope["app"].state["resources"]
     return resources
 
 
@@ -80,7 +80,7 @@ async def open_resources(settings: Settings, metrics: Metrics) -> AsyncIterator[
         registry = Registry(database, settings.registry_bytes)
         registry.refresh()
         runner = _runner(settings, stack)
-        loader = Loader(registry, _queue(settings, stack, _SMALL_PLACES, 0, niceness=5))
+        loader = Loader(registry, _queue(settings, stack, _SMALL_PLACES, 0, niceness=3))
         warm_up_predictions()
 
         jobs = JobStore(database, settings.job_lost_seconds, settings.job_keep_seconds)
@@ -108,7 +108,11 @@ def _queue(settings: Settings, stack: AsyncExitStack, places: int, waiting: int,
 
 
 def _runner(settings: Settings, stack: AsyncExitStack) -> Runner:
-    """The queues and their workers. Small predictions get the processor first, and heavy work last."""
+    """The queues and their workers. Small predictions get the processor first, and heavy work last.
+
+    On a busy core, a niceness of 5 gets a third of the time that 0 gets. With much less, steady predictions would hold
+    a fit back until its time limit.
+    """
     queue = partial(_queue, settings, stack)
     cluster = None
     if settings.dask_scheduler:
@@ -119,9 +123,9 @@ def _runner(settings: Settings, stack: AsyncExitStack) -> Runner:
         cluster = Queue(backend, settings.workers + settings.max_queue, 0, settings.limits)
     return Runner(
         predictions=queue(_SMALL_PLACES, _SMALL_WAITING, niceness=0),
-        batches=queue(settings.workers, settings.max_queue, niceness=5),
-        light=queue(2 * _SMALL_PLACES, _SMALL_WAITING, niceness=5),
-        small_fits=queue(_SMALL_PLACES, _SMALL_FITS_WAITING, niceness=9),
-        heavy=queue(settings.workers, settings.max_queue, niceness=10),
+        batches=queue(settings.workers, settings.max_queue, niceness=3),
+        light=queue(2 * _SMALL_PLACES, _SMALL_WAITING, niceness=3),
+        small_fits=queue(_SMALL_PLACES, _SMALL_FITS_WAITING, niceness=4),
+        heavy=queue(settings.workers, settings.max_queue, niceness=5),
         cluster=cluster,
     )
