@@ -11,6 +11,7 @@ from gainwood.tree.dataset import Criterion, Dataset
 from gainwood.tree.fit import fit
 from gainwood.tree.model import Tree
 from gainwood.tree.options import Plan
+from gainwood.tree.phrases import percent
 from gainwood.tree.scores import ClassScores, ValueScores
 from gainwood.tree.validation.folds import most_folds
 from gainwood.tree.validation.held_out import HeldOut
@@ -40,7 +41,7 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
         if with_all - without >= _LEAST_FALL and 1 - without >= _LEAST_GROWTH_OF_ERROR * (1 - with_all):
             name = data.schemas[feature].name
             cause = (
-                f"The tree explains {np.floor(100 * _skill(held_out)):.0f}% of the target on held-out rows, "
+                f"The tree explains {percent(_skill(held_out))} of the target on held-out rows, "
                 f"but only about {max(without, 0):.0%} without {quote(name)}."
             )
             remedy = "If that column isn't known until the target is, or is worked out from it, list it in ignore."

@@ -17,7 +17,7 @@ def test_every_get_route_answers_head(api, rooms):
     api.alias("head", rooms)
     paths = [path for path, methods in api.get("/openapi.json")["paths"].items() if "get" in methods]
     for path in [*paths, "/", "/docs", "/openapi.json", "/web/main.js", "/trees/{id}/image?format=png"]:
-        address = path.format(id=rooms["id"], name="rooms" if "samples" in path else "head")
+        address = path.format(id=rooms["id"], node_id=0, name="rooms" if "samples" in path else "head")
         got, head = api.http.get(address), api.http.head(address)
         assert (head.status_code, head.content) == (404 if "jobs" in path else 200, b""), path
         assert head.headers["content-type"] == got.headers["content-type"]

@@ -213,3 +213,27 @@ def test_a_column_of_counts_is_read_so_by_its_button(visit):
     user.fit("answer")
     user.fit(button="Read “Freq” as counts")
     user.sees("#tree-heading", f"from {sum(counts):,} cases")
+
+
+def test_a_remedy_changes_one_thing_and_a_second_waits_its_turn(visit, server, new_trees):
+    table = flats()
+    table["area"] = table["rent"] / table["size"]
+    user = visit()
+    user.upload(as_csv(table))
+    user.fit("rent")
+    user.go("Table")
+    user.choose("Direction of size", "increasing")
+    user.go("Tree")
+    user.page.route("**/jobs/*", lambda route: route.abort())
+    user.press("Leave “area” out")
+    user.press("Leave “size” out")
+    user.page.unroute("**/jobs/*")
+    user.sees("#tree-heading", "without area")
+    assert new_trees()[0]["options"].get("increasing", []) == []
+    user.go("Table")
+    for label, value in {
+        "Role of area": "ignore",
+        "Role of size": "feature",
+        "Direction of size": "increasing",
+    }.items():
+        expect(user.field(label)).to_have_value(value)

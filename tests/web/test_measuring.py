@@ -113,3 +113,15 @@ def test_every_groups_curve_can_be_drawn(visit, server):
     for box in user.at(".groups input").all():
         box.check()
     expect(user.at(".legend span")).to_have_text(["All rows", *(f"region {n}" for n in range(9))])
+
+
+def test_cuts_of_times_and_dates_are_written_as_such(visit):
+    days = [f"{2020 + n // 12}-{n % 12 + 1:02}-15" for n in range(36)]
+    user = open_scan(
+        visit, as_csv({"day": days, "at": [f"{6 + n // 3}:00" for n in range(36)], "y": [n >= 18 for n in range(36)]})
+    )
+    for column, cut, tick in (("at", "at under 12:00:00", "10:00:00"), ("day", "day before 2021-07-15", "2022-01-01")):
+        user.choose("Column to cut", column)
+        user.press("Scan")
+        user.sees("#scan-result .tiles", cut)
+        user.sees("#scan-result figure", tick)

@@ -99,8 +99,7 @@ def test_bars_that_disagree_with_the_split_say_why(visit, server):
 def test_a_table_with_other_outcomes_gets_a_warning_and_no_bars(visit, server, shift):
     tree = server.fit(as_csv(flats()), target="rent", max_depth=2)
     user = open_tree(visit, tree, as_csv(flats().assign(rent=shift(flats()["rent"].to_numpy()))))
-    user.branch(1).click()
-    user.sees("#node", "rows where", "not those that the tree was fitted on")
+    user.sees("#node", "not those that the tree was fitted on")
     expect(user.at("#node .bars")).to_have_count(0)
 
 
@@ -108,10 +107,11 @@ def test_one_outcome_against_the_rest_is_called_by_its_name(visit):
     user = visit()
     user.press("Iris flowers")
     user.unfold("More options")
-    user.enter("Only this outcome", "setosa")
+    user.unfold("Only some outcomes")
+    user.field("setosa").check()
     user.fit()
     user.sees("#tree-heading", "whether species is setosa")
-    user.sees("#node", "not setosa")
+    user.sees("#model-tab .diagram", "0% “setosa”→ not setosa", "100% “setosa”→ setosa")
     user.go("Stored trees")
     user.sees("#stored tbody tr:first-child", "whether species is setosa")
 

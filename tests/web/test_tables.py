@@ -147,3 +147,14 @@ def test_a_samples_curl_leaves_a_file_of_its_name_alone(visit, tmp_path):
     user.press("Iris flowers")
     reply = json.loads(subprocess.check_output(user.curl("#reading"), shell=True, cwd=tmp_path))
     assert reply["table"]["rows"] == 150 and (tmp_path / "iris.csv").read_text() == "mine"
+
+
+def test_the_target_comes_back_from_a_role_in_another_view(visit):
+    user = visit()
+    user.upload(as_csv(flats()))
+    user.choose("Column to predict", "district")
+    user.go("Inequality")
+    user.choose("Households", "district")
+    user.choose("Households", "")
+    user.go("Table")
+    expect(user.field("Column to predict")).to_have_value("district")

@@ -1,6 +1,6 @@
 // Choosing between a plain tree and one with formulas, and remembering how the other did.
 
-const READABLE_LEAVES = 16;
+export const FEWEST_ROWS_TO_HOLD_OUT = 50;
 const MARGIN = 0.01; // of the error with no model. Closer than this, the easier one to read wins
 
 const squaredError = (scores) => scores.brier ?? scores.rmse ** 2;
@@ -8,11 +8,13 @@ const squaredError = (scores) => scores.brier ?? scores.rmse ** 2;
 /** The share of the error with no model that a tree removes on held-out rows. */
 const skillOf = ({ validation }) => 1 - squaredError(validation) / squaredError(validation.baseline);
 
-/** Whether the formulas help: by a clearly lower error, or by making the tree readable at little cost. */
+const linesToRead = ({ leaves, terms }) => leaves + terms.length;
+
+/** Whether the formulas help: by a clearly lower error, or by being less to read for much the same. */
 export function formulasHelp(plain, withFormulas) {
   if (!plain.validation || !withFormulas.validation) return false;
   const gain = skillOf(withFormulas) - skillOf(plain);
-  return gain > (plain.leaves > READABLE_LEAVES ? -MARGIN : MARGIN);
+  return gain > (linesToRead(withFormulas) < linesToRead(plain) ? -MARGIN : MARGIN);
 }
 
 const keyOf = (treeId) => `gainwood-rival-${treeId}`;

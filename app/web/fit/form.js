@@ -1,20 +1,34 @@
 // The form that fits a tree, and the requests that it makes.
 
 import { html } from "../kit/dom.js";
-import { card, checkField, field, folded, form, hint, row, select, submitButton } from "../kit/widgets.js";
+import { card, checkField, field, folded, form, hint, row, select } from "../kit/widgets.js";
 import { bound, numberInput, optionCheckbox, optionField, roleField, taskField } from "../study/controls.js";
 import { checkHasFeatures, learningFields, picked } from "../study/fields.js";
-import { positiveField } from "../study/levels.js";
+import { positiveChoice } from "../study/levels.js";
 import { whenRead } from "../study/reading.js";
-import { columnOf, ROLES } from "../study/study.js";
+import { change, columnOf, ROLES, study, targetOf } from "../study/study.js";
+import { studyAsFitted } from "../study/trees.js";
+import { FEWEST_ROWS_TO_HOLD_OUT, rivalOf } from "./choice.js";
 import { startFit } from "./status.js";
 
 const SIZES = ["max_leaf_nodes", "max_depth", "min_samples_leaf"];
 const KINDS = { "": "the best readable one", linear: "with formulas", constant: "plain" };
-const FEWEST_ROWS_TO_HOLD_OUT = 50;
 
 /** Fits a tree to the study as it stands. */
-export const fit = () => startFit(async () => callsFor(await whenRead()));
+export const fit = () => startFit(async () => callsFor(await whenRead()), fit);
+
+/**
+ * Fits a stored tree again on the table in hand, with the one change that `changeFor(study)` gives.
+ * The study gets that change too, if it is about the same target, and otherwise stays as the user left it.
+ */
+export function refit(tree, changeFor) {
+  const fitted = studyAsFitted(tree);
+  const hadNoChoice = !tree.validation || tree.classes?.length > 2;
+  const kind = rivalOf(tree.id) || hadNoChoice ? undefined : (tree.parameters.leaf_model ?? "constant");
+  const options = { ...fitted.options, kind, ...changeFor(fitted) };
+  const hasStarted = startFit(() => callsFor({ ...fitted, options }));
+  if (hasStarted && targetOf(study) === tree.target) change(changeFor(study));
+}
 
 export function fitCard() {
   const textOf = (name, control) =>
@@ -27,7 +41,7 @@ export function fitCard() {
     "Fit a tree",
     form(
       fit,
-      row(roleField("target", "Column to predict"), submitButton("Fit")),
+      row(roleField("target", "Column to predict"), html("button", { class: "primary starts-a-fit" }, "Fit")),
       folded(
         null,
         "More options",
@@ -35,8 +49,8 @@ export function fitCard() {
           field("Name", textOf("name", html("input", { maxlength: 200 }))),
           field("Kind of tree", textOf("kind", select(KINDS))),
           taskField(),
-          positiveField(),
         ),
+        positiveChoice(),
         row(ROLES.map((role) => roleField(role))),
         row(SIZES.map((name) => optionField(name, numberInput(name === "max_leaf_nodes" ? 2 : 1)))),
         hint("These are limits. Within them, held-out rows still choose the size."),

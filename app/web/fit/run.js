@@ -134,7 +134,9 @@ export class Run {
     const treeId = isCancelled ? undefined : this.#record.keptId;
     await Promise.all(treeIds.filter((id) => id !== treeId).map(discard));
     if (isCancelled !== this.isCancelled) return null;
-    const error = !treeId && !isCancelled && jobs.find((job) => job.error)?.error;
+    // That formulas don't suit the target is no failure, if a plain tree came of the run.
+    const matters = ({ error }) => error && !(treeId && error.code === "conflicting_options");
+    const error = !isCancelled && jobs.find(matters)?.error;
     return { treeId, failure: error ? { message: error.detail, code: error.code } : undefined };
   }
 }

@@ -3,6 +3,7 @@
 import { byId, fill, html } from "../kit/dom.js";
 import { problem } from "../kit/result.js";
 import { link, smallButton } from "../kit/widgets.js";
+import { inPageWords } from "../kit/words.js";
 import { remedies } from "../study/remedies.js";
 import { study } from "../study/study.js";
 import { Run } from "./run.js";
@@ -12,9 +13,14 @@ const stage = html("span", { id: "fit-stage" });
 const progress = html("progress", { "aria-labelledby": "fit-stage" });
 let run = null;
 
-/** `callsToMake()` resolves to the fits to try. While one run is under way, no other starts. */
-export function startFit(callsToMake) {
-  if (!run) follow(new Run(report), callsToMake);
+/**
+ * `callsToMake()` resolves to the fits to try, and `fitAgain` follows a remedy for an error.
+ * While one run is under way, no other starts. Returns whether this one did.
+ */
+export function startFit(callsToMake, fitAgain) {
+  if (run) return false;
+  follow(new Run(report), callsToMake, fitAgain);
+  return true;
 }
 
 export function resumeFit() {
@@ -22,7 +28,7 @@ export function resumeFit() {
   if (interrupted) follow(interrupted, () => []);
 }
 
-async function follow(started, callsToMake) {
+async function follow(started, callsToMake, fitAgain) {
   const file = study?.file;
   const place = location.hash;
   const opener = document.activeElement;
@@ -43,7 +49,7 @@ async function follow(started, callsToMake) {
     fill(bar);
     location.hash = `#/trees/${ending.treeId}`;
   } else {
-    fill(bar, describe(ending, study?.file === file && (() => startFit(callsToMake))));
+    fill(bar, describe(ending, study?.file === file && fitAgain));
   }
 }
 
@@ -62,12 +68,12 @@ function describe({ treeId, failure, isUnsure }, fitAgain) {
       smallButton("Close", () => fill(bar)),
     );
   const doubt = isUnsure && [
-    "The page lost touch with a fit, so a tree from it may yet appear under ",
+    `The page lost touch with ${treeId ? "the other kind of tree" : "a fit"}, so a tree from it may yet appear under `,
     link("#/trees", "Stored trees"),
     ". ",
   ];
   if (treeId) {
-    const shortfall = failure && "Formulas could not be tried, so it is a plain one. ";
+    const shortfall = failure && ["The other kind of tree could not be tried: ", inPageWords(failure.message), " "];
     return status("The tree is ready. ", shortfall, doubt, link(`#/trees/${treeId}`, "See the tree"));
   }
   if (failure)

@@ -1,11 +1,12 @@
 // Line and bar charts. Lines differ by dashes as well as by Okabe and Ito's colours.
 
 import { breakable, fill, html, onWidth, styled, svg } from "./dom.js";
-import { number, shortened } from "./format.js";
+import { shortened } from "./format.js";
+import { logTicks, numberWriter, roundTicks } from "./ticks.js";
 
 export const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"];
 const DASHES = ["", "7 3", "2 3", "10 3 2 3", "4 4"];
-const MARGIN = { left: 54, right: 22, top: 32, bottom: 40 };
+const MARGIN = { left: 60, right: 22, top: 32, bottom: 40 };
 const MOST_DOTS = 30;
 const PIXELS_OF_A_LETTER = 7;
 
@@ -25,7 +26,7 @@ export function bars(entries, longest = Math.max(...entries.map(({ size }) => si
 /**
  * lines: [{name, style, points: [{x, y, low, high, text}]}]. `style` numbers its colour and dashes, `low` and `high`
  * shade a band, and `text` is read out under the pointer.
- * x, y: {title, low, high, isLog, text, room}. The axis reaches at least `low` and `high`, with `room` for a tick.
+ * x, y: {title, low, high, isLog, ticks, text, room}. The axis reaches at least `low` and `high`, with `room` for a tick.
  * marks: [{x, y, text, style}]. reference: two points, for a thin straight line.
  */
 export function lineChart({ lines, x, y, marks = [], reference, caption = "", height = 260 }) {
@@ -80,28 +81,8 @@ function scale(axis, values, from, to) {
   }
   const warp = axis.isLog ? Math.log : (value) => value;
   const at = (value) => from + ((warp(value) - warp(low)) / (warp(high) - warp(low))) * (to - from);
-  const ticks = axis.isLog ? logTicks(high) : roundTicks(low, high, Math.abs(to - from) / axis.room);
-  // Enough digits to tell neighbouring ticks apart. Numbers of four digits may be years, and get no comma.
-  const digits = [3, 5, 8, 12].find(
-    (digits) => new Set(ticks.map((tick) => number(tick, digits))).size === ticks.length,
-  );
-  const plain = (value) => (high < 10_000 ? number(value, digits).replace(",", "") : number(value, digits));
-  return { at, ticks, text: axis.text ?? plain };
-}
-
-function roundTicks(low, high, wanted) {
-  const rough = (high - low) / wanted;
-  const step = [1, 2, 5, 10].map((times) => times * 10 ** Math.floor(Math.log10(rough))).find((step) => step >= rough);
-  const first = Math.ceil(low / step - 1e-9);
-  const last = Math.floor(high / step + 1e-9);
-  return Array.from({ length: last - first + 1 }, (_, index) => (first + index) * step);
-}
-
-function logTicks(high) {
-  const multiples = high > 500 ? [1] : [1, 2, 5];
-  return [0, 1, 2, 3, 4, 5]
-    .flatMap((power) => multiples.map((times) => times * 10 ** power))
-    .filter((tick) => tick <= high);
+  const ticks = (axis.ticks ?? (axis.isLog ? logTicks : roundTicks))(low, high, Math.abs(to - from) / axis.room);
+  return { at, ticks, text: axis.text ?? numberWriter(ticks) };
 }
 
 function axes({ width, height, across, up }, titleAcross, titleUp) {

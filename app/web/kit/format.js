@@ -15,6 +15,9 @@ export const exact = (value) => String(typeof value === "number" ? Number(value.
 export const decimal = (value, places = 2) =>
   value === null ? "–" : (Number(value.toFixed(places)) + 0).toFixed(places);
 
+/** R² or AUC. One that is nearly perfect gets more places, so that it isn't shown as perfect. */
+export const score = (value) => (value >= 0.995 && value < 1 ? decimal(Math.min(value, 0.999), 3) : decimal(value));
+
 /** A share between 0 and 1 is never shown as 0% or 100%. */
 export function percent(share, places = 1) {
   if (share === null) return "–";
@@ -57,6 +60,9 @@ export function clockOf(time) {
 
 /** A column's least or greatest cell, or one between, as people write it. */
 export const cellText = (cell, unit) => (unit === SECONDS && Number.isInteger(cell) ? clockOf(cell) : exact(cell));
+
+/** An amount that was worked out, rounded and with its unit. */
+export const quantity = (amount, unit) => (unit === SECONDS ? clockOf(amount) : withUnit(number(amount, 4), unit));
 
 export const rangeText = ({ min, max, unit }) =>
   withUnit(`${cellText(min, unit)} to ${cellText(max, unit)}`, unit !== SECONDS && unit);

@@ -2,7 +2,7 @@
 // calls the classes true and false, and the page calls them what they are.
 
 import { bars } from "./charts.js";
-import { number, percent, sum, withUnit } from "./format.js";
+import { number, percent, quantity, sum } from "./format.js";
 
 const MOST_CLASSES_SHOWN = 7;
 const BARE_CODE = /^(\d+|true|false)$/; // a class that means nothing without its column's name
@@ -20,13 +20,20 @@ export function className({ target, positive, out_of }, label) {
 export const classText = (outcome, label) =>
   outcome.out_of ? className(outcome, label) : `${outcome.target} is ${className(outcome, label)}`;
 
+/** What fits after "the chance". */
+export const chanceOf = (outcome, label) => `${outcome.out_of ? "of" : "that"} ${classText(outcome, label)}`;
+
+/** Each class's cost, from the option `class_weight`. */
+export const costsIn = ({ class_weight }) =>
+  new Map(class_weight === "balanced" ? [] : Object.entries(class_weight ?? {}));
+
 /** What fits after "predicts". */
 export function question(outcome) {
   if (outcome.out_of) return `${outcome.target} out of ${outcome.out_of}`;
   return outcome.positive?.length ? `whether ${classText(outcome, true)}` : outcome.target;
 }
 
-export const amountText = (tree, amount) => withUnit(number(amount, 4), tree.target_unit);
+export const amountText = (tree, amount) => quantity(amount, tree.target_unit);
 
 export const answerText = (tree, prediction) =>
   tree.classes ? classText(outcomeOf(tree), prediction) : `${tree.target} is about ${amountText(tree, prediction)}`;

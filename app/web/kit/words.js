@@ -13,7 +13,7 @@ export const LABELS = {
   sheet: "Sheet",
   missing_values: "Texts that mean missing",
   task: "Predict it as",
-  positive: "Only this outcome",
+  positive: "Only some outcomes",
   class_weight: "Cost of a miss",
   weight: "Weights",
   frequency: "Counts",
@@ -53,6 +53,7 @@ const PHRASES = {
   " Use another alias, or leave require_compatible out.": "",
   '; send null for "unknown"': "; its cells may be empty",
   "Use one of GAINWOOD_API_KEYS": "Ask whoever runs this server for a key that may",
+  " Ask for JSON to see them all.": " The drift check above lists every column.",
   "GET /trees": "“Stored trees”",
   "labelled null": "called “missing”",
   "is null": "is left out",
@@ -70,7 +71,7 @@ const PHRASE = Object.keys(PHRASES).map(literally).join("|");
 const USERS_TEXT = /"(?:[^"\\]|\\.)*"/.source;
 const CODE_WORD = names.filter((name) => name.includes("_")).join("|");
 // Such as "sheet", which is an option only where advice would put one.
-const PLAIN_WORD = `(?<=\\b(?:[Ss]et|option|true in|positive or|header_row or) )(?:${names.join("|")})`;
+const PLAIN_WORD = `(?<=\\b(?:[Ss]et|option|which|true in|positive or|header_row or) )(?:${names.join("|")})`;
 const PART = new RegExp(`(${PHRASE}|${USERS_TEXT}|\\b(?:${CODE_WORD}|${PLAIN_WORD})\\b)`);
 
 /** A message as text and links. What is in straight quotes is the user's own, and stays. */

@@ -28,8 +28,10 @@ export function newRowsCard(tree) {
   let file = null;
   const controls = Object.entries(layoutControls());
   for (const [name, control] of controls) control.dataset.option = name;
-  const layout = new Map(controls);
-  layout.get("encoding").value = rowsFor(tree)?.fields.encoding ?? "";
+  // New rows are likely written as the training rows were, though they may start on another line or sheet.
+  const { encoding, separator, decimal: mark, date_order } = rowsFor(tree)?.fields ?? {};
+  const written = { encoding, separator, decimal: mark, date_order };
+  for (const [name, control] of controls) control.value = written[name] ?? "";
   const rows = () =>
     file && { file, fields: Object.fromEntries(controls.map(([name, control]) => [name, control.value])) };
 
@@ -83,8 +85,20 @@ function describeDrift(tree, { drifted, rows, features, leaves, warnings }, file
   const header = ["Column", "Drifted", "Stability index (PSI)", "Missing", "Never seen", "Out of range"];
   return [
     verdict,
-    warningList(warnings),
+    warningList(withAbsentAsOne(warnings)),
     folded({ open: drifted }, "Each column", grid("Drift", header, features.map(lineOf))),
+  ];
+}
+
+function withAbsentAsOne(warnings) {
+  const absent = warnings.filter(({ code }) => code === "absent_feature");
+  const message = `Not in this file, and not needed: ${listed(
+    absent.map(({ column }) => column),
+    12,
+  )}.`;
+  return [
+    ...warnings.filter((warning) => !absent.includes(warning)),
+    ...(absent.length ? [{ code: "absent_feature", message }] : []),
   ];
 }
 
@@ -100,7 +114,10 @@ function scoring(tree, { file, fields }) {
     }),
     show: async (call, signal) => {
       const reply = await download(call, signal);
-      const warnings = JSON.parse(reply.header("Gainwood-Warnings"));
+      const all = JSON.parse(reply.header("Gainwood-Warnings"));
+      // Absent columns come last, and were named above. Once they have begun, nothing else was cut.
+      const firstAbsent = all.findIndex(({ code }) => code === "absent_feature");
+      const warnings = firstAbsent < 0 ? all : all.slice(0, firstAbsent);
       return [
         hint(`Saved as ${call.saveAs}: the same rows, each with its prediction.`),
         warningList(warnings),

@@ -66,7 +66,11 @@ function treeLine(tree, aliases) {
     ],
     listed(aliases.filter(({ tree_id }) => tree_id === tree.id).map(({ name }) => name)),
     moment(tree.created_at),
-    deleteButton(tree, () => line.remove()),
+    deleteButton(tree, () => {
+      const neighbour = line.nextElementSibling ?? line.previousElementSibling;
+      (neighbour?.querySelector("a") ?? search).focus();
+      line.remove();
+    }),
   ]);
   return line;
 }

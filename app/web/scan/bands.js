@@ -1,19 +1,19 @@
 // The best few bands of a column.
 
 import { html, styled } from "../kit/dom.js";
-import { decimal, exact, named, number, percent, sum } from "../kit/format.js";
+import { decimal, named, number, percent, sum } from "../kit/format.js";
 import { classText } from "../kit/outcomes.js";
 import { card, grid, gridRow, hint } from "../kit/widgets.js";
 import { sizeText } from "./gains.js";
 
-export function bandsCard(outcome, { name, type, bands, information_value }, edgeOf) {
+export function bandsCard(outcome, { name, type, bands, information_value }, edges) {
   const classes = Object.keys(bands[0].counts ?? {});
   const isTwoClasses = classes.length === 2;
   const level = levelOf(outcome, classes);
   const highest = Math.max(...bands.map((band) => Math.abs(level.of(band))));
   const lineOf = (band) =>
     gridRow([
-      bandText(band, type, edgeOf),
+      bandText(band, type, edges),
       sizeText(outcome, band),
       level.text(band),
       styled(html("i", { class: "bar" }), { width: `${(100 * Math.abs(level.of(band))) / (highest || 1)}%` }),
@@ -29,7 +29,7 @@ export function bandsCard(outcome, { name, type, bands, information_value }, edg
     ),
     hint(
       information_value !== null && `Information value ${number(information_value)}. `,
-      "Bands are chosen on the rows that they describe, so even noise shows some difference.",
+      "Each band has at least a twentieth of the cases. They are chosen on the rows that they describe, so even noise shows some difference.",
     ),
   );
 }
@@ -48,10 +48,10 @@ function levelOf(outcome, classes) {
   return { name: "Commonest", of, text: (band) => `${commonest(band)} (${percent(of(band))})` };
 }
 
-function bandText({ low, high, values, missing }, type, edgeOf) {
+function bandText({ low, high, values, missing }, type, edges) {
   if (missing) return "missing";
   if (low === null && high === null) return values?.join(", ") ?? "all";
-  const [from, to] = [low, high].map((end) => end !== null && exact(edgeOf(end)));
+  const [from, to] = [low, high].map((end) => end !== null && edges.text(end));
   if (!from) return `${type === "date" ? "before" : "under"} ${to}`;
   if (!to) return type === "date" ? `from ${from} on` : `${from} and over`;
   return `${from} to ${type === "date" ? "before" : "under"} ${to}`;

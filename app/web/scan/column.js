@@ -3,8 +3,9 @@
 import { ask } from "../kit/api.js";
 import { bars, lineChart } from "../kit/charts.js";
 import { html } from "../kit/dom.js";
-import { dayOf, exact, number, percent, timeOf } from "../kit/format.js";
+import { number, percent, timeOf } from "../kit/format.js";
 import { classBars } from "../kit/outcomes.js";
+import { axisFor } from "../kit/ticks.js";
 import { card, folded, hint, pair, tiles } from "../kit/widgets.js";
 import { bandsCard } from "./bands.js";
 import { edgesOf, gainOf, MEASURES, missingNote, shareGained, sidesOf, sizeText } from "./gains.js";
@@ -13,9 +14,9 @@ const MOST_SETS = 6;
 const SHORT_SET = 6;
 
 export async function describeColumn(call, scan, feature, signal) {
-  const edgeOf = edgesOf(feature, call.fields.thresholds.length > 0);
+  const edges = edgesOf(feature, call.fields.thresholds.length > 0);
   const views = [{ scan, feature }, ...(scan.criterion === "entropy" ? [await byGini(call, feature, signal)] : [])];
-  const cutText = (cut) => `${feature.name} ${sidesOf(feature, cut, edgeOf)[0]}`;
+  const cutText = (cut) => `${feature.name} ${sidesOf(feature, cut, edges)[0]}`;
   const [, gini] = views;
   const { best } = feature;
   const interval = best.threshold_interval;
@@ -24,7 +25,7 @@ export async function describeColumn(call, scan, feature, signal) {
       {
         name: gini ? "Best cut, by information" : "Best cut",
         figure: cutText(best),
-        remark: interval && intervalText(interval, edgeOf),
+        remark: interval && intervalText(interval, edges),
       },
       gini?.feature.best && { name: "By Gini impurity", figure: cutText(gini.feature.best) },
       {
@@ -35,17 +36,15 @@ export async function describeColumn(call, scan, feature, signal) {
       best.p_value !== null && chanceTile(scan, best, call.fields.resamples),
     ),
     pair(
-      card(`Cuts of ${feature.name}`, cutsChart(views, edgeOf, cutText)),
-      card("On each side of the best cut", sides(call.fields, feature, edgeOf)),
+      card(`Cuts of ${feature.name}`, cutsChart(views, edges, cutText)),
+      card("On each side of the best cut", sides(call.fields, feature, edges)),
     ),
-    feature.bands && bandsCard(call.fields, feature, edgeOf),
+    feature.bands && bandsCard(call.fields, feature, edges),
   ];
 }
 
-const intervalText = ({ low, high }, edgeOf) =>
-  low === high
-    ? "the same in at least 95% of resamples"
-    : `95% interval: ${exact(edgeOf(low))} to ${exact(edgeOf(high))}`;
+const intervalText = ({ low, high }, edges) =>
+  low === high ? "the same in at least 95% of resamples" : `95% interval: ${edges.text(low)} to ${edges.text(high)}`;
 
 /** Gini impurity may cut elsewhere, and send missing values another way, so it gets a search of its own. */
 async function byGini(call, { name }, signal) {
@@ -68,11 +67,11 @@ function chanceTile({ features }, { p_value_adjusted }, resamples) {
   };
 }
 
-function cutsChart(views, edgeOf, cutText) {
+function cutsChart(views, edges, cutText) {
   const [{ scan, feature }] = views;
   const title = `Share of the ${scan.task === "regression" ? "variance" : "uncertainty"} removed`;
   const isDate = feature.type === "date";
-  const positionOf = ({ threshold }) => (isDate ? timeOf(edgeOf(threshold)) : edgeOf(threshold));
+  const positionOf = ({ threshold }) => (isDate ? timeOf(edges.value(threshold)) : edges.value(threshold));
   const isOnAnAxis = (cut) => cut?.threshold != null && (isDate || typeof cut.threshold === "number");
   if (!feature.candidates.some(isOnAnAxis)) {
     const best = feature.candidates.toSorted((a, b) => gainOf(scan, b) - gainOf(scan, a)).slice(0, MOST_SETS);
@@ -100,22 +99,22 @@ function cutsChart(views, edgeOf, cutText) {
       .sort((a, b) => a.x - b.x),
   }));
   const marks = views.flatMap(({ scan, feature: { best } }, style) =>
-    isOnAnAxis(best) ? [{ ...pointOf(scan, best), style, text: exact(edgeOf(best.threshold)) }] : [],
+    isOnAnAxis(best) ? [{ ...pointOf(scan, best), style, text: edges.text(best.threshold) }] : [],
   );
   return lineChart({
     lines,
     marks,
     x: {
       title: `Rows with ${feature.name} ${isDate ? "before" : "under"} this, against the rest`,
-      ...(isDate && { room: 110, text: dayOf }),
+      ...axisFor(feature),
     },
     y: { title, low: 0, high: 1.1 * Math.max(0, ...marks.map(({ y }) => y)), text: percent },
   });
 }
 
-function sides(outcome, feature, edgeOf) {
+function sides(outcome, feature, edges) {
   const { best, name } = feature;
-  const texts = sidesOf(feature, best, edgeOf);
+  const texts = sidesOf(feature, best, edges);
   return [
     ["left", "right"].map((side, index) => [
       html("h3", null, `${name} ${texts[index]}${missingNote(best, side)}: ${sizeText(outcome, best[side])}`),

@@ -1,6 +1,6 @@
 // What a cut gains, by each measure, and the cut in words.
 
-import { counted, exact, listed, number } from "../kit/format.js";
+import { cellText, counted, exact, listed, number, SECONDS, withUnit } from "../kit/format.js";
 
 export const MEASURES = {
   entropy: {
@@ -29,18 +29,22 @@ export const gainOf = (scan, cut) => MEASURES[scan.criterion].gain(cut, scan.par
 export const shareGained = (scan, cut) => gainOf(scan, cut) / MEASURES[scan.criterion].whole(scan.parent) || 0;
 
 /**
- * Gives the function that says where a threshold's right side starts. Ages in decades are cut at 65, and the table
- * can't tell that from "under 70", which is how people say it. Cuts that the user chose keep their own numbers.
+ * Where each threshold's right side starts, as `value(threshold)` and `text(threshold)`. Ages in decades are cut at 65,
+ * and the table can't tell that from "under 70", which is how people say it. The user's own cuts keep their numbers.
  */
-export function edgesOf({ type, candidates }, hasOwnCuts) {
-  const edges = new Map(candidates.map(({ threshold, above }) => [threshold, above]));
-  return (threshold) => (hasOwnCuts || type === "categorical" ? threshold : (edges.get(threshold) ?? threshold));
+export function edgesOf({ type, unit, candidates }, hasOwnCuts) {
+  const firstAbove = new Map(candidates.map(({ threshold, above }) => [threshold, above]));
+  const value = (threshold) =>
+    hasOwnCuts || type === "categorical" ? threshold : (firstAbove.get(threshold) ?? threshold);
+  const text = (threshold) =>
+    unit === SECONDS ? cellText(Math.ceil(value(threshold)), unit) : withUnit(exact(value(threshold)), unit);
+  return { value, text };
 }
 
 /** The two sides of a cut, without the column's name. Where missing values go is said apart, by `missingNote`. */
-export function sidesOf({ type }, { threshold, values, missing_side }, edgeOf) {
+export function sidesOf({ type }, { threshold, values, missing_side }, edges) {
   if (threshold !== null) {
-    const edge = exact(edgeOf(threshold));
+    const edge = edges.text(threshold);
     return type === "date" ? [`before ${edge}`, `from ${edge} on`] : [`under ${edge}`, `${edge} and over`];
   }
   if (values) return [`is ${listed(values)}`, values.length === 1 ? `is not ${values[0]}` : "is anything else"];

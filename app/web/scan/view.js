@@ -23,9 +23,9 @@ import {
 import { LABELS } from "../kit/words.js";
 import { columnSelect, roleField, splitList, taskField } from "../study/controls.js";
 import { checkHasFeatures, learningFields } from "../study/fields.js";
-import { positiveField } from "../study/levels.js";
+import { positiveChoice } from "../study/levels.js";
 import { remedies } from "../study/remedies.js";
-import { study } from "../study/study.js";
+import { columnOf, study } from "../study/study.js";
 import { viewOfTable } from "../study/view.js";
 import { describeColumn } from "./column.js";
 import { edgesOf, gainOf, shareGained, sidesOf } from "./gains.js";
@@ -75,7 +75,8 @@ export function scanView() {
       null,
       "More options",
       row(roleField("frequency"), roleField("weight"), roleField("cluster")),
-      row(taskField(), positiveField(), field(LABELS.thresholds, cuts), field("Most bands", bands)),
+      row(taskField(), field(LABELS.thresholds, cuts), field("Most bands", bands)),
+      positiveChoice(),
     ),
   );
   controls.className = "card";
@@ -89,7 +90,9 @@ export function scanView() {
 
 async function scanAndDescribe(call, signal, remediesFor) {
   const scan = await ask(call, signal);
-  const features = scan.features.filter(({ best }) => best && gainOf(scan, best) > 0);
+  const features = scan.features
+    .filter(({ best }) => best && gainOf(scan, best) > 0)
+    .map((feature) => ({ ...feature, unit: columnOf(study, feature.name)?.unit }));
   const warnings = warningList(
     scan.warnings.filter(({ code }) => code !== "pure_band"),
     remediesFor,

@@ -87,7 +87,8 @@ function columnRow(name) {
     fill(holds, contents(column, study.table.preview));
     const isForced = ["numeric", "categorical"].some((list) => study.options[list]?.includes(name));
     type.options[0].text = isForced ? "automatic" : `${column.levels ? "ordered" : TYPE_NAMES[column.type]} (found)`;
-    role.querySelector("[value=feature]").disabled = held === "target"; // until another is predicted
+    // The target can be a feature only once another column is predicted.
+    role.querySelector("[value=feature]").disabled = held === "target";
     direction.hidden = held !== "feature" || !hasOrder(column);
     order.hidden = held !== "feature" || column.type !== "categorical";
     costs.hidden = held !== "target" || !mayBeClassified(column, study.options);

@@ -44,7 +44,6 @@ export const optionCheckbox = (name) =>
 export const numberInput = (min, placeholder = "automatic") =>
   html("input", { type: "number", min, placeholder, class: "short" });
 
-/** Commas part the texts of a list. */
 export const listInput = (read, write, attributes) =>
   bound(
     html("input", attributes),
@@ -52,9 +51,10 @@ export const listInput = (read, write, attributes) =>
     (text) => write(splitList(text)),
   );
 
+/** Commas part the texts of a list, but not the thousands of a number. */
 export const splitList = (text) =>
   text
-    .split(/[,、]/)
+    .split(/、|(?<!\d),|,(?!\d{3}\b)/)
     .map((part) => part.trim())
     .filter(Boolean);
 

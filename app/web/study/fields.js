@@ -1,8 +1,8 @@
 // The study as the fields of a request. What is said of a column that is absent, or now has another role, stays out.
 
-import { columnOf, columnsOf, namesOf, roleOf, targetOf } from "./study.js";
+import { columnOf, columnsOf, entryOf, namesOf, roleOf, targetOf } from "./study.js";
 
-export const LAYOUT = ["encoding", "separator", "decimal", "date_order", "header_row", "first_data_row", "sheet"];
+const LAYOUT = ["encoding", "separator", "decimal", "date_order", "header_row", "first_data_row", "sheet"];
 
 export const picked = (options, names) => Object.fromEntries(names.map((name) => [name, options[name]]));
 
@@ -39,7 +39,7 @@ export function learningFields(study, roles, features) {
   const isFeature = (name) => (features ? features.includes(name) : roleOf(study, name) === "feature");
   const directed = (direction) =>
     columnsOf(study)
-      .filter(hasOrder)
+      .filter((column) => hasOrder(column) || entryOf(options, "ordered", column.name).length > 0)
       .map(({ name }) => name)
       .filter((name) => isFeature(name) && options[direction]?.includes(name));
   // The server leaves out columns that look like ids, unless they are listed.

@@ -3,11 +3,11 @@
 import { ask } from "../kit/api.js";
 import { fill, html } from "../kit/dom.js";
 import { named } from "../kit/format.js";
-import { className } from "../kit/outcomes.js";
+import { className, costsIn } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
-import { checkbox, checkField, field, hint, row, smallButton } from "../kit/widgets.js";
+import { checkbox, checkField, field, folded, hint, row, smallButton } from "../kit/widgets.js";
 import { LABELS } from "../kit/words.js";
-import { bound, listInput } from "./controls.js";
+import { bound } from "./controls.js";
 import { readingFields, roleFields } from "./fields.js";
 import { change, columnOf, entryOf, following, inOneList, study, targetOf, withEntry } from "./study.js";
 
@@ -99,29 +99,41 @@ export function costEditor(target) {
 }
 
 function costField(outcome, label) {
-  const costsIn = ({ class_weight }) => (typeof class_weight === "object" ? Object.entries(class_weight) : []);
-  const read = ({ options }) => costsIn(options).find(([other]) => other === label)?.[1];
   const write = (text) => {
-    const others = costsIn(study.options).filter(([other]) => other !== label);
-    const costs = text ? [...others, [label, Number(text)]] : others;
-    return { class_weight: costs.length ? Object.fromEntries(costs) : undefined };
+    const costs = costsIn(study.options);
+    if (text) costs.set(label, Number(text));
+    else costs.delete(label);
+    return { class_weight: costs.size ? Object.fromEntries(costs) : undefined };
   };
   const input = html("input", { type: "number", min: 0, step: "any", placeholder: 1, class: "short" });
-  return field(`Missing ${named(className(outcome, label))} costs`, bound(input, read, write));
+  return field(
+    `Missing ${named(className(outcome, label))} costs`,
+    bound(input, ({ options }) => costsIn(options).get(label), write),
+  );
 }
 
 /** Which values of the target count as the outcome, against all the rest. */
-export function positiveField() {
-  const input = listInput(
-    ({ options }) => options.positive,
-    (positive) => ({ positive, class_weight: undefined }),
-    {
-      "data-option": "positive",
-    },
-  );
-  const label = field(LABELS.positive, input);
-  return following(label, (study) => {
-    const example = study.table?.preview.map((cells) => cells[targetOf(study)]).find((cell) => cell !== null);
-    input.placeholder = example === undefined ? "" : `such as ${example}`;
+export function positiveChoice() {
+  const chosenIn = ({ options }) => (options.positive ?? []).map(String);
+  const box = (value) => {
+    const write = (isSet) => {
+      const others = chosenIn(study).filter((other) => other !== value);
+      return { positive: isSet ? [...others, value] : others, class_weight: undefined };
+    };
+    return checkField(
+      value,
+      bound(checkbox(), (study) => chosenIn(study).includes(value), write),
+    );
+  };
+  const values = liveResult({
+    request: () => targetOf(study),
+    show: (target) =>
+      withValues(target, (values) => [
+        hint(`Tick the values of ${target} to tell from all the rest.`),
+        row(values.map(box)),
+      ]),
   });
+  const choice = folded(null, LABELS.positive, values);
+  choice.querySelector("summary").dataset.option = "positive";
+  return choice;
 }

@@ -3,18 +3,20 @@
 import { named } from "../kit/format.js";
 import { smallButton } from "../kit/widgets.js";
 import { DATE_ORDERS, DECIMAL_MARKS, ENCODINGS } from "./layout.js";
-import { change, columnsOf, study, targetOf, withRole } from "./study.js";
+import { change, columnOf, columnsOf, study, targetOf, withRole } from "./study.js";
 
 const MOST_CHOICES = 4;
 
 /** For each code, a function of the study and the warning's column that gives [label, change of options] pairs. */
-const REMEDIES = {
+const READING_REMEDIES = {
   invalid_encoding: () => choices("encoding", ENCODINGS, (text) => `Read as ${text}`),
   ambiguous_date: () => choices("date_order", DATE_ORDERS, (text) => `Read dates ${text}`),
   ambiguous_number: () => choices("decimal", DECIMAL_MARKS, (text) => `Read with a decimal ${text}`),
   header_looks_like_data: () => [["Read it with no header", { header_row: "0" }]],
   other_sheets: ({ table: { file } }) =>
     file.sheets.filter((sheet) => sheet !== file.sheet).map((sheet) => [`Read sheet ${named(sheet)}`, { sheet }]),
+};
+const REMEDIES = {
   possible_leak: leaveOut,
   many_categories: leaveOut,
   repeated_identifier: (study, column) => [
@@ -42,16 +44,12 @@ const choices = (option, texts, label) =>
 
 /** Columns that could count all cases, of which the target counts the events. The largest is the likeliest. */
 function possibleTotals(study) {
-  const target = targetOf(study);
-  const coversTarget = (name) =>
-    study.table.preview.every((cells) => Number.isInteger(cells[name]) && cells[name] >= cells[target]);
-  const targetMax = columnsOf(study).find(({ name }) => name === target).max;
+  const target = columnOf(study, targetOf(study));
   // Where the target's values repeat, as a rating's do, they are no counts.
-  const isCounts = columnsOf(study).some(
-    ({ name, distinct_count }) => name === target && 2 * distinct_count > study.table.rows,
-  );
-  const isTotal = ({ name, min, max }) =>
-    isCounts && name !== target && min < max && max >= targetMax && coversTarget(name);
+  if (2 * target.distinct_count <= study.table.rows) return [];
+  const coversTarget = (name) =>
+    study.table.preview.every((cells) => Number.isInteger(cells[name]) && cells[name] >= cells[target.name]);
+  const isTotal = ({ name, min, max }) => name !== target.name && min < max && max >= target.max && coversTarget(name);
   return columnsOf(study)
     .filter(isTotal)
     .sort((a, b) => b.max - a.max)
@@ -59,20 +57,23 @@ function possibleTotals(study) {
     .slice(0, MOST_CHOICES - 1);
 }
 
+/** Whether a fit's warning can be put right without reading the file another way. */
 export const hasRemedy = ({ code }) => Object.hasOwn(REMEDIES, code);
 
-/**
- * The buttons for a warning or an error. `then` asks again what gave it.
- * `from()` gives the study to change, if that is not the present one.
- */
-export function remedies({ code, column }, { then, from = () => study } = {}) {
-  if (!study || !hasRemedy({ code })) return [];
-  const offered = () => REMEDIES[code](from(), column).slice(0, MOST_CHOICES);
-  return offered().map(([label], index) =>
-    smallButton(label, () => {
-      const [, changes] = offered()[index];
-      change({ ...from().options, ...changes });
-      then?.();
-    }),
-  );
+/** The buttons for a warning or an error about the study. `then` asks again what gave it. */
+export function remedies(warning, { then } = {}) {
+  return remedyButtons(warning, study, (changeFor) => {
+    change(changeFor(study));
+    then?.();
+  });
+}
+
+/** The buttons for a warning about a study. Each hands `apply` a function from a study to a change of its options. */
+export function remedyButtons({ code, column }, about, apply) {
+  const remedy = { ...READING_REMEDIES, ...REMEDIES }[code];
+  if (!about || !remedy) return [];
+  const changeIn = (study, label) => new Map(remedy(study, column)).get(label) ?? {};
+  return remedy(about, column)
+    .slice(0, MOST_CHOICES)
+    .map(([label]) => smallButton(label, () => apply((study) => changeIn(study, label))));
 }

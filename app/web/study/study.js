@@ -44,9 +44,10 @@ export const namesOf = (study) => columnsOf(study).map(({ name }) => name);
 /** `table.byName` spares a search, since a table may have thousands of columns. */
 export const columnOf = ({ table }, name) => table?.byName.get(name);
 
-/** Until one is chosen, it is the last column that has no other role. */
+/** Until one is chosen, and while that one has another role, it is the last column that has no other role. */
 export function targetOf(study) {
-  if (columnOf(study, study.options.target)) return study.options.target;
+  const { target } = study.options;
+  if (columnOf(study, target) && !roleGiven(study.options, target)) return target;
   return columnsOf(study).findLast(({ name }) => !roleGiven(study.options, name))?.name;
 }
 
@@ -64,7 +65,7 @@ export function withRole(study, name, role) {
   const { options } = study;
   const freed = Object.fromEntries(ROLES.filter((held) => options[held] === name).map((held) => [held, undefined]));
   const changes = { ...freed, ...inOneList(options, name, ["ignore"], role) };
-  if (name === targetOf(study)) Object.assign(changes, OF_THE_TARGET, { target: undefined });
+  if (name === targetOf(study)) Object.assign(changes, OF_THE_TARGET);
   if (role === "target") return { ...changes, ...OF_THE_TARGET, target: name };
   if (role === "out_of") return { ...changes, ...OF_THE_TARGET, out_of: name };
   return ROLES.includes(role) ? { ...changes, [role]: name } : changes;

@@ -1,7 +1,7 @@
 // The study and a stored tree. The server keeps no rows, so whatever needs them takes the table that is in hand.
 
 import { hint, link } from "../kit/widgets.js";
-import { LAYOUT, layoutFields, picked } from "./fields.js";
+import { layoutFields, picked } from "./fields.js";
 import { columnOf, namesOf, ROLES, study } from "./study.js";
 
 /** The options that the page has a control for, apart from the layout. */
@@ -46,6 +46,6 @@ export function studyAsFitted({ options }) {
   }
   return {
     ...study,
-    options: { ...picked(study.options, [...LAYOUT, "kind"]), ...given, usesIds: Boolean(options.features) },
+    options: { ...layoutFields(study), ...given, usesIds: Boolean(options.features) },
   };
 }

@@ -3,9 +3,10 @@
 import { ask } from "../kit/api.js";
 import { bars, lineChart } from "../kit/charts.js";
 import { html } from "../kit/dom.js";
-import { clockOf, dayOf, number, percent, SECONDS, timeOf } from "../kit/format.js";
-import { amountText, className, classText, outcomeOf } from "../kit/outcomes.js";
+import { dayOf, percent, quantity, timeOf } from "../kit/format.js";
+import { amountText, chanceOf, className, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
+import { axisFor } from "../kit/ticks.js";
 import { card, field, hint, option } from "../kit/widgets.js";
 
 const STEPS = 200;
@@ -38,7 +39,7 @@ async function answersFor(tree, { name }, row, cells, signal) {
   const line = (name, [own, ...values], show) => ({ name, own, values, show });
   if (!tree.classes) return [line(tree.target, predictions, (amount) => amountText(tree, amount))];
   const nameOf = (label) =>
-    tree.classes.length === 2 ? `Chance that ${classText(outcomeOf(tree), label)}` : className(outcomeOf(tree), label);
+    tree.classes.length === 2 ? `Chance ${chanceOf(outcomeOf(tree), label)}` : className(outcomeOf(tree), label);
   const labels = tree.classes.length === 2 ? [tree.classes[1]] : tree.classes;
   return labels
     .map((label) =>
@@ -78,10 +79,10 @@ async function alongNumbers(tree, feature, row, signal) {
   const own = row[feature.name] === null ? NaN : axis.read(row[feature.name]);
   return lineChart({
     lines,
-    x: { title: feature.name, ...axis.ticks },
+    x: { title: feature.name, ...axisFor(feature) },
     y: tree.classes
       ? { title: lines.length > 1 ? "Chance" : lines[0].name, low: 0, text: percent }
-      : { title: tree.target },
+      : { title: tree.target, ...axisFor({ unit: tree.target_unit }), room: 34 },
     marks: Number.isFinite(own) ? [{ x: own, y: answers[0].own, text: "this case" }] : [],
     caption: "This is how the tree answers, which need not be how the world would.",
     height: 230,
@@ -89,12 +90,8 @@ async function alongNumbers(tree, feature, row, signal) {
 }
 
 /** How a column's cells become numbers on an axis, and back. */
-function axisOf(feature) {
-  if (feature.type === "date") {
-    const cell = (time) => (feature.min.includes("T") ? new Date(time).toISOString().slice(0, 19) : dayOf(time));
-    return { read: timeOf, cell, show: dayOf, ticks: { room: 110, text: dayOf } };
-  }
-  if (feature.unit === SECONDS)
-    return { read: Number, cell: Number, show: clockOf, ticks: { room: 90, text: clockOf } };
-  return { read: Number, cell: Number, show: (value) => number(value, 4) };
+function axisOf({ type, min, unit }) {
+  if (type !== "date") return { read: Number, cell: Number, show: (value) => quantity(value, unit) };
+  const cell = (time) => (min.includes("T") ? new Date(time).toISOString().slice(0, 19) : dayOf(time));
+  return { read: timeOf, cell, show: dayOf };
 }

@@ -70,7 +70,9 @@ function describe(tree, explanation, warnings, row) {
 
 function intervalText(tree, { interval }) {
   if (!interval) return "There is no interval, since no rows were held out.";
-  if (tree.classes)
-    return `With 90% confidence, the chance of that is ${span(interval, (share) => percent(share, 0))}.`;
+  if (tree.classes) {
+    const ends = new Set([percent(interval.low), percent(interval.high)]);
+    return `With 90% confidence, the chance of that is ${[...ends].join(" to ")}.`;
+  }
   return `Nine in ten such cases should lie from ${span(interval, (amount) => amountText(tree, amount))}.`;
 }

@@ -3,7 +3,7 @@
 import { ask } from "../kit/api.js";
 import { html } from "../kit/dom.js";
 import { cellText, percent } from "../kit/format.js";
-import { amountText, className, classText, outcomeOf } from "../kit/outcomes.js";
+import { amountText, chanceOf, className, outcomeOf } from "../kit/outcomes.js";
 import { liveResult, reviewResults } from "../kit/result.js";
 import { card, field, form, hint, option, row, select, smallButton } from "../kit/widgets.js";
 
@@ -72,8 +72,7 @@ function classAim(tree) {
     },
     isMet: ({ desired, min_probability }, { prediction, probabilities }) =>
       min_probability ? probabilities[desired] >= min_probability : prediction === desired,
-    describe: ({ desired }, { probability }) =>
-      `a chance of ${percent(probability)} that ${classText(outcome, desired)}`,
+    describe: ({ desired }, { probability }) => `a chance of ${percent(probability)} ${chanceOf(outcome, desired)}`,
   };
 }
 
@@ -81,7 +80,7 @@ function amountAim(tree) {
   const side = select({ desired_min: "at least", desired_max: "at most" });
   const amount = html("input", { type: "number", step: "any", class: "short" });
   return {
-    controls: [field("Aim for", side), field("Amount", amount)],
+    controls: [field("Aim for", side), field(tree.target_unit ? `Amount (${tree.target_unit})` : "Amount", amount)],
     read: () => (amount.value ? { [side.value]: amount.valueAsNumber } : null),
     settle: (wish) => wish,
     isMet: ({ desired_min = -Infinity, desired_max = Infinity }, { prediction }) =>

@@ -1,16 +1,15 @@
 // For two classes: what flagging rows above a probability would catch, and the cutoff that the cost of a miss implies.
 
-import { fit } from "../fit/form.js";
+import { refit } from "../fit/form.js";
 import { ask } from "../kit/api.js";
 import { lineChart } from "../kit/charts.js";
 import { curlFor } from "../kit/curl.js";
 import { html } from "../kit/dom.js";
 import { named, number, percent } from "../kit/format.js";
-import { className, outcomeOf } from "../kit/outcomes.js";
+import { className, costsIn, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { button, card, field, hint, row } from "../kit/widgets.js";
-import { adopt } from "../study/study.js";
-import { needsTable, rowsFor, studyAsFitted } from "../study/trees.js";
+import { needsTable, rowsFor } from "../study/trees.js";
 
 const CURVES = {
   recall: "Caught (recall)",
@@ -30,7 +29,7 @@ export function cutoffsCard(tree) {
       return [
         row(
           field(`Missing one ${name} costs as much as this many false alarms`, cost),
-          button("Fit again with this cost", () => fitWith(tree, cost)),
+          button("Fit again with this cost", () => fitWith(tree, cost), { class: "starts-a-fit" }),
         ),
         liveResult({ request: () => cost.value, show: (times) => describe(cutoffs, Number(times), name) }),
         hint(
@@ -44,17 +43,16 @@ export function cutoffsCard(tree) {
   return card("Where to draw the line", scored);
 }
 
-function fittedCost({ classes, parameters: { class_weight } }) {
-  const costOf = (label) =>
-    new Map(typeof class_weight === "object" ? Object.entries(class_weight ?? {}) : []).get(String(label)) ?? 1;
+function fittedCost({ classes, parameters }) {
+  const costOf = (label) => costsIn(parameters).get(String(label)) ?? 1;
   return Number((costOf(classes[1]) / costOf(classes[0])).toPrecision(3));
 }
 
 function fitWith(tree, cost) {
   if (!(cost.valueAsNumber > 0)) return cost.focus();
-  const fitted = studyAsFitted(tree);
-  adopt({ ...fitted, options: { ...fitted.options, class_weight: { [tree.classes[1]]: cost.valueAsNumber } } });
-  fit();
+  // The classes depend on which outcomes count, so those go with the cost.
+  const { positive, out_of } = tree.options;
+  refit(tree, () => ({ positive, out_of, class_weight: { [tree.classes[1]]: cost.valueAsNumber } }));
 }
 
 /** Flagging pays when the chance of a miss times its cost passes the chance of a false alarm. */

@@ -226,10 +226,12 @@ function answerOf(tree, node) {
   const isAnswer = !hasFormulas(tree) && node.children.length === 0;
   const figure = (text) => html(isAnswer ? "strong" : "span", null, text);
   if (!tree.classes) return figure(`${isAnswer ? "" : "mean "}${amountText(tree, node.prediction)}`);
-  const isNamed = isAnswer || tree.classes.length !== 2;
+  const nameOf = (label) => shortened(className(outcomeOf(tree), label), LONGEST_CLASS);
+  const share = percent(shareOf(node, classShown(tree, node)), 0);
+  if (tree.classes.length !== 2) return [figure(nameOf(node.prediction)), html("span", null, share)];
   return [
-    isNamed && figure(shortened(className(outcomeOf(tree), node.prediction), LONGEST_CLASS)),
-    html("span", null, percent(shareOf(node, classShown(tree, node)), 0)),
+    html("span", null, `${share} “${nameOf(tree.classes[1])}”`),
+    isAnswer && figure(`→ ${nameOf(node.prediction)}`),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { html } from "../kit/dom.js";
 import { exact, percent, sum, withUnit } from "../kit/format.js";
-import { classText, outcomeOf } from "../kit/outcomes.js";
+import { chanceOf, outcomeOf } from "../kit/outcomes.js";
 import { card, folded, grid, gridRow, hint } from "../kit/widgets.js";
 import { rowsText } from "./summary.js";
 
@@ -11,9 +11,7 @@ const LONGEST_SET = 40; // letters, in a heading
 const signed = (value) => `${value < 0 ? "−" : "+"}${exact(Math.abs(value))}`;
 
 const subjectOf = (tree) =>
-  tree.classes
-    ? `the log-odds that ${classText(outcomeOf(tree), tree.classes[1])}`
-    : inUnit(tree.target, tree.target_unit);
+  tree.classes ? `the log-odds ${chanceOf(outcomeOf(tree), tree.classes[1])}` : inUnit(tree.target, tree.target_unit);
 
 const inUnit = (name, unit) => (unit ? `${name} in ${unit}` : name);
 
@@ -80,8 +78,8 @@ function smallPrint(tree, rules) {
 }
 
 /** A term's range is worth a word where it bends the line, or where it changes this cell. */
-function numberRemark(tree, { feature, low, high }, cell, range) {
-  if (cell === null) return "is missing, so a typical value stands in";
+function numberRemark(tree, { feature, low, high, fill }, cell, range) {
+  if (cell === null) return `is missing, so taken as ${exact(fill)}, held within ${range}`;
   const { min, max } = tree.features.find(({ name }) => name === feature);
   return low !== min || high !== max || cell < low || cell > high ? `held within ${range}` : "";
 }

@@ -39,7 +39,7 @@ function describe(tree, nodes, node) {
           : ["The answer: ", html("strong", null, answerText(tree, node.prediction)), "."],
       ),
     node.counts ? classBars(outcomeOf(tree), node.counts, { areCounts: true }) : hint(spreadText(tree, node)),
-    !isLeaf && whySplit(tree, node, nodes[node.children[0]].condition),
+    !isLeaf && whySplit(tree, node, nodes[node.children[0]]),
     node.id === 0 && !isLeaf && hint("Choose any branch of the tree to see its rule here."),
   ];
 }
@@ -54,23 +54,26 @@ function spreadText(tree, { prediction, impurity }) {
   return `In these rows ${tree.target} ${centre} ${amountText(tree, prediction)}, with a standard deviation of ${number(Math.sqrt(impurity))}.`;
 }
 
-function whySplit(tree, node, test) {
+function whySplit(tree, node, child) {
   const rivals = liveResult({
     request: () => rowsFor(tree),
-    show: (rows, signal) => (rows ? rivalCuts(tree, node, test, rows, signal) : needsTable("To compare the columns")),
+    show: (rows, signal) => (rows ? rivalCuts(tree, node, child, rows, signal) : needsTable("To compare the columns")),
   });
   // Gains say little of a split that was chosen for formulas, and each look at them uploads the table.
   const isWorthOpening = !hasFormulas(tree) && !(rowsFor(tree)?.file.size > LARGEST_FILE_SENT_UNASKED);
   return [
-    html("h3", null, `Next it asks whether ${shortened(test.text, LONGEST_CLAUSE)}`),
+    html("h3", null, `Next it asks whether ${shortened(child.condition.text, LONGEST_CLAUSE)}`),
     folded({ open: isWorthOpening }, "What came second", rivals),
   ];
 }
 
-async function rivalCuts(tree, node, test, { file, fields }, signal) {
+async function rivalCuts(tree, node, child, { file, fields }, signal) {
+  const test = child.condition;
   const call = { path: "scan", file, fields: { ...fields, tree_id: tree.id, node_id: node.id, max_candidates: 2 } };
-  const scan = await ask(call, signal);
-  if (!holdsTheSame(tree, node, scan.parent)) {
+  // Shuffled outcomes would leave a node's totals as they were, but not those of its children.
+  const ofChild = { ...call, fields: { ...call.fields, node_id: child.id, features: [test.feature] } };
+  const [scan, below] = await Promise.all([ask(call, signal), ask(ofChild, signal)]);
+  if (!holdsTheSame(tree, node, scan.parent) || !holdsTheSame(tree, child, below.parent)) {
     const message = `The rows of ${file.name} that get here are not those that the tree was fitted on, so their gains would say nothing of its choice.`;
     return warningList([{ message }]);
   }

@@ -1,7 +1,7 @@
 // A tree in a few words and figures.
 
-import { rivalOf } from "../fit/choice.js";
-import { counted, decimal, listed, number, percent } from "../kit/format.js";
+import { FEWEST_ROWS_TO_HOLD_OUT, rivalOf } from "../fit/choice.js";
+import { counted, listed, number, percent, score } from "../kit/format.js";
 import { amountText } from "../kit/outcomes.js";
 import { tiles } from "../kit/widgets.js";
 
@@ -17,8 +17,8 @@ export const rowsText = ({ parameters }, { rows }) =>
 
 /** The one score to rank trees by. With two classes accuracy says little, since one of them is often rare. */
 export function mainScore({ r2, roc_auc, accuracy }) {
-  if (accuracy === undefined) return `R² ${decimal(r2)}`;
-  return roc_auc === null ? `accuracy ${percent(accuracy)}` : `AUC ${decimal(roc_auc)}`;
+  if (accuracy === undefined) return `R² ${score(r2)}`;
+  return roc_auc === null ? `accuracy ${percent(accuracy)}` : `AUC ${score(roc_auc)}`;
 }
 
 /** What sets this fit apart from another of the same file. */
@@ -59,19 +59,19 @@ export function scoreTiles(tree) {
 function heldOutScores(tree) {
   const { validation } = tree;
   const rows = TESTED_ON[validation.scheme ?? "random"];
-  const score = (name, key, show) => ({
+  const tile = (name, key, show) => ({
     name,
     figure: show(validation[key]),
     remark: `against ${show(validation.baseline[key])} with no model`,
   });
   if (!tree.classes) {
     const error = (value) => amountText(tree, Number(value.toPrecision(3)));
-    return [score(`R² on ${rows}`, "r2", decimal), score("Typical error (RMSE)", "rmse", error)];
+    return [tile(`R² on ${rows}`, "r2", score), tile("Typical error (RMSE)", "rmse", error)];
   }
   return [
-    score(`Accuracy on ${rows}`, "accuracy", percent),
-    validation.roc_auc !== null && score("ROC AUC", "roc_auc", decimal),
-    score("Brier score (lower is better)", "brier", number),
+    tile(`Accuracy on ${rows}`, "accuracy", percent),
+    validation.roc_auc !== null && tile("ROC AUC", "roc_auc", score),
+    tile("Brier score (lower is better)", "brier", number),
   ];
 }
 
@@ -80,11 +80,14 @@ function trainingScores({ classes, training, rows }) {
   return [
     classes
       ? { name: "Training accuracy", figure: percent(training.accuracy), remark }
-      : { name: "Training R²", figure: decimal(training.r2), remark },
+      : { name: "Training R²", figure: score(training.r2), remark },
     {
       name: "Held-out score",
       figure: "None",
-      remark: rows < 50 ? "under 50 rows are too few to hold any out" : "it was fitted without folds",
+      remark:
+        rows < FEWEST_ROWS_TO_HOLD_OUT
+          ? `under ${FEWEST_ROWS_TO_HOLD_OUT} rows are too few to hold any out`
+          : "it was fitted without folds",
     },
   ];
 }

@@ -1,6 +1,6 @@
 // The view of one stored tree: its scores, and four tabs.
 
-import { fit } from "../fit/form.js";
+import { refit } from "../fit/form.js";
 import { ask } from "../kit/api.js";
 import { html } from "../kit/dom.js";
 import { moment } from "../kit/format.js";
@@ -9,7 +9,7 @@ import { liveResult } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
 import { hint } from "../kit/widgets.js";
 import { useTab } from "../life/use.js";
-import { hasRemedy, remedies } from "../study/remedies.js";
+import { hasRemedy, remedyButtons } from "../study/remedies.js";
 import { needsTable, rowsFor, studyAsFitted } from "../study/trees.js";
 import { caseTab } from "./case.js";
 import { modelTab } from "./model.js";
@@ -82,7 +82,8 @@ function showTab(page) {
 
 /** With the table in hand, a remedy fits the tree again as it was, but for that one change. */
 function warningsOf(tree) {
-  const offer = (warning) => remedies(warning, { from: () => studyAsFitted(tree), then: fit });
+  const offer = (warning) =>
+    hasRemedy(warning) && remedyButtons(warning, studyAsFitted(tree), (changeFor) => refit(tree, changeFor));
   const askForTable = (warning) => hasRemedy(warning) && needsTable("To put this right");
   return liveResult({
     request: () => rowsFor(tree),
