@@ -36,9 +36,11 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
         return
     with_all = _probe(sample, criterion)
     skills = {feature: _probe(_without(sample, feature), criterion) for feature in suspects}
-    # The likeliest leak comes first: the column that is missed most.
+    if not any(1 - without >= _LEAST_GROWTH_OF_ERROR * (1 - with_all) for without in skills.values()):
+        return
+    # Each column that is missed is named, since a rent per square metre leaks only beside the size, which is honest.
     for feature, without in sorted(skills.items(), key=lambda entry: entry[1]):
-        if with_all - without >= _LEAST_FALL and 1 - without >= _LEAST_GROWTH_OF_ERROR * (1 - with_all):
+        if with_all - without >= _LEAST_FALL:
             name = data.schemas[feature].name
             cause = (
                 f"The tree explains {percent(_skill(held_out))} of the target on held-out rows, "

@@ -61,6 +61,15 @@ def test_a_column_worked_out_from_the_target(leaf_model):
     assert alarms(gainwood.fit(with_deposit, "rent", leaf_model=leaf_model)) == {("possible_leak", "deposit")}
 
 
+def test_a_rate_is_named_beside_the_honest_column_that_it_leaks_with():
+    random = np.random.default_rng(0)
+    flats = pd.DataFrame({"size": random.uniform(20, 120, 300), "is_central": random.random(300) < 0.3})
+    flats["rent"] = 150 + (8 + 6 * flats.is_central) * flats["size"] + random.normal(0, 110, 300)
+    assert not alarms(gainwood.fit(flats, "rent", leaf_model="linear"))
+    tree = gainwood.fit(flats.assign(per_metre=flats.rent / flats["size"]), "rent", leaf_model="linear")
+    assert alarms(tree) == {("possible_leak", "size"), ("possible_leak", "per_metre")}
+
+
 def test_an_easy_target_is_no_leak():
     random = np.random.default_rng(0)
     species = np.arange(300) % 2
