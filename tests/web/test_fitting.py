@@ -195,6 +195,26 @@ def test_a_leak_is_left_out_by_its_button_even_after_a_reload(visit, server):
     assert set(tree["options"]["ignore"]) == {"lift", "deposit"} and tree["validation"]["r2"] < 0.95
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"folds": 3, "seed": 7, "prune": "cv_1se", "min_samples_split": 9},
+        {"leaf_model": "linear", "max_terms": 2, "round_thresholds": False},
+    ],
+)
+def test_a_remedy_keeps_options_that_the_page_has_no_control_for(visit, server, options):
+    table = flats()
+    table.insert(0, "deposit", 3 * table["rent"])
+    first = server.fit(as_csv(table), target="rent", **options)
+    user = visit()
+    user.upload(as_csv(table))
+    user.sees("#reading", "400 rows")
+    user.page.evaluate("id => { location.hash = `#/trees/${id}` }", first["id"])
+    second = server.get(f"/trees/{user.fit(button='Leave “deposit” out')['id']}")
+    expected = server.fit(as_csv(table), target="rent", ignore="deposit", **options)
+    assert (second["parameters"], second["validation"]) == (expected["parameters"], expected["validation"])
+
+
 def test_a_repeating_id_is_made_the_cluster_by_its_button(visit):
     table = flats(150).assign(patient_id=[f"P{n}" for n in range(150)])
     visits = pd.concat([table] * 3).assign(rent=lambda rows: rows["rent"] + np.arange(450) % 7)

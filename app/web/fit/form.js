@@ -7,7 +7,7 @@ import { checkHasFeatures, learningFields, picked } from "../study/fields.js";
 import { positiveChoice } from "../study/levels.js";
 import { whenRead } from "../study/reading.js";
 import { change, columnOf, ROLES, study, targetOf } from "../study/study.js";
-import { studyAsFitted } from "../study/trees.js";
+import { studyAsFitted, UNSHOWN } from "../study/trees.js";
 import { FEWEST_ROWS_TO_HOLD_OUT, rivalOf } from "./choice.js";
 import { startFit } from "./status.js";
 
@@ -23,9 +23,11 @@ export const fit = () => startFit(async () => callsFor(await whenRead()), fit);
  */
 export function refit(tree, changeFor) {
   const fitted = studyAsFitted(tree);
-  const hadNoChoice = !tree.validation || tree.classes?.length > 2;
-  const kind = rivalOf(tree.id) || hadNoChoice ? undefined : (tree.parameters.leaf_model ?? "constant");
-  const options = { ...fitted.options, kind, ...changeFor(fitted) };
+  const kindFitted = tree.parameters.leaf_model ?? "constant";
+  const hadToBePlain = kindFitted === "constant" && (!tree.validation || tree.classes?.length > 2);
+  const kind = rivalOf(tree.id) || hadToBePlain ? undefined : kindFitted;
+  const prune = fitted.options.prune ?? (tree.validation ? "auto" : undefined);
+  const options = { ...fitted.options, kind, prune, ...changeFor(fitted) };
   const hasStarted = startFit(() => callsFor({ ...fitted, options }));
   if (hasStarted && targetOf(study) === tree.target) change(changeFor(study));
 }
@@ -63,12 +65,14 @@ export function fitCard() {
 /** One call for each kind of tree to try, the plain one first. */
 function callsFor(study) {
   checkHasFeatures(study);
-  const fields = { ...learningFields(study, ROLES), ...picked(study.options, ["name", "class_weight", ...SIZES]) };
-  const canHoldOut = study.table.rows >= FEWEST_ROWS_TO_HOLD_OUT || Boolean(fields.frequency || fields.out_of);
+  const choices = picked(study.options, ["name", "class_weight", ...SIZES, ...UNSHOWN]);
+  const fields = { ...learningFields(study, ROLES), ...choices };
+  const hasEnoughCases = study.table.rows >= FEWEST_ROWS_TO_HOLD_OUT || Boolean(fields.frequency || fields.out_of);
+  const canHoldOut = hasEnoughCases && fields.folds !== 0;
   const hasManyClasses = ({ type, distinct_count }) =>
     type === "categorical" && distinct_count > 2 && !fields.positive?.length;
   const couldHaveFormulas = canHoldOut && !hasManyClasses(columnOf(study, fields.target));
   const kinds = study.options.kind ? [study.options.kind] : ["constant", ...(couldHaveFormulas ? ["linear"] : [])];
-  const prune = canHoldOut ? "compact" : undefined;
+  const prune = fields.prune ?? (canHoldOut ? "compact" : undefined);
   return kinds.map((leaf_model) => ({ path: "trees", file: study.file, fields: { ...fields, leaf_model, prune } }));
 }

@@ -28,7 +28,7 @@ const REMEDIES = {
       `Count ${named(targetOf(study))} out of ${named(name)}`,
       withRole(study, name, "out_of"),
     ]),
-    ["They are amounts", { task: "regression", class_weight: undefined }],
+    ["They are amounts", { task: "regression", class_weight: undefined, criterion: undefined }],
   ],
   class_never_predicted: ({ options }) =>
     options.class_weight ? [] : [["Make rare classes count as much as common ones", { class_weight: "balanced" }]],

@@ -25,6 +25,20 @@ const SHOWN = [
   "min_samples_leaf",
 ];
 
+/** The options that only the API can set. A tree that was given some keeps them when the page fits it again. */
+export const UNSHOWN = [
+  "criterion",
+  "prune",
+  "folds",
+  "seed",
+  "max_terms",
+  "min_samples_split",
+  "min_impurity_decrease",
+  "ccp_alpha",
+  "category_discount",
+  "round_thresholds",
+];
+
 /** Whether the table in hand has the tree's target, and the columns that the tree asks about. */
 export function hasTableFor({ target, features }) {
   const needed = [target, ...features.filter(({ tested }) => tested).map(({ name }) => name)];
@@ -39,7 +53,7 @@ export const needsTable = (purpose) =>
 
 /** The table in hand, with the options that the tree was fitted with. */
 export function studyAsFitted({ options }) {
-  const given = picked(options, SHOWN);
+  const given = picked(options, [...SHOWN, ...UNSHOWN]);
   if (options.features) {
     const kept = [options.target, ...ROLES.map((role) => options[role]), ...options.features];
     given.ignore = namesOf(study).filter((name) => !kept.includes(name));
