@@ -61,6 +61,13 @@ def gainwood(folder: Path, **variables: str) -> AbstractContextManager[httpx.Cli
     return _running(command, folder, port, "/health", **variables)
 
 
+def unwatched(folder: Path) -> AbstractContextManager[httpx.Client]:
+    """Gainwood without its checks on odd rows. It serves the trees that are stored in the folder."""
+    port = _free_port()
+    command = [sys.executable, Path(__file__).with_name("unwatched.py"), "serve", "--port", port]
+    return _running(command, folder, port, "/health")
+
+
 def upload(client: httpx.Client, content: bytes, options: dict[str, str]) -> str:
     """Fit a tree for `y`, and return its path."""
     reply = client.post("/trees", data={"target": "y"} | options, files={"file": ("table", content)})

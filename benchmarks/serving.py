@@ -14,7 +14,9 @@ from benchmarks.results import ROUNDS, Comparison, Figure, in_turn
 from benchmarks.servers import DEPTH_8, Wrk, upload
 from benchmarks.tables import Sample
 
-_LOAD_SECONDS = 5
+# Many short turns, so that a slow spell of the machine falls on all servers.
+_LOAD_ROUNDS = 21
+_LOAD_SECONDS = 1
 
 
 def rates(mlserver_venv: Path) -> Iterator[Comparison]:
@@ -30,10 +32,15 @@ def rates(mlserver_venv: Path) -> Iterator[Comparison]:
             if client.post(path, json=body).json()["predictions"] != model.predict([row]).tolist():
                 raise AssertionError("The servers' trees disagree")
             with_formulas = upload(client, sample.as_file("parquet"), {"leaf_model": "linear"}) + "/predict"
-            with servers.empty_route(folder) as empty, servers.mlserver(folder, mlserver_venv, model) as peer:
+            with (
+                servers.unwatched(folder) as unwatched,
+                servers.mlserver(folder, mlserver_venv, model) as peer,
+                servers.empty_route(folder) as empty,
+            ):
                 requests = (
                     client.build_request("POST", path, json=body),
                     client.build_request("POST", with_formulas, json=body),
+                    unwatched.build_request("POST", path, json=body),
                     peer.build_request("POST", "/v2/models/tree/infer", json=tensor),
                     empty.build_request("POST", "/predict", json=body),
                 )
@@ -41,11 +48,12 @@ def rates(mlserver_venv: Path) -> Iterator[Comparison]:
 
 
 def _rates(*sides: Callable[[int], Wrk]) -> Iterator[Comparison]:
-    rounds = [[start(_LOAD_SECONDS).load().rate for start in sides] for _ in range(ROUNDS)]
-    ours, formulas, mlserver, empty = map(median, zip(*rounds, strict=True))
+    rounds = [[start(_LOAD_SECONDS).load().rate for start in sides] for _ in range(_LOAD_ROUNDS)]
+    ours, formulas, unwatched, mlserver, empty = map(median, zip(*rounds, strict=True))
     work = "One-row predictions over HTTP"
     yield Comparison(work, "MLServer", ours, mlserver, "/s", at_least=2.5)
     yield Comparison(work, "An empty FastAPI route", ours, empty, "/s", at_least=0.9)
+    yield Comparison(work, "With no checks or counts of odd rows", ours, unwatched, "/s", at_least=0.95)
     yield Comparison(f"{work}, from formulas", "From constant leaves", formulas, ours, "/s", at_least=0.9)
 
 
