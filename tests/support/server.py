@@ -32,8 +32,9 @@ def eventually(condition, seconds=90):
 
 
 def is_alive(process):
+    """A killed process is a zombie once its first thread has ended, but holds its sockets until its last has."""
     with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
     return False
 
 
