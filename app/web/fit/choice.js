@@ -8,13 +8,14 @@ const squaredError = (scores) => scores.brier ?? scores.rmse ** 2;
 /** The share of the error with no model that a tree removes on held-out rows. */
 const skillOf = ({ validation }) => 1 - squaredError(validation) / squaredError(validation.baseline);
 
-const linesToRead = ({ leaves, terms }) => leaves + terms.length;
+/** Each leaf has its constant, and may have a coefficient for each term. */
+const numbersToRead = ({ leaves, terms }) => leaves * (1 + terms.length);
 
 /** Whether the formulas help: by a clearly lower error, or by being less to read for much the same. */
 export function formulasHelp(plain, withFormulas) {
   if (!plain.validation || !withFormulas.validation) return false;
   const gain = skillOf(withFormulas) - skillOf(plain);
-  return gain > (linesToRead(withFormulas) < linesToRead(plain) ? -MARGIN : MARGIN);
+  return gain > (numbersToRead(withFormulas) < numbersToRead(plain) ? -MARGIN : MARGIN);
 }
 
 const keyOf = (treeId) => `gainwood-rival-${treeId}`;
