@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any, Literal
 
 ROUNDS = 3
-_SECONDS_WORTH_REPEATING = 2.0
+_SECONDS_WORTH_REPEATING = 15.0  # three turns of half a second leave a ratio uncertain by a fifth
 
 
 @dataclass(frozen=True)
