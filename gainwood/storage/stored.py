@@ -47,6 +47,7 @@ class ColumnSchema(Section):
     )
     part_of: str | None = Field(None, description="Format 3. For a part, the column that it is taken from.")
     pattern: str | None = Field(None, max_length=1000, description="Format 3. The RE2 pattern whose group is the part.")
+    is_flag: bool = Field(False, description="Format 4. The part is true where the pattern matches, and else false.")
     sent_name: str | None = Field(None, description="The name as the table had it, if that differs. SQL uses it.")
 
 

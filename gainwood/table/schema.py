@@ -50,6 +50,7 @@ class ColumnSchema:
     recoding: Recoding = ()
     part_of: str | None = None  # for a part, the column that it is taken from
     pattern: str | None = None  # and the pattern that finds it there
+    is_flag: bool = False  # the part is true where the pattern matches, and false in every other row
     sent_name: str | None = None  # where the table's own spelling of the name differs, as by outer spaces
 
     @property
