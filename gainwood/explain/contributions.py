@@ -39,10 +39,9 @@ def attributions(tree: Tree, columns: Mapping[int, Floats], answers: Answers, te
     """One for each row, given each used feature's column, and the rows' `term_values`."""
     if not len(terms):
         return []
-    if tree.formulas and tree.formulas.attribution == "shapley":
+    if tree.formulas:
         return _by_shapley_values(tree, tree.formulas, columns, answers)
-    rows = zip(answers.leaves.tolist(), answers.winners.tolist(), answers.predicted_values.tolist(), terms, strict=True)
-    return [_along_path(tree, *row) for row in rows]
+    return [_along_path(tree, *row) for row in zip(answers.leaves.tolist(), answers.winners.tolist(), strict=True)]
 
 
 def _by_shapley_values(
@@ -72,17 +71,12 @@ def _by_shapley_values(
     return list(map(attribution, by_row * slopes[:, None], answers.winners))
 
 
-def _along_path(tree: Tree, leaf: int, winner: int, value: float, terms: Floats) -> Attribution:
-    """From the root's value: a split is credited with the step from its node's value to its child's (Saabas).
-
-    A formula's leaf has the value that it gives its average row, and the rest of the way is credited to the `terms`.
-    """
+def _along_path(tree: Tree, leaf: int, winner: int) -> Attribution:
+    """From the root's value: a split is credited with the step from its node's value to its child's (Saabas)."""
     path = tree.nodes.path(leaf)
     values = tree.outcomes.values[path, winner].tolist()
-    values[-1], by_terms = tree.leaf_model.within_leaf(leaf, winner, value, terms)
-    by_splits = zip(tree.nodes.feature[path[:-1]].tolist(), (b - a for a, b in pairwise(values)), strict=True)
     moves: dict[str, float] = {}
-    for feature, move in (*by_splits, *by_terms):
+    for feature, (before, after) in zip(tree.nodes.feature[path[:-1]].tolist(), pairwise(values), strict=True):
         name = tree.features[feature].name
-        moves[name] = moves.get(name, 0.0) + move
+        moves[name] = moves.get(name, 0.0) + (after - before)
     return Attribution(values[0], moves)

@@ -354,9 +354,6 @@ class Tree:
         return _unpickle, (to_document(self.record), self.summary.table)
 
 
-FittedTree = Tree  # its name in earlier releases
-
-
 def _unpickle(document: bytes, table: TableSummary | None) -> Tree:
     """Pickles name this function, so it must keep its name and its module."""
     return Tree(Fit.of(from_document(document), table))

@@ -28,6 +28,7 @@ class Answers:
     leaves: Ints
     lines: Ints
     outcomes: Outcomes
+    doubts: Floats | None = None  # where intervals are wanted: each row's line of `moves_in_doubt`
 
     @classmethod
     def of_leaves(cls, leaves: Ints, of_nodes: Outcomes) -> "Answers":
@@ -40,7 +41,8 @@ class Answers:
         return cls(leaves, np.arange(len(leaves)), of_rows)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "Answers":
-        return Answers(self.leaves[rows], self.lines[rows], self.outcomes)
+        doubts = None if self.doubts is None else self.doubts[rows]
+        return Answers(self.leaves[rows], self.lines[rows], self.outcomes, doubts)
 
     def by_majority(self) -> "Answers":
         """The same probabilities, with the likeliest class predicted whatever a miss costs, as a baseline does."""

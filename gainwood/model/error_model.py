@@ -42,6 +42,8 @@ class ErrorModel:
     lows: tuple[tuple[float, ...], ...]  # bands by levels
     highs: tuple[tuple[float, ...], ...]
     is_never_negative: bool  # whether no training target was
+    least: float | None = None  # the ends of the target's scale, if it has any, as a rating does
+    greatest: float | None = None
 
     def check(self) -> None:
         for axis in (self.centres, self.levels):
@@ -61,5 +63,10 @@ class ErrorModel:
             in_bands = [np.interp(level, self.levels, line) for line in table]
             return answers + scales * np.interp(answers, self.centres, in_bands)
 
-        lows = np.maximum(ends(self.lows), 0) if self.is_never_negative else ends(self.lows)
-        return np.array([np.minimum(lows, answers), np.maximum(ends(self.highs), answers)]).T
+        return self.on_scale(np.array([ends(self.lows), ends(self.highs)]).T, answers)
+
+    def on_scale(self, ends: Floats, answers: Floats) -> Floats:
+        """Lines of low and high, held to the values that the target can have, and to either side of each answer."""
+        least = 0.0 if self.least is None and self.is_never_negative else self.least
+        lows, highs = ends.clip(least, self.greatest).T
+        return np.array([np.minimum(lows, answers), np.maximum(highs, answers)]).T

@@ -55,7 +55,6 @@ class Formulas:
     errors: Floats  # the mean squared error, of the value or the probability, on the node's training rows
     term_gains: Floats  # one for each term: the impurity that it removes, as a split's gain is counted
     link: LinkName | None = None  # by default, the usual one for the target
-    attribution: Literal["path", "shapley"] = "shapley"  # a stored tree goes on explaining itself as it did
     drops_noise: bool = False  # a sum is 905, not 904.9999999999999; a tree stored without this keeps its last digits
 
     def renumbered(self, new_index: Ints) -> "Formulas":

@@ -11,6 +11,7 @@ from gainwood.errors import InvalidInput
 from gainwood.limits import MOST_COLUMNS
 from gainwood.measures.information import shares
 from gainwood.model.answers import Answers, Outcomes
+from gainwood.model.doubts import Doubt
 from gainwood.model.error_model import ErrorModel
 from gainwood.model.families import Amounts, Classes, Family, Task
 from gainwood.model.features import Feature
@@ -38,8 +39,10 @@ class Tree:
     positive: tuple[Label, ...] | None = None
     missing_values: tuple[str, ...] = ()
     class_weights: Floats | None = None
-    interval_scale: float | None = None
+    interval_scale: float | None = None  # a stored tree may have this in place of an error model
     error_model: ErrorModel | None = None  # where there is one, it gives an amount's intervals
+    doubts: tuple[Doubt, ...] = ()
+    search_variance: float = 0.0  # what choosing a formula's shape adds to one over the cases behind a probability
     weight_effects: Floats | None = None  # for each node, how many of its weighted cases tell as much as one (Kish)
     design_effect: float = 1.0  # how many training rows tell as much of a class's share as one independent row
     cluster_size: float = 1.0  # how many training cases came together, as a cluster or as copies
@@ -68,6 +71,7 @@ class Tree:
             require(not self.classes, "an error model only for amounts")
             self.error_model.check()
         self.leaf_model.check()
+        require({doubt.feature for doubt in self.doubts} <= set(self.used), "doubts only of features that it uses")
         self.family.check(self.nodes)
 
     def _check_splits(self, schemas: list[ColumnSchema]) -> None:
@@ -149,6 +153,7 @@ class Tree:
             self,
             nodes=replace(self.nodes, feature=new_index[self.nodes.feature]),
             features=tuple(self.features[index] for index in kept),
+            doubts=tuple(replace(doubt, feature=int(new_index[doubt.feature])) for doubt in self.doubts),
             formulas=self.formulas and self.formulas.renumbered(new_index),
             scorecard=self.scorecard and self.scorecard.renumbered(new_index),
         )

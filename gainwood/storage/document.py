@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from gainwood.errors import InvalidInput, quote
+from gainwood.model.doubts import Doubt, Slopes
 from gainwood.model.error_model import ErrorModel, ErrorScale
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Formulas, Term
@@ -18,7 +19,9 @@ from gainwood.notices import Notice
 from gainwood.storage import stored
 from gainwood.storage.record import TreeRecord
 from gainwood.table.parts.patterns import with_named_group
-from gainwood.table.schema import AMOUNT_READING, FULL_READING, ColumnSchema
+from gainwood.table.schema import ColumnSchema
+
+FORMAT_VERSION = 4
 
 _DTYPES = {
     "kind": np.int8,
@@ -35,12 +38,14 @@ def to_document(record: TreeRecord) -> bytes:
     """Write a tree, checked as it will be when it is read, so that none is stored that can't be opened."""
     tree = record.tree
     parts = vars(record) | {
-        "format_version": _format_version(tree),
+        "format_version": FORMAT_VERSION,
         "target": tree.target,
         "features": tree.features,
         "class_weights": None if tree.class_weights is None else tree.class_weights.tolist(),
         "interval_scale": tree.interval_scale,
         "error_model": tree.error_model,
+        "doubts": tree.doubts,
+        "search_variance": tree.search_variance,
         "weight_effects": None if tree.weight_effects is None else tree.weight_effects.tolist(),
         "design_effect": tree.design_effect,
         "cluster_size": tree.cluster_size,
@@ -55,18 +60,6 @@ def to_document(record: TreeRecord) -> bytes:
         raise InvalidInput("value_too_large", detail) from None
 
 
-def _format_version(tree: Tree) -> int:
-    """The lowest format whose readers give this tree's answers."""
-    if tree.scorecard or tree.family.link.name == "log":
-        return 3
-    schemas = [tree.target, *(feature.schema for feature in tree.features)]
-    if any(schema.recoding or schema.pattern is not None or schema.reading == AMOUNT_READING for schema in schemas):
-        return 3
-    reads_anew = any(schema.reading == FULL_READING or schema.missing_values for schema in schemas)
-    answers_anew = tree.formulas is not None or tree.nodes.held is not None
-    return 2 if reads_anew or answers_anew else 1
-
-
 def _as_lists(arrays: object, model: type[stored.Section]) -> dict[str, Any]:
     """The fields that a stored part takes, with each array as one flat list."""
     fields = {name: getattr(arrays, name) for name in model.model_fields}
@@ -79,7 +72,8 @@ def from_document(content: bytes) -> TreeRecord:
         return _record(stored.TreeDocument.model_validate_json(content))
     except ValidationError as error:
         if any(fault["loc"] == ("format_version",) for fault in error.errors(include_input=False)):
-            detail = "This release reads format_version 1 to 3. Send a document from /export, or upgrade Gainwood."
+            cause = f"This release reads format_version 1 to {FORMAT_VERSION}."
+            detail = f"{cause} Send a document from /export, or upgrade Gainwood."
             raise InvalidInput("unsupported_format_version", detail) from None
         cause = _first_fault(error)
     except MalformedTree as error:
@@ -104,13 +98,14 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         class_weights=None if document.class_weights is None else np.array(document.class_weights),
         interval_scale=document.interval_scale,
         error_model=_error_model(document.error_model) if document.error_model else None,
+        doubts=tuple(map(_doubt, document.doubts)),
+        search_variance=document.search_variance,
         weight_effects=None if document.weight_effects is None else np.array(document.weight_effects),
         design_effect=document.design_effect,
         cluster_size=document.cluster_size,
         formulas=_formulas(document.formulas) if document.formulas else None,
         scorecard=_scorecard(document.scorecard) if document.scorecard else None,
     )
-    require(document.format_version >= _format_version(tree), "a format_version that has all of its parts")
     require((parameters.leaf_model != "constant") == bool(tree.formulas), "formulas exactly if its leaves are linear")
     require((parameters.leaf_model == "scorecard") == bool(tree.scorecard), "a scorecard exactly if it says so")
     require(parameters.criterion in tree.family.criteria, "a criterion that suits its target")
@@ -155,19 +150,23 @@ def _nodes(lists: stored.NodeArrays) -> Nodes:
 
 
 def _formulas(lists: stored.FormulaArrays) -> Formulas:
-    not_arrays = ("terms", "link", "attribution", "drops_noise")
+    not_arrays = ("terms", "link", "drops_noise")
     arrays = {name: np.array(values, dtype=float) for name, values in lists if name not in not_arrays}
     shape = (len(lists.intercepts), len(lists.terms))
     for name in ("coefficients", "term_means"):
         require(len(arrays[name]) == shape[0] * shape[1], "a coefficient for each term")
         arrays[name] = arrays[name].reshape(shape)
     terms = tuple(Term(**dict(term)) for term in lists.terms)
-    return Formulas(terms, link=lists.link, attribution=lists.attribution, drops_noise=lists.drops_noise, **arrays)
+    return Formulas(terms, link=lists.link, drops_noise=lists.drops_noise, **arrays)
 
 
 def _error_model(section: stored.StoredErrorModel) -> ErrorModel:
     fields: dict[str, Any] = dict(section) | {"scale": ErrorScale(**dict(section.scale))}
     return ErrorModel(**fields)
+
+
+def _doubt(section: stored.StoredDoubt) -> Doubt:
+    return Doubt(section.feature, section.unknown, Slopes(*section.below), Slopes(*section.above))
 
 
 def _scorecard(card: stored.StoredScorecard) -> Scorecard:

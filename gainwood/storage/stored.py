@@ -13,6 +13,7 @@ _Label = bool | int | float | str
 _Index = Annotated[int, Field(ge=-1, lt=2**31)]
 _Scheme = Literal["random", "cluster", "time"]
 _Amount = Annotated[float, Field(ge=-1e250, le=1e250)]
+_Size = Annotated[float, Field(ge=0, le=1e250)]
 
 
 class Section(BaseModel):
@@ -203,7 +204,6 @@ class FormulaArrays(Section):
     link: Literal["identity", "logit", "log"] | None = Field(
         None, description="Default: logit for classes, else identity."
     )
-    attribution: Literal["path", "shapley"] = Field("path", description="How contributions are defined.")
     drops_noise: bool = Field(False, description="Whether each sum is rounded to about 13 digits.")
 
 
@@ -253,6 +253,17 @@ class StoredErrorModel(Section):
     lows: tuple[tuple[_Amount, ...], ...] = Field(description="Bands by levels.")
     highs: tuple[tuple[_Amount, ...], ...]
     is_never_negative: bool
+    least: _Amount | None = Field(None, description="Format 4. The ends of the target's scale, if it has any.")
+    greatest: _Amount | None = None
+
+
+class StoredDoubt(Section):
+    """What a cell unlike training's adds to an interval, in totals or in probability."""
+
+    feature: _Index
+    unknown: _Size = Field(description="The standard deviation that an unseen category or a first blank adds.")
+    below: tuple[_Size, _Size] = Field(description="How far the ends move down and up, for each unit below the range.")
+    above: tuple[_Size, _Size]
 
 
 class Alternative(Section):
@@ -270,15 +281,19 @@ class StoredWarning(Section):
 
 
 class TreeDocument(Section):
-    format_version: Literal[1, 2, 3] = Field(description="The lowest whose readers give this tree's answers.")
+    format_version: Literal[1, 2, 3, 4] = Field(description="That of the release which wrote the document.")
     id: str
     created_at: datetime
     name: str | None = Field(max_length=200)
     target: ColumnSchema
     features: list[Feature] = Field(min_length=1)
     class_weights: list[Annotated[float, Field(gt=0)]] | None
-    interval_scale: float | None = Field(ge=0, le=1e250)
-    error_model: StoredErrorModel | None = Field(None, description="Takes the place of `interval_scale`.")
+    interval_scale: float | None = Field(
+        None, ge=0, le=1e250, description="With no `error_model`: the 90% interval, in spreads of a row's leaf."
+    )
+    error_model: StoredErrorModel | None = None
+    doubts: list[StoredDoubt] = Field([], description="Format 4.")
+    search_variance: _Size = Field(0, description="Format 4. What a class interval adds to one over its cases.")
     weight_effects: list[Annotated[float, Field(ge=1)]] | None = Field(
         None, description="With sampling weights, what a class interval divides each node's rows by."
     )

@@ -20,6 +20,7 @@ from gainwood.table.cells.text import Label
 from gainwood.table.source import Source
 from gainwood.usecases.checks.baseline import note_no_skill
 from gainwood.usecases.context import Context, TableResult
+from gainwood.usecases.predict import answers_for_intervals
 from gainwood.usecases.preparing.groups import Groups
 from gainwood.usecases.preparing.labelled import Labelled
 from gainwood.usecases.preparing.rows import EventOptions
@@ -113,7 +114,7 @@ def evaluate(
     rows = Labelled.read(record, source, options, context.limits)
     table = rows.routed.table
     weights = np.ones(len(rows.cases.rows)) if rows.cases.weights is None else rows.cases.weights
-    scored = Scored(rows.routed.answers[rows.cases.rows], rows.outcome.values, weights)
+    scored = Scored(answers_for_intervals(tree, rows.routed)[rows.cases.rows], rows.outcome.values, weights)
     figures = _of_classes(tree, rows, scored, context.limits) if tree.classes else {}
     figures |= _scores(tree, scored)
     note_no_skill(tree.family.scores(scored), figures["baseline"], "these rows", _REMEDY_FOR_NO_SKILL, table.notices)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from gainwood.arrays import Floats, Ints
 from gainwood.errors import counted
+from gainwood.explain.doubts import with_measured_doubts
 from gainwood.explain.importance import shuffle_importances
 from gainwood.exports.summary import TreeSummary, summarise
 from gainwood.fitting import driver as engine
@@ -94,13 +95,13 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         positive=None if prepared.positive is None else tuple(prepared.positive),
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
-        interval_scale=fitted.held_out.interval_scale if fitted.held_out else None,
         error_model=fitted.held_out.error_model(for_folds) if fitted.held_out else None,
         design_effect=fitted.held_out.design_effect if fitted.held_out else 1.0,
         cluster_size=cluster_size(for_folds.cluster, for_folds.frequency) * for_folds.bundle,
         formulas=fitted.formulas,
         scorecard=fitted.scorecard,
     )
+    tree = with_measured_doubts(tree, for_folds)
     if tree.formulas:
         tree = _with_importances(tree, for_folds)
     if tree.classes and data.has_sampling_weights:

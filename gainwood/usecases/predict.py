@@ -10,7 +10,7 @@ from pydantic import Field
 
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.model.answers import INTERVAL_LEVEL, Answers
-from gainwood.model.intervals import intervals_of, why_no_interval
+from gainwood.model.intervals import intervals_of, why_no_interval, with_doubts
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.table.options import ReadOptions
@@ -111,9 +111,13 @@ def predict_routed(tree: Tree, routed: Routed, options: PredictOptions) -> Predi
     if options.intervals and (notice := why_no_interval(tree, options.level)):
         notices.extend([notice])
     has_probabilities = options.probabilities and bool(tree.classes)
-    result = Predictions(
-        tree, routed.answers, has_probabilities, options.intervals, list(notices), warned_rows, options.level
-    )
+    answers = answers_for_intervals(tree, routed) if options.intervals else routed.answers
+    result = Predictions(tree, answers, has_probabilities, options.intervals, list(notices), warned_rows, options.level)
     if (skipped := routed.skipped) is None:
         return result
     return replace(result, errors=skipped.errors, is_answered=skipped.is_answered if skipped.errors else None)
+
+
+def answers_for_intervals(tree: Tree, routed: Routed) -> Answers:
+    """The rows' answers, with their doubts. Those cost a pass over the cells, which plain predictions are spared."""
+    return with_doubts(tree, routed.answers, {index: column.values for index, column in routed.columns.items()})

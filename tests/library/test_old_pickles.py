@@ -10,7 +10,7 @@ import pytest
 from pydantic_core import to_jsonable_python
 
 import gainwood
-from tests.support.api import ROOT, assert_holds
+from tests.support.api import ROOT, assert_holds, drop_outdated_contributions
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning", "ignore:Trying to unpickle estimator")
 
@@ -66,6 +66,7 @@ def test_a_result_has_the_same_fields(name):
 def test_a_scorecard_has_the_same_figures_and_answers(name):
     tree = load(f"{name}_tree", CARDS)
     then = json.loads((CARDS.parent / f"{name}.answers.json").read_text())
+    drop_outdated_contributions(json.loads((CARDS.parent / f"{name}.tree.json").read_text()), then)
     assert_holds(to_jsonable_python(tree.scorecard()), then["scorecard"])
     assert_holds(to_jsonable_python(tree.explain(then["rows"]).explanations), then["explanations"])
 

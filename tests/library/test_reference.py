@@ -12,7 +12,6 @@ from gainwood.estimators import TreeClassifier, TreeRegressor
 from gainwood.exports.dot import Framing
 from gainwood.exports.sql import SqlOptions
 from gainwood.library import reference
-from gainwood.library.fitted import FittedTree
 from gainwood.table.options import ReadOptions
 from gainwood.usecases.drift import DriftOptions
 from gainwood.usecases.evaluate import EvaluateOptions
@@ -66,7 +65,7 @@ def test_an_unknown_keyword_is_our_error(call):
 
 def test_none_is_not_given_but_a_default_is():
     tree = gainwood.fit(table=TABLE, target="y", max_terms=None)
-    assert type(tree) is gainwood.Tree is FittedTree
+    assert type(tree) is gainwood.Tree
     with pytest.raises(gainwood.GainwoodError, match="max_terms doesn't apply"):
         gainwood.fit(TABLE, "y", max_terms=10)
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.api import assert_holds, assert_problem
+from tests.support.api import assert_holds, assert_problem, drop_outdated_contributions
 from tests.support.tables import as_rows, mixed
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -52,6 +52,7 @@ def test_every_stored_format_opens(api, api_with, tmp_path, version, name):
     exported, expected = (json.loads((folder / f"{name}.{part}.json").read_bytes()) for part in ("tree", "answers"))
     assert exported["format_version"] == version
     rows = expected.pop("rows")
+    drop_outdated_contributions(exported, expected)
     assert_holds(answers(api, api.post("/trees/import", **exported), rows), expected)
     reopened = api_with(database_url=f"sqlite:///{shutil.copy(folder / 'gainwood.sqlite', tmp_path)}")
     assert reopened.get(f"/trees/{name}")["id"] == exported["id"]
@@ -67,7 +68,7 @@ def test_what_could_crash_a_kernel_is_refused(api, document, array, value):
 
 
 def test_a_later_format_is_named(api, document):
-    assert_problem(api.send("/trees/import", **document | {"format_version": 4}), 422, None, "format_version")
+    assert_problem(api.send("/trees/import", **document | {"format_version": 5}), 422, None, "format_version")
 
 
 @given(st.data())

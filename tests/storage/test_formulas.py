@@ -74,20 +74,16 @@ def test_coefficients_have_at_most_four_digits(tree):
 
 def test_a_saved_tree_is_the_same_tree(tree, tmp_path):
     tree.save(tmp_path / "tree.json")
-    assert json.loads((tmp_path / "tree.json").read_text())["format_version"] == 2
+    assert json.loads((tmp_path / "tree.json").read_text())["format_version"] == 4
     for again in (gainwood.load(tmp_path / "tree.json"), pickle.loads(pickle.dumps(tree))):
         assert learned(again) == learned(tree)
         assert (again.predict(NEW_ROWS).answers.outcomes.values == tree.predict(NEW_ROWS).answers.outcomes.values).all()
 
 
-def test_a_constant_tree_stays_format_1():
-    assert document(gainwood.fit(mixed(0), "y", prune="compact"))["format_version"] == 1
-
-
 @pytest.mark.parametrize(
     "tamper",
     [
-        lambda stored: stored.update(format_version=1),
+        lambda stored: stored["doubts"][0].update(feature=99),
         lambda stored: stored.update(formulas=None),
         lambda stored: stored["formulas"]["terms"].pop(),
         lambda stored: stored["formulas"]["intercepts"].pop(),

@@ -1,4 +1,4 @@
-"""A scorecard as it is stored, in format 3."""
+"""A scorecard as it is stored."""
 
 import json
 import pickle
@@ -32,7 +32,7 @@ def load(tmp_path_factory):
 @pytest.mark.parametrize("link", LINKS)
 def test_a_saved_card_is_the_same_card(link, load):
     tree = card_of_flats(link)
-    assert document(tree)["format_version"] == 3
+    assert document(tree)["format_version"] == 4
     for again in (load(document(tree)), pickle.loads(pickle.dumps(tree))):
         assert learned(again) == learned(tree) and str(again) == str(tree) and again.scorecard() == tree.scorecard()
         assert again.explain(NEW_ROWS) == tree.explain(NEW_ROWS)
@@ -50,7 +50,6 @@ def first_with(stored, part):
 
 
 TAMPERINGS = {
-    "an earlier format": lambda stored: stored.update(format_version=2),
     "no card": lambda stored: stored.update(scorecard=None),
     "no formulas": lambda stored: stored.update(formulas=None),
     "another kind": lambda stored: stored["parameters"].update(leaf_model="linear"),

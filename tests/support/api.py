@@ -32,6 +32,13 @@ def parsed(reply):
     return json.loads(reply.content, parse_float=_finite_and_unsigned, parse_constant=_finite_and_unsigned)
 
 
+def drop_outdated_contributions(document, answers):
+    """Formulas that were stored without Shapley values shared an answer out along the path. All have them now."""
+    if document.get("formulas") and document["formulas"].get("attribution") != "shapley":
+        for explanation in answers["explanations"]:
+            del explanation["baseline"], explanation["contributions"]
+
+
 def assert_holds(actual, expected):
     """Later releases may add fields, reword text and drop idle flags, and floats may differ in their last digits."""
     if isinstance(expected, dict):

@@ -20,6 +20,9 @@ _CASES_IN_THE_PRIOR = 2.0
 _HIGHEST_POWER = 1.5
 _LARGEST_RELATIVE_ERROR = 6.0  # a wilder one counts as this in the scale
 _STEPS = 12
+_MOST_MARKS = 11  # as from 0 to 10
+_SHARE_IN_A_PILE = 0.02
+_CASES_IN_A_PILE = 5
 
 
 def error_model(
@@ -33,6 +36,7 @@ def error_model(
     if not len(levels):
         return None
     is_never_negative = bool(truth.min() >= 0)
+    least, greatest = _ends_of_scale(truth, cases)
     truth, answers, spreads, weights = _thinned(_MOST_ROWS, truth, answers, spreads, weights)
     errors = truth - answers
     for_scale = _thinned(_ROWS_FOR_THE_SCALE, errors, answers, spreads, weights)
@@ -51,7 +55,19 @@ def error_model(
         ends += _share_of_chance(scaled, weights, bands, sizes) * (pooled - ends)
     centres = tuple(float(weighted_quantiles(answers[rows], weights[rows], 0.5)) for rows in bands)
     lows, highs = (tuple(map(tuple, table)) for table in ends.swapaxes(0, 1).tolist())
-    return ErrorModel(scale, centres, tuple(levels.tolist()), lows, highs, is_never_negative)
+    return ErrorModel(scale, centres, tuple(levels.tolist()), lows, highs, is_never_negative, least, greatest)
+
+
+def _ends_of_scale(truth: Floats, cases: int) -> tuple[float | None, float | None]:
+    """The least and the greatest target, where many rows pile up on them, or all lie on the few marks of a rating."""
+    (some,) = _thinned(_MOST_ROWS, truth)
+    is_rating = len(np.unique(some)) <= min(_MOST_MARKS, cases / _CASES_IN_A_PILE)
+    least_share = max(_SHARE_IN_A_PILE, _CASES_IN_A_PILE / cases)
+
+    def if_an_end(value: float) -> float | None:
+        return float(value) if is_rating or np.mean(truth == value) >= least_share else None
+
+    return if_an_end(truth.min()), if_an_end(truth.max())
 
 
 def _share_of_chance(errors: Floats, weights: Floats, bands: list[np.ndarray], sizes: Floats) -> float:

@@ -37,7 +37,6 @@ class HeldOut:
     baseline: ClassScores | ValueScores
     sizes: list[Size]
     metric: str  # the name of the error in `sizes`
-    interval_scale: float | None
     design_effect: float  # how many rows tell as much as one independent row does; 1 without clusters
 
     @classmethod
@@ -49,14 +48,12 @@ class HeldOut:
         is_in_time = data.time is not None
         scored = [fold.scored(data) for fold in chosen]
         baseline = [replace(fold, answers=fold.answers.by_majority()).scored(data) for fold in one_leaf]
-        spreads = np.concatenate([fold.spreads for fold in chosen])
         return cls(
             folds=chosen,
             scores=family.scores_of_folds(scored, is_in_time),
             baseline=family.scores_of_folds(baseline, is_in_time),
             sizes=sizes,
             metric=metric,
-            interval_scale=family.interval_scale(scored, spreads, data.cases),
             design_effect=design_effect(data, chosen, of_losses=False),
         )
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gainwood.arrays import Floats, Ints
-from gainwood.model.answers import INTERVAL_LEVEL, Answers, Outcomes
+from gainwood.model.answers import Answers, Outcomes
 from gainwood.model.families.base import Criterion, Family, Scored
 from gainwood.model.nodes import Nodes, require
-from gainwood.model.scores import ValueScores, value_scores, variance, weighted_quantiles
+from gainwood.model.scores import ValueScores, value_scores, variance
 from gainwood.model.words import name_with_unit, on_one_line, rounded, spelled
 from gainwood.table.cells.text import Label
 
@@ -100,18 +100,6 @@ class Amounts(Family):
 
     def metric(self, counts_wrong_classes: bool, class_weight: object) -> str:
         return "mse"
-
-    def interval_scale(self, folds: list[Scored], spreads: Floats, cases: int) -> float | None:
-        """The conformal quantile of |error| / spread. Too few cases can't tell it."""
-        level = INTERVAL_LEVEL * (cases + 1) / cases
-        if level > 1:
-            return None
-        target, predicted, weights = pooled(folds)
-        ratios = np.divide(np.abs(target - predicted), spreads, out=np.zeros(len(target)), where=spreads > 0)
-        return float(weighted_quantiles(ratios, weights, level))
-
-    def intervals(self, values: Floats, margins: Floats, cases: Floats, level: float) -> Floats:
-        return np.array([values - margins, values + margins]).T
 
     def says(self, prediction: Label) -> str:
         return f"{on_one_line(self.target.name)} is about {self.amount_text(float(prediction))}"

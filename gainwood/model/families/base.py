@@ -126,7 +126,7 @@ class Family(ABC):
     def robust_losses(self, answers: Answers, target: Floats) -> Floats:
         """Each row's loss, by a measure under which a few absurd targets can't decide between two models."""
 
-    # Scores and intervals
+    # Scores
 
     @abstractmethod
     def strata(self, target: Floats) -> Ints:
@@ -143,20 +143,6 @@ class Family(ABC):
     @abstractmethod
     def metric(self, counts_wrong_classes: bool, class_weight: object) -> str:
         """The name of the held-out error that a tree's size is chosen by."""
-
-    def interval_scale(self, folds: list[Scored], spreads: Floats, cases: int) -> float | None:
-        """How many of their leaf's `spreads` cover the interval's share of held-out errors, if intervals need that.
-
-        This is for readers of earlier formats, which know no error model.
-        """
-        return None
-
-    @abstractmethod
-    def intervals(self, values: Floats, margins: Floats, cases: Floats, level: float) -> Floats:
-        """A line of low and high round each amount, or each probability.
-
-        `margins` are the scaled spreads of the rows' leaves, and `cases` how many independent ones those rest on.
-        """
 
     # Wording
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 
 from gainwood.arrays import Floats, Ints
 from gainwood.measures.information import entropy, gini_impurity, shares
-from gainwood.measures.shares import wilson_interval
 from gainwood.model.answers import Answers, Outcomes, weighted_votes, winning_classes
 from gainwood.model.families.base import Criterion, Family, Scored
 from gainwood.model.nodes import Nodes, require
@@ -134,9 +132,6 @@ class Classes(Family):
             return "brier"
         costs = "" if not class_weight else "balanced_" if class_weight == "balanced" else "weighted_"
         return f"{costs}brier_plus_error"
-
-    def intervals(self, values: Floats, margins: Floats, cases: Floats, level: float) -> Floats:
-        return np.array(wilson_interval(values, cases, NormalDist().inv_cdf((1 + level) / 2))).T
 
     def says(self, prediction: Label) -> str:
         target = on_one_line(self.target.name)

@@ -119,13 +119,6 @@ class LeafModel(ABC):
         gains = np.maximum(weighted_impurity[splits] - in_children, 0)
         return np.bincount(nodes.feature[splits], gains, len(self.features)).astype(float)
 
-    @abstractmethod
-    def within_leaf(self, leaf: int, winner: int, value: float, terms: Floats) -> tuple[float, list[tuple[int, float]]]:
-        """The answer for the leaf's average row, and each feature's part of the way from there to a row's `value`.
-
-        For classes these are probabilities of the class `winner`. `terms` has the row's value of each term.
-        """
-
     # Saying
 
     @abstractmethod

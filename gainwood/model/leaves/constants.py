@@ -36,9 +36,6 @@ class ConstantLeaves(LeafModel):
         # These trees are grown with the class weights in.
         return self._split_gains(self.family.weights_with_costs(self.nodes))
 
-    def within_leaf(self, leaf: int, winner: int, value: float, terms: Floats) -> tuple[float, list[tuple[int, float]]]:
-        return value, []
-
     def conclusion(self, leaf: int) -> str:
         outcomes = self.node_outcomes
         support = self.family.constant_support(

@@ -19,7 +19,6 @@ from gainwood.table.cells.text import Label
 
 _MOST_LISTED = 8  # of a term's categories. The summary's `terms` has them all
 _VALUES_IN_A_FORMULA = 5
-_CANCELLED = 1e-9  # pushes that add up to less than this share of their sizes have cancelled out
 _SUREST = 0.999  # a formula is never certain, even where its probability rounds to 1
 
 
@@ -71,24 +70,6 @@ class FormulaLeaves(LeafModel):
         gains = self._split_gains(self.nodes.weight)
         np.add.at(gains, [term.feature for term in self.terms], self.formulas.term_gains)
         return gains
-
-    def within_leaf(self, leaf: int, winner: int, value: float, terms: Floats) -> tuple[float, list[tuple[int, float]]]:
-        """Parts are in proportion to how far each term pushes the total, so they add up through a link or a limit."""
-        link = self.family.link
-        coefficients = self.formulas.coefficients[leaf]
-        means = self.formulas.term_means[leaf]
-        total = np.array([self.formulas.intercepts[leaf] + coefficients @ means])
-        answer = self.family.outcomes(total, self._limits[:, [leaf]]).values[0]
-        average = float(answer[winner])
-        pushes = coefficients * terms - coefficients * means
-        if abs(pushes.sum()) > _CANCELLED * max(np.abs(pushes).sum(), abs(total[0]), bool(self.family.classes)):
-            slope = (value - average) / float(pushes.sum())
-        else:
-            is_within_limits = bool(answer[-1] == link.answer_of(total)[0])
-            rises_with_total = winner == len(answer) - 1
-            slope = is_within_limits * link.slope_at(average) * (1 if rises_with_total else -1)
-        parts = [(self.terms[at].feature, slope * float(pushes[at]) + 0.0) for at in np.flatnonzero(coefficients)]
-        return average, parts
 
     def conclusion(self, leaf: int) -> str:
         return f"{self._equation(leaf)} ({self._support(leaf)})."

@@ -105,7 +105,7 @@ def test_auto_takes_a_compact_tree_where_that_does_better():
     assert best.leaf_model == "constant" and len(tree.summary.alternatives) == 2
     compact = gainwood.fit(table, "y", prune="compact", folds=2)
     assert np.abs(answers(tree, table) - answers(compact, table)).mean() < 0.1
-    assert document(tree)["format_version"] == 1
+    assert document(tree)["scorecard"] is None
 
 
 def test_auto_is_a_compact_tree_for_three_classes():
