@@ -40,5 +40,5 @@ def get_job(request: Request, id: _JobId) -> JobReply:
 
 @router.delete("/jobs/{id}")
 def cancel_job(request: Request, id: _JobId) -> JobReply:
-    """Stop the fit. A job that has already ended stays as it is."""
+    """Stop the fit. A job that has already ended keeps its tree, and loses its held-out rows."""
     return job_reply(resources_of(request).jobs.cancel(id))

@@ -73,9 +73,11 @@ class JobStore:
             return _update(connection, jobs.c.id == job_id, state=state, stage=stage, progress=progress)
 
     def cancel(self, job_id: str) -> Job:
+        """Stop a job. One that has ended keeps its outcome, and loses its held-out rows."""
         self.get(job_id)
         with self._database.writing() as connection:
             _update(connection, jobs.c.id == job_id, state="cancelled")
+            forget_held_out(connection, jobs.c.id == job_id)
         return self.get(job_id)
 
     def fail(self, job_id: str, error: GainwoodError) -> None:
@@ -92,13 +94,18 @@ class JobStore:
             raise Conflict("job_ended", "The job had already ended.")
 
 
+def forget_held_out(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """They hold each training row's target, so they must not outlive their tree or their job."""
+    connection.execute(jobs.update().where(which).values(held_out=None))
+
+
 def _fail(connection: sa.Connection, which: sa.ColumnElement[bool], error: GainwoodError) -> None:
     described = {"kind": type(error).__name__, "code": error.code, "detail": error.detail}
     _update(connection, which, state="failed", error=described)
 
 
 def _update(connection: sa.Connection, which: sa.ColumnElement[bool], **values: Any) -> bool:
-    """A job that has ended never changes."""
+    """A job that has ended keeps its outcome."""
     return (
         connection.execute(jobs.update().where(which, _IS_ACTIVE).values(touched_at=time.time(), **values)).rowcount > 0
     )

@@ -12,6 +12,7 @@ from app.registry import alias_store, tables
 from app.registry.alias_store import ALIAS, Move
 from app.registry.cache import TreeCache
 from app.registry.database import Database, read_long_text
+from app.registry.job_store import forget_held_out
 from app.registry.stored import StoredTree
 from gainwood.errors import quote, quote_some
 from gainwood.notices import Notice
@@ -104,6 +105,7 @@ class Registry:
                     detail = f"The tree is in use as {quote_some(names)}. Move or delete the alias first."
                     raise Conflict("tree_has_alias", detail)
                 connection.execute(tables.trees.delete().where(tables.trees.c.id == tree_id))
+                forget_held_out(connection, tables.jobs.c.tree_id == tree_id)
                 self._unsaved_bytes.pop(tree_id, None)
             self.cache.discard(tree_id)
 

@@ -1,5 +1,11 @@
 """Fits in the background."""
 
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from app.registry.database import Database
 from tests.support.api import ROOMS, assert_problem, warnings_of
 from tests.support.tables import ENDLESS_FIT, noisy_csv
 from tests.support.waiting import eventually
@@ -59,3 +65,27 @@ def test_a_job_has_the_held_out_predictions_that_a_reply_would(api):
     reply = api.fit(table, target="x1", held_out=True)
     assert all(job[name] == reply[name] is not None for name in ("held_out_predictions", "held_out_targets"))
     assert api.job_when(api.start_job(table, target="x1"), "succeeded")["held_out_predictions"] is None
+
+
+@pytest.mark.parametrize("deleted", ["/trees/{tree_id}", "/jobs/{id}"])
+def test_held_out_rows_go_with_their_tree_or_their_job(api, deleted):
+    job, other = (api.job_when(api.start_job(noisy_csv(60), target="x1", held_out=True), "succeeded") for _ in range(2))
+    assert api.http.delete(deleted.format(**job)).is_success
+    assert api.get(f"/jobs/{job['id']}") == job | {"held_out_predictions": None, "held_out_targets": None}
+    assert api.get(f"/jobs/{other['id']}")["held_out_targets"]
+
+
+def test_an_upgrade_forgets_the_held_out_rows_of_deleted_trees(tmp_path):
+    with (
+        closing(Database(f"sqlite:///{tmp_path}/old.db")) as database,
+        closing(sqlite3.connect(tmp_path / "old.db")) as old,
+    ):
+        database.migrate()
+        old.executescript("""
+            UPDATE alembic_version SET version_num = '0003';
+            INSERT INTO trees VALUES ('kept', '', '', '');
+            INSERT INTO jobs (id, tree_id, held_out, state, stage, progress, warnings, touched_at)
+            VALUES ('a', 'kept', 'rows', '', '', 1, '[]', 0), ('b', 'deleted', 'rows', '', '', 1, '[]', 0);
+        """)
+        database.migrate()
+        assert old.execute("SELECT held_out FROM jobs ORDER BY id").fetchall() == [("rows",), (None,)]
