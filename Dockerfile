@@ -22,6 +22,7 @@ VOLUME /data
 ENV NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=/home/gainwood/kernels GAINWOOD_HOST=0.0.0.0 GAINWOOD_PORT=8000
 RUN python -m gainwood.warm_up
 
+# To the server, even the host is another machine: run it with GAINWOOD_API_KEYS, or GAINWOOD_ALLOW_ANONYMOUS=true.
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \
     CMD ["python", "-c", "import os, urllib.request as r; r.urlopen(f'http://127.0.0.1:{os.environ[\"GAINWOOD_PORT\"]}/health')"]

@@ -30,6 +30,7 @@ class Settings(RequestLimits, BaseSettings):
     registry_bytes: int = Field(1024 * MIB, gt=0, description="How much memory loaded trees may take.")
     api_keys: SecretStr = Field(SecretStr(""), description="Bearer keys that may do anything, comma-separated.")
     read_keys: SecretStr = Field(SecretStr(""), description="Bearer keys that may not create, change or delete.")
+    allow_anonymous: bool = Field(False, description="With no keys, serve other machines too, and not only this one.")
     workers: int = Field(2, gt=0, description="Worker processes: how many heavy requests run at once.")
     max_queue: int = Field(16, ge=0, description="How many more heavy requests may wait.")
     upload_idle_seconds: float = Field(30, gt=0, description="How long an upload may be silent.")

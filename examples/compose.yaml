@@ -1,4 +1,4 @@
-# Two replicas on one PostgreSQL, at ports 8001 and 8002. See docs/deploying.md.
+# Two replicas on one PostgreSQL, at this machine's ports 8001 and 8002, for a proxy with TLS. See docs/deploying.md.
 name: gainwood
 
 x-replica: &replica
@@ -17,11 +17,11 @@ x-replica: &replica
 services:
   replica-1:
     <<: *replica
-    ports: ["8001:8000"]
+    ports: ["127.0.0.1:8001:8000"]
 
   replica-2:
     <<: *replica
-    ports: ["8002:8000"]
+    ports: ["127.0.0.1:8002:8000"]
 
   database:
     image: postgres:17

@@ -8,7 +8,7 @@ import time
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.keys import Keys, warn_if_exposed
+from app.api.keys import Keys
 from app.api.logs import RequestLog, request_id
 from app.api.metrics import Metrics
 from app.api.prefix import Prefix
@@ -76,13 +76,10 @@ class Gateway:
         return self._log.add(method, scope.get("raw_path") or b"", status, seconds)
 
     def _early_reply(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp | None:
-        """The reply to a request that reaches no route. Sites come first, since a preflight carries no key."""
+        """The reply to a request that reaches no route. Sites come before keys, since a preflight carries no key."""
         path = scope["path"].removeprefix(scope.get("root_path", ""))
-        if reply := self._sites.answer(scope, path, headers):
+        if reply := self._keys.refusal_of_stranger(scope, path) or self._sites.answer(scope, path, headers):
             return reply
         if self._keys.are_required:
             return self._keys.refusal(scope["method"], path, headers.get(b"authorization", b""))
-        # Under `uvicorn app.main:app`, only a request can tell where we listen.
-        if (server := scope.get("server")) and server[1]:
-            warn_if_exposed(server[0])
         return None

@@ -1,14 +1,14 @@
-"""Bearer keys."""
+"""Who may call: those with a bearer key, or where there are no keys, those on this machine."""
 
 import hashlib
 import hmac
-import ipaddress
 import logging
 import re
-from functools import cache, lru_cache
 
 from fastapi import Response
+from starlette.types import Scope
 
+from app.api.callers import is_from_this_machine, is_loopback
 from app.api.problems import problem
 from app.settings import Settings, split_keys
 
@@ -17,12 +17,23 @@ _OPEN = re.compile(r"/?|/health|/openapi\.json|/docs(/.*)?|/web/.*")
 _POSTS_THAT_ONLY_READ = re.compile(
     r"/(measures|scan|inequality/gini|tables/inspect|trees/[^/]+/(predict|explain|evaluate|drift))/?"
 )
+_ONLY_THIS_MACHINE = (
+    "This server has no keys, so it serves only its own machine. "
+    "Give it keys in GAINWOOD_API_KEYS, or set allow_anonymous to serve anyone who can reach it."
+)
 
 
 class Keys:
     def __init__(self, settings: Settings) -> None:
         self._full, self._read = ([*map(_digest, split_keys(keys))] for keys in (settings.api_keys, settings.read_keys))
         self.are_required = bool(self._full or self._read)
+        self._serves_others = self.are_required or settings.allow_anonymous
+
+    def refusal_of_stranger(self, scope: Scope, path: str) -> Response | None:
+        """Without keys, another machine may ask only for /health."""
+        if self._serves_others or path == "/health" or is_from_this_machine(scope):
+            return None
+        return problem(403, "forbidden", _ONLY_THIS_MACHINE)
 
     def refusal(self, method: str, path: str, authorization: bytes) -> Response | None:
         is_get = method in ("GET", "HEAD")
@@ -44,17 +55,12 @@ def _digest(key: bytes) -> bytes:
     return hashlib.sha256(key).digest()
 
 
-@lru_cache(maxsize=32)
-def is_loopback(host: str) -> bool:
-    """Whether an address or a name can only mean this machine."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-
-
-@cache
-def warn_if_exposed(host: str) -> None:
-    if not is_loopback(host):
-        message = "Listening on %s without keys: anyone who can reach it can fit and delete. Set GAINWOOD_API_KEYS."
-        logging.getLogger("gainwood").warning(message, host)
+def warn_if_without_keys(settings: Settings) -> None:
+    """Say at the start what other machines will get."""
+    if Keys(settings).are_required:
+        return
+    log = logging.getLogger("gainwood")
+    if settings.allow_anonymous:
+        log.warning("Serving without keys: anyone who can reach the server can read, fit and delete.")
+    elif not is_loopback(settings.host):
+        log.warning(_ONLY_THIS_MACHINE)

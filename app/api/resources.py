@@ -8,7 +8,7 @@ from functools import partial
 
 from fastapi import Request
 
-from app.api.keys import Keys, warn_if_exposed
+from app.api.keys import warn_if_without_keys
 from app.api.logs import aliased_tree, logger
 from app.api.metrics import Metrics
 from app.api.uploads import Uploads
@@ -72,8 +72,7 @@ def resources_of(request: Request) -> Resources:
 
 @asynccontextmanager
 async def open_resources(settings: Settings, metrics: Metrics) -> AsyncIterator[Resources]:
-    if not Keys(settings).are_required:
-        warn_if_exposed(settings.host)
+    warn_if_without_keys(settings)
     async with AsyncExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.database_url, settings.database_seconds)))
         database.migrate()

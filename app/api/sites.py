@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from fastapi import Response
 from starlette.types import Scope
 
-from app.api.keys import is_loopback
+from app.api.callers import is_address, is_loopback
 from app.api.problems import problem
 from app.settings import Settings, split_list
 from gainwood.errors import quote
@@ -19,7 +19,6 @@ Headers = dict[bytes, bytes]
 
 _ANY = "*"
 _PORT = re.compile(r":\d*$")
-_ADDRESS = re.compile(r"[\d.]+|[\da-f]*:[\da-f:.]+")
 _VARY = (b"vary", b"Origin")
 _EXPOSED = (
     b"access-control-expose-headers",
@@ -31,7 +30,7 @@ class Sites:
     def __init__(self, settings: Settings, has_keys: bool) -> None:
         self._origins = split_list(settings.allowed_origins)
         self._hosts = split_list(settings.allowed_hosts)
-        self._is_private = is_loopback(settings.host) and not has_keys
+        self._has_keys = has_keys
 
     def answer(self, scope: Scope, path: str, headers: Headers) -> Response | None:
         """A refusal, or the reply to a preflight. `None` lets the request go on."""
@@ -40,7 +39,7 @@ class Sites:
             return None
         host = _PORT.sub("", _text(headers, b"host")).strip("[]").removesuffix(".")
         # A load balancer asks for /health by whatever address the server has today.
-        is_probe = path == "/health" and _ADDRESS.fullmatch(host)
+        is_probe = path == "/health" and is_address(host)
         if not is_probe and not self._answers_to(host, scope, from_browser):
             detail = f"This server doesn't answer to the name {quote(host)}. Add it to the setting allowed_hosts."
             return problem(403, "cross_site", detail)
@@ -70,9 +69,10 @@ class Sites:
             return True
         if self._hosts:
             return any(fnmatchcase(host, pattern) for pattern in self._hosts)
-        # Under `uvicorn app.main:app`, only a request can tell where we listen.
-        address, _ = scope.get("server") or ("", None)
-        return not (from_browser and self._is_private and is_loopback(address))
+        # Only a name can be pointed at another machine, and only at a server that has an IP address.
+        listening_on, _ = scope.get("server") or ("", None)
+        may_be_rebound = from_browser and not is_address(host) and is_address(listening_on)
+        return self._has_keys or not may_be_rebound
 
 
 def _text(headers: Headers, name: bytes) -> str:

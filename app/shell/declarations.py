@@ -56,7 +56,7 @@ def _flag(model: type[Options], name: str) -> dict[str, Any]:
 def _setting(name: str, field: FieldInfo) -> dict[str, Any]:
     default = f" Default: {field.default}" if field.default else ""
     group = "limits" if name in RequestLimits.model_fields else None
-    return {"help": f"{field.description}{default}", "is_switch": False, "group": group}
+    return {"help": f"{field.description}{default}", "is_switch": field.annotation is bool, "group": group}
 
 
 if __name__ == "__main__":

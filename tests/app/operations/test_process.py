@@ -7,7 +7,8 @@ import pytest
 
 from app import cli
 from app.api import upgrades
-from app.api.keys import warn_if_exposed
+from app.api.keys import warn_if_without_keys
+from app.settings import Settings
 from tests.support.api import assert_problem
 from tests.support.server import GAINWOOD
 from tests.support.tables import ENDLESS_FIT, noisy_csv
@@ -36,10 +37,18 @@ def test_a_bad_setting_stops_the_start_with_a_plain_message(tmp_path, flag, valu
     assert run.returncode and words in run.stderr and "secret" not in run.stderr and "Traceback" not in run.stderr
 
 
-@pytest.mark.parametrize("host, is_exposed", [("0.0.0.0", True), ("::", True), ("127.0.0.1", False), ("::1", False)])
-def test_listening_beyond_loopback_without_keys_is_warned_of(caplog, host, is_exposed):
-    warn_if_exposed.__wrapped__(host)
-    assert ("without keys" in caplog.text) == is_exposed
+@pytest.mark.parametrize(
+    "settings, said",
+    [
+        ({"host": "0.0.0.0"}, "only its own machine"),
+        ({"allow_anonymous": True}, "anyone who can reach the server"),
+        ({"host": "::1"}, ""),
+        ({"host": "::", "api_keys": "key"}, ""),
+    ],
+)
+def test_the_start_says_whom_a_server_without_keys_serves(caplog, settings, said):
+    warn_if_without_keys(Settings(**settings))
+    assert said in caplog.text and bool(said) == bool(caplog.text)
 
 
 def test_the_log_has_request_ids_but_no_keys_or_cells(serve):
