@@ -8,7 +8,13 @@ from gainwood.table.readers.arrow import is_bytes
 
 _NEEDLESS_ZEROS = r"(\.[0-9]*[1-9])0+$|\.0+$|^(0)E-[0-9]+$"
 _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
-_SIGNED_NUMBER = r"^\s*[-+](?:[0-9](?:[0-9.,']| [0-9]{3}\b)*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s*[%€]?\s*$|^-$"
+# What opens with a sign, but has no operator, call or reference for a spreadsheet to run. A$1 and EUR120 name cells.
+_CURRENCY = r"(?:\p{Sc}\pZ?|[A-Z]{3}\pZ|[A-Z]{1,2}\$\pZ)"
+_NUMBER = r"[.,]?\p{Nd}(?:[\p{Nd}.,'’]|\pZ\p{Nd})*(?:[eE][-+]?[0-9]+)?"
+_UNIT = r"(?:\pZ*[%‰\p{Sc}])?(?:\pZ*[°\pL]+[²³23]?\.?(?:/\pL+[²³23]?)?)*(?:/\pL{4,})?"
+_AMOUNT = rf"[-+＋－]\pZ?{_CURRENCY}?{_NUMBER}{_UNIT}"
+_TELEPHONE = r"\+[0-9]{1,3} [0-9(][-0-9(). ]*"
+_HARMLESS = rf"^\s*(?:{_AMOUNT}|{_TELEPHONE}|-+)\s*$"
 
 
 def readable(cells: pa.Array) -> pa.Array:
@@ -31,5 +37,5 @@ def defused(cells: pa.Array) -> pa.Array:
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return cells
     texts = cells.cast(pa.string())
-    is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _SIGNED_NUMBER))
+    is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS))
     return pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
