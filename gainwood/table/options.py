@@ -1,7 +1,7 @@
 """The options that say how a table is read."""
 
 from collections import Counter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator
 
@@ -25,6 +25,8 @@ _Levels = Annotated[list[Label], Field(min_length=1, max_length=10_000)]
 
 
 class ReadOptions(Options):
+    keeps_every_row: ClassVar[bool] = False
+
     numeric: list[str] = Field([], description="Columns to read as numbers.")
     categorical: list[str] = Field([], description="Columns to read as categories, such as district codes.")
     ordered: dict[str, _Levels] = Field(
@@ -76,6 +78,16 @@ class ReadOptions(Options):
         if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
             raise ValueError("it must be one ASCII character other than a quote or a line end, or the word tab")
         return separator
+
+
+class EveryRowOptions(ReadOptions):
+    """For rows that each get an answer in their place: none is taken for a total, and one of blank cells is kept."""
+
+    keeps_every_row: ClassVar[bool] = True
+
+    @classmethod
+    def of(cls, options: ReadOptions) -> "EveryRowOptions":
+        return cls.model_construct(**{name: getattr(options, name) for name in ReadOptions.model_fields})
 
 
 class PartPattern(BaseModel, extra="forbid"):

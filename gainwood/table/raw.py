@@ -1,7 +1,7 @@
 """A table whose cells have been found but not yet interpreted. Every reader gives one."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, get_args
@@ -41,6 +41,15 @@ class FileLayout:
 
 
 @dataclass
+class WholeFile:
+    """What the pieces of one text file share, so that each is read as it would be among the others."""
+
+    read_again: Callable[[], Iterator["RawTable"]]
+    decimal_marks: set[DecimalMark]  # of its first rows
+    column_marks: dict[str, set[DecimalMark]] | None = None  # of all its rows, once a piece has needed them
+
+
+@dataclass
 class RawTable:
     """Named columns of cells as the reader found them, and what an error needs to say where a cell is."""
 
@@ -57,6 +66,8 @@ class RawTable:
     originals: dict[str, pa.ChunkedArray] = field(default_factory=dict)  # as sent, where `columns` holds less
     categorical: set[str] = field(default_factory=set)  # the columns that a data frame holds as categories
     levels: dict[str, pa.Array] = field(default_factory=dict)  # of the columns sent as ordered categories
+    labels: list[Sequence[str]] = field(default_factory=list)  # the cells of each row of labels that was left out
+    whole_file: WholeFile | None = None  # if this is a piece of one
     notices: Notices = field(default_factory=Notices)
 
     @property
@@ -86,6 +97,8 @@ class RawTable:
         """The decimal marks that a text file's first rows show beyond doubt, in any column."""
         if not self.is_delimited:
             return set()
+        if self.whole_file:
+            return self.whole_file.decimal_marks
         chunks = [chunk for cells in self.columns.values() for chunk in cells[:_ROWS_FOR_MARKS].chunks]
         texts = Distinct.of(pa.chunked_array(chunks), ()).narrowed
         readings = NumberReadings.of(texts.filter(~matches(texts, _DOTTED_MONTH)))

@@ -9,7 +9,7 @@ from typing import Any, Self
 from gainwood.errors import InvalidInput
 from gainwood.limits import Limits
 from gainwood.table.layout.grid import drop_long_rows
-from gainwood.table.options import ReadOptions
+from gainwood.table.options import EveryRowOptions, ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.readers import check_options_apply, read_file
 from gainwood.table.readers.frames import read_frame
@@ -51,20 +51,23 @@ class Source:
         return self._read is not None
 
     def read(
-        self, options: ReadOptions, limits: Limits, may_be_empty: bool = False, keeps_long_rows: bool = False
+        self, options: ReadOptions, limits: Limits, may_be_empty: bool = False, keeps_every_row: bool = False
     ) -> Table:
         """Read the table, once. Letting go of the source then frees a file's bytes.
 
-        With `bad_rows=skip`, over-long rows are left out, unless the caller keeps them to answer for each.
+        Totals, blank rows and with `bad_rows=skip` over-long ones are left out, unless the caller answers for each row.
         """
         if self._read is None:
             raise InvalidInput("missing_table", f"There is no table. {self._how_to_give}")
-        raw = self._read(options, limits)
+        raw = self._read(EveryRowOptions.of(options) if keeps_every_row else options, limits)
         self._read = None
         check_options_apply(raw, options)
-        if not keeps_long_rows:
+        if not keeps_every_row:
             drop_long_rows(raw)
         if not raw.rows and not may_be_empty:
             hint = raw.file.sheet_hint if raw.file else ""
-            raise InvalidInput("empty_table", f"The table has no rows. Send at least one.{hint}")
+            place = (
+                f" under its header, which is line {raw.file.header_row}" if raw.file and raw.file.header_row else ""
+            )
+            raise InvalidInput("empty_table", f"The table has no rows{place}. Send at least one.{hint}")
         return Table(raw, options)

@@ -172,10 +172,9 @@ def test_first_data_row_overrides(api):
 
 
 @pytest.mark.parametrize(
-    "rows, warns",
-    [("1,1\n,\n4,2\n", True), ("1,1\n\n4,2", True), ("1,1\n4,2\n,,,\n", True), ("1,1\r\n4,2\r\n\r\n\r\n", False)],
+    "rows, warns", [("1,1\n\n4,2", True), ("1,1\r\r\n4,2\r\r\n", True), ("1,1\r\n4,2\r\n\r\n\r\n", False)]
 )
-def test_a_blank_row_is_pointed_out_when_predicting(api, rows, warns):
+def test_an_empty_line_among_several_columns_is_no_row(api, rows, warns):
     reply = api.ask(api.fit("x,z,y\n1,1,a\n4,2,b\n", target="y"), "predict", "x,z\n" + rows)
     assert reply["predictions"] == ["a", "b"] and (("blank_rows", None) in warnings_of(reply)) == warns
 

@@ -15,6 +15,7 @@ from gainwood.table.layout.labels import drop_labels
 from gainwood.table.layout.margins import drop_closing_notes, drop_totals_row
 from gainwood.table.layout.names import name_columns
 from gainwood.table.layout.rows import Row
+from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileLayout, RawTable
 
 
@@ -34,10 +35,13 @@ class Grid:
 
 
 def build_table(
-    header: Header, grid: Grid, file: FileLayout, notices: Notices, cuts_long_rows: bool = False
+    header: Header, grid: Grid, file: FileLayout, notices: Notices, options: ReadOptions, is_last: bool = True
 ) -> RawTable:
-    """Name the grid's columns. Leave out what isn't data: empty unnamed columns, blank rows, labels, notes, totals."""
-    long_lines = grid.long_lines | _overflowing(header, grid, cuts_long_rows)
+    """Name the grid's columns. Leave out what isn't data: empty unnamed columns, blank rows, labels, notes, totals.
+
+    Notes close only the last piece of a file.
+    """
+    long_lines = grid.long_lines | _overflowing(header, grid, options.skips_bad_rows)
     named = zip(header.names, grid.columns, strict=False)
     kept = [position for position, (name, cells) in enumerate(named) if name or _filled(cells).any()]
     # The columns go by their positions at first, since the labels under the header may be needed to name them.
@@ -52,9 +56,27 @@ def build_table(
         given = None if header.labels is None else [row.only(kept) for row in header.labels]
         labels = drop_labels(raw, [header.names[position] for position in kept], given)
     raw.columns = dict(zip(name_columns(header, kept, labels, raw), raw.columns.values(), strict=True))
-    drop_closing_notes(raw)
-    drop_totals_row(raw, may_be_first=header.labels is None)
+    raw.labels = [label.cells for label in labels]
+    if labels:
+        raw.blank_lines = [line for line in raw.blank_lines if line > labels[-1].line]
+    if is_last:
+        drop_closing_notes(raw)
+    if not options.keeps_every_row:
+        drop_totals_row(raw, may_be_first=header.labels is None)
     return raw
+
+
+def restore_blank_rows(raw: RawTable, lines: Sequence[int]) -> None:
+    """Put a row of missing cells back on each of these blank lines."""
+    if not lines or raw.lines is None:
+        return
+    every_line = np.concatenate([raw.lines, lines])
+    order = np.argsort(every_line)
+    places = pa.array(order, mask=order >= raw.rows)
+    raw.columns = {name: cells.take(places) for name, cells in raw.columns.items()}
+    raw.lines = every_line[order]
+    raw.rows = len(order)
+    raw.blank_lines = sorted(set(raw.blank_lines).difference(lines))
 
 
 def overflow_error(width: int, row: int, line: int, cells: int) -> InvalidInput:

@@ -47,6 +47,7 @@ def find_header(head: list[Row], options: ReadOptions, notices: Notices) -> Head
     index = header_index(rows)
     _note_lines_above(rows, index, notices)
     below = [row for row in rows[index + 1 :] if row.cells != rows[index].cells]
+    _check_line_end(rows[index], Sample(below))
     _note_likeness_to_data(rows[index], Sample(below), notices)
     return _header_on_line(rows, rows[index].line)
 
@@ -89,6 +90,24 @@ def _note_lines_above(rows: list[Row], index: int, notices: Notices) -> None:
         skipped = f"{counted(index, 'line')} above it, from {quote(rows[0].opening)}, {verb} skipped"
         message = f"The header is on line {rows[index].line}; {skipped}. If that is wrong, set header_row."
         notices.add("lines_above_header", message)
+
+
+def _check_line_end(header: Row, data: Sample) -> None:
+    """Refuse a header that runs on into the first row. Where its last name ends, only the file's owner can tell.
+
+    town,size,rentOslo,18,900    twice as wide as the rows, and its second half is like them
+    Bergen,20,950
+    """
+    width = max((len(row.cells) for row in data.rows), default=0)
+    if width < 2 or len(header.cells) not in (2 * width - 1, 2 * width):
+        return
+    second_half = Row(header.line, header.last_line, ["", *header.cells[1 - width :]])
+    if data.fitting(second_half) and not data.clashing(second_half):
+        cause = (
+            f"The header on line {header.line} seems to run on into the first row, at {quote(header.cells[width - 1])}"
+        )
+        remedy = f"Put a line end after its last name. If all its cells are names, set header_row to {header.line}."
+        raise InvalidInput("invalid_header", f"{cause}. {remedy}")
 
 
 def _note_likeness_to_data(header: Row, data: Sample, notices: Notices) -> None:

@@ -46,6 +46,8 @@ def drop_closing_notes(raw: RawTable) -> None:
     first = text_row(raw, start)
     notes = f"{counted(raw.rows - start, 'row')} of notes, from line {first.line} ({quote(first.opening)})"
     raw.notices.add("closing_notes", f"Left out {notes}. If they are data, remove that line.")
+    end_of_data = text_row(raw, start - 1).line
+    raw.blank_lines = [line for line in raw.blank_lines if line < end_of_data]
     raw.keep_rows(np.arange(raw.rows) < start)
 
 

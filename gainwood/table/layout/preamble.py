@@ -130,7 +130,8 @@ def _preamble_evidence(above: list[Row], header: Row, data: Sample) -> int:
     1  There is one row, and it has a figure or the header has one cell. Any other single row gives 0.
     1  The rows are not a header with data: one after the first lacks a figure where the table has them. Otherwise 0.
     """
-    if all(row.is_comment or _is_narrower(row, header) or _is_prose_above(row, header) for row in above):
+    as_wide = [row for row in above if not row.is_comment and not _is_narrower(row, header)]
+    if not as_wide or _are_prose_above(as_wide, header, _is_set_apart(header, above[-1])):
         return 2
     if all(row.is_note or _is_narrower(row, header) for row in above):
         return min(len(above), 2)  # a single one could be a header such as `Name:,Age:`
@@ -149,16 +150,26 @@ def _is_narrower(row: Row, header: Row) -> bool:
     return len(row.filled) + has_unnamed_index < len(header.filled)
 
 
-def _is_prose_above(row: Row, header: Row) -> bool:
-    """Whether `row` is sentences, and `header` is names.
+def _are_prose_above(rows: list[Row], header: Row, is_set_apart: bool) -> bool:
+    """Whether the `rows` are sentences, or phrases over a blank line, and `header` is names.
 
     A survey's header may be sentences too. But those ask something, or stand over labels that are partly blank.
     """
-    texts = list(row.values.values())
-    has_sentences = sum(map(_is_phrase, texts)) >= len(texts) / 2 and any(_FULL_STOP.search(text) for text in texts)
-    asks = any("?" in text or "？" in text for text in texts)
-    has_names = len(header.filled) == header.span and not any(map(_is_phrase, header.values.values()))
-    return has_sentences and not asks and has_names
+    by_row = [[text for at, text in row.values.items() if at not in row.figures] for row in rows]
+    texts = [text for row in by_row for text in row]
+    names = list(header.values.values())
+    if _has_sentence(names) or 2 * sum(map(_is_phrase, names)) > len(names):
+        return False
+    names_every_column = len(set(header.filled) | {0}) == header.span
+    if not names_every_column or any(text.endswith(("?", "？")) for text in texts):
+        return False
+    if is_set_apart:
+        return all(any(map(_is_phrase, row)) for row in by_row)
+    return _has_sentence(texts) and all(row and 2 * sum(map(_is_phrase, row)) >= len(row) for row in by_row)
+
+
+def _has_sentence(texts: list[str]) -> bool:
+    return any(_is_phrase(text) and _FULL_STOP.search(text) for text in texts)
 
 
 def _is_phrase(text: str) -> bool:

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 from gainwood.errors import InvalidInput, counted
 from gainwood.limits import Limits
 from gainwood.notices import Notices
-from gainwood.table.layout.grid import Grid, build_table, overflow_error
+from gainwood.table.layout.grid import Grid, build_table, overflow_error, restore_blank_rows
 from gainwood.table.layout.header import Header, find_header, head_length
 from gainwood.table.layout.rows import Row
 from gainwood.table.options import ReadOptions
@@ -38,7 +38,9 @@ def read_delimited(content: bytes, options: ReadOptions, limits: Limits) -> RawT
     return read_start(as_utf8(content, options.encoding) if options.encoding else content, options, limits)[0]
 
 
-def read_start(content: bytes, options: ReadOptions, limits: Limits) -> tuple[RawTable, "Continuation"]:
+def read_start(
+    content: bytes, options: ReadOptions, limits: Limits, is_last: bool = True
+) -> tuple[RawTable, "Continuation"]:
     """`read_delimited` for whole lines of UTF-8, with what is needed to read on, should the file have more."""
     content = content.removeprefix(codecs.BOM_UTF8)
     head = _head_lines(content, head_length(options), limits)
@@ -57,8 +59,8 @@ def read_start(content: bytes, options: ReadOptions, limits: Limits) -> tuple[Ra
         notices.add("space_separated", message)
     width = next((len(row.cells) for row in rows if row.line > header.last_line and row.filled), 0)
     file = FileLayout("csv", options.encoding or "utf-8", separator, header.line)
-    reader = Continuation(header, file, width, options.skips_bad_rows)
-    return reader.read(content, header.last_line, notices, limits)
+    reader = Continuation(header, file, width, options)
+    return reader.read(content, header.last_line, notices, limits, is_last)
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,10 @@ class Continuation:
     header: Header
     file: FileLayout
     width: int  # of the first row of data
-    cuts_long_rows: bool
+    options: ReadOptions
 
     def read(
-        self, content: bytes, lines_above: int, notices: Notices, limits: Limits
+        self, content: bytes, lines_above: int, notices: Notices, limits: Limits, is_last: bool
     ) -> tuple[RawTable, "Continuation"]:
         """The rows in `content`, less the first `lines_above` of it, and the reader of whatever follows."""
         header = self.header
@@ -84,22 +86,43 @@ class Continuation:
         if grid is None:
             first_line = header.last_line - lines_above + 1
             rows = checked_rows(decode(content, first_line=first_line), separator, notices, first_line)
-            grid, short_lines = _read_irregular(rows, header, notices, self.cuts_long_rows)
-        raw = build_table(header, grid, self.file, notices, self.cuts_long_rows)
+            grid, short_lines = _read_irregular(rows, header, notices, self.options.skips_bad_rows)
+        raw = build_table(header, grid, self.file, notices, self.options, is_last)
         _note_short_rows(raw, short_lines)
         if raw.blank_lines:
-            last_line = header.last_line + line_count - _empty_lines_at_end(content)
+            last_line = header.last_line + line_count - (_empty_lines_at_end(content) if is_last else 0)
+            last_line = int(grid.lines.max(initial=last_line))  # further, if some lines end in a lone CR
             raw.blank_lines = [line for line in raw.blank_lines if line <= last_line]
+        if raw.blank_lines and self.options.keeps_every_row:
+            restore_blank_rows(raw, self._blank_rows(raw, content[start:]))
         if header.rows_above:
             raw.sent_rows = header.rows_above + np.arange(raw.rows)
-        # Labels may have changed the names, and come no more.
-        new_names = iter(raw.columns)
-        is_kept = (name or f"column_{at + 1}" in raw.columns for at, name in enumerate(header.names))
-        names = [next(new_names) if kept else "" for kept in is_kept]
-        following = Header(
-            names, header.line, header.last_line + line_count, (), rows_above=header.rows_above + raw.rows
-        )
-        return raw, replace(self, header=following)
+        return raw, replace(self, header=_header_after(raw, header, line_count))
+
+    def _blank_rows(self, raw: RawTable, body: bytes) -> list[int]:
+        """The blank lines that are rows of missing cells: those with a separator, or in a table of one column, all.
+
+        A file whose lines end in CR CR LF, as Python's csv module may write them on Windows, only seems to have any.
+        """
+        if len(self.header.names) == 1 and b"\r\r\n" not in body:
+            return raw.blank_lines
+        separator = (self.file.separator or _NO_SEPARATOR).encode()
+        blank_lines = set(raw.blank_lines)
+        numbered = enumerate(_LINE.finditer(body), self.header.last_line + 1)
+        return [line for line, text in numbered if line in blank_lines and separator in text[0]]
+
+
+def _header_after(raw: RawTable, header: Header, line_count: int) -> Header:
+    """The header for the piece after `raw`. It has the names that labels gave, and the labels, which may recur."""
+    is_kept = [bool(name) or f"column_{at + 1}" in raw.columns for at, name in enumerate(header.names)]
+
+    def spread(texts: Iterable[str]) -> list[str]:
+        remaining = iter(texts)
+        return [next(remaining) if kept else "" for kept in is_kept]
+
+    labels = [Row(0, 0, spread(cells)) for cells in raw.labels]
+    last_line = header.last_line + line_count
+    return Header(spread(raw.columns), header.line, last_line, labels, rows_above=header.rows_above + raw.rows)
 
 
 def _note_short_rows(raw: RawTable, short_lines: list[int]) -> None:

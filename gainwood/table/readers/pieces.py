@@ -8,14 +8,15 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, BinaryIO
 
 from gainwood.errors import InvalidInput, quote_some
 from gainwood.limits import MIB, Limits
 from gainwood.notices import Notices
-from gainwood.table.options import ReadOptions
-from gainwood.table.raw import RawTable
+from gainwood.table.options import EveryRowOptions, ReadOptions
+from gainwood.table.raw import RawTable, WholeFile
 from gainwood.table.readers import PARQUET_SIGNATURE, is_delimited, read_file
 from gainwood.table.readers.decoding import SET_ENCODING
 from gainwood.table.readers.delimited import Continuation, read_start
@@ -29,51 +30,78 @@ _MOST_PIECES_IN_A_ROW = 8  # that one row may run across, before its quote is ta
 def read_in_pieces(
     file: io.BufferedReader, filename: str, options: ReadOptions, limits: Limits
 ) -> Iterator[tuple[RawTable, float]]:
-    """Each piece, with the share of the file that has then been read, or 0 for a pipe.
+    """Each piece, with the share of the file that has then been read. Every row is kept, to be answered.
 
     CSV and Parquet come in pieces. Other formats, and any small file, come whole.
     """
-    size = os.fstat(file.fileno()).st_size if file.seekable() else 0
+    options = EveryRowOptions.of(options)
     stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_SIGNATURE) else file
     try:
         start = stream.read(PIECE_BYTES)
         if len(start) == PIECE_BYTES and is_delimited(start, filename):
-            for raw in _delimited(start, partial(stream.read, PIECE_BYTES), options, limits):
-                yield raw, file.tell() / size if size else 0.0
+            with _rewound(start, stream, stream is file and file.seekable()) as text:
+                yield from _text_file(text, options, limits)
         elif len(start) == PIECE_BYTES and start.startswith(PARQUET_SIGNATURE):
-            yield from _parquet(start, stream, stream is file and file.seekable(), limits)
+            with _rewound(start, stream, stream is file and file.seekable()) as parquet:
+                yield from read_parquet_in_pieces(parquet, limits)
         else:
             yield read_file(start + stream.read(), filename.removesuffix(".gz"), options, limits), 1.0
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InvalidInput("unreadable_file", "The file is not valid gzip, or is cut short. Pack it again.") from error
 
 
-def _parquet(start: bytes, stream: BinaryIO, can_seek: bool, limits: Limits) -> Iterator[tuple[RawTable, float]]:
-    """Its index is at its end, so what can't seek is first copied to a file."""
+@contextmanager
+def _rewound(start: bytes, stream: BinaryIO, can_seek: bool) -> Iterator[BinaryIO]:
+    """The stream from its `start`, as a file that can seek. What can't is copied to one.
+
+    Parquet's index is at its end, and a text file may have to be read twice.
+    """
     if can_seek:
-        yield from read_parquet_in_pieces(stream, limits)
+        stream.seek(-len(start), os.SEEK_CUR)
+        yield stream
         return
     with tempfile.TemporaryFile(prefix="gainwood-") as copy:
         copy.write(start)
         shutil.copyfileobj(stream, copy)
-        yield from read_parquet_in_pieces(copy, limits)
+        copy.seek(0)
+        yield copy
 
 
-def _delimited(
-    start: bytes, read_more: Callable[[], bytes], options: ReadOptions, limits: Limits
-) -> Iterator[RawTable]:
+def _text_file(file: BinaryIO, options: ReadOptions, limits: Limits) -> Iterator[tuple[RawTable, float]]:
+    """The pieces of a text file, each of which knows the whole."""
+    origin = file.tell()
+    size = os.fstat(file.fileno()).st_size
+
+    def read_again() -> Iterator[RawTable]:
+        place = file.tell()
+        file.seek(origin)
+        try:
+            yield from _delimited(partial(file.read, PIECE_BYTES), options, limits)
+        finally:
+            file.seek(place)
+
+    whole = None
+    for raw in _delimited(partial(file.read, PIECE_BYTES), options, limits):
+        raw.whole_file = whole = whole or WholeFile(read_again, raw.decimal_marks)
+        yield raw, file.tell() / size
+
+
+def _delimited(read_more: Callable[[], bytes], options: ReadOptions, limits: Limits) -> Iterator[RawTable]:
     """The layout is found in the first piece. A piece that proves to end inside quotes is joined to the next."""
     reader: Continuation | None = None
     names: list[str] = []
     waiting = b""
-    for block, is_last in _as_utf8(start, read_more, options.encoding):
+    for block, is_last in _as_utf8(read_more, options.encoding):
         waiting += block
         end = len(waiting) if is_last else _end_of_rows(waiting)
         if not end:
             continue
         try:
             piece = waiting[:end]
-            raw, reader = reader.read(piece, 0, Notices(), limits) if reader else read_start(piece, options, limits)
+            if reader:
+                raw, reader = reader.read(piece, 0, Notices(), limits, is_last)
+            else:
+                raw, reader = read_start(piece, options, limits, is_last)
         except InvalidInput as error:
             if error.code != "unclosed_quote" or is_last or len(waiting) > _MOST_PIECES_IN_A_ROW * PIECE_BYTES:
                 raise
@@ -85,13 +113,15 @@ def _delimited(
         yield raw
 
 
-def _as_utf8(start: bytes, read_more: Callable[[], bytes], encoding: str | None) -> Iterator[tuple[bytes, bool]]:
-    """Each block, and whether it is the last."""
+def _as_utf8(read_more: Callable[[], bytes], encoding: str | None) -> Iterator[tuple[bytes, bool]]:
+    """Each block, and whether it is the last. That one is never short, so that closing notes have rows above them."""
     try:
         decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
-        block = start
+        block = read_more()
         while block:
             following = read_more()
+            if len(following) < PIECE_BYTES // 4:
+                block, following = block + following, b""
             yield decoder.decode(block, not following).encode(errors="replace") if decoder else block, not following
             block = following
     except (LookupError, UnicodeError) as error:

@@ -12,7 +12,7 @@ from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.cells.text import fold_name, label_text
 from gainwood.table.cells.values import to_arrow
-from gainwood.table.layout.grid import Grid, build_table
+from gainwood.table.layout.grid import Grid, build_table, restore_blank_rows
 from gainwood.table.layout.header import Header, find_header, head_length
 from gainwood.table.layout.rows import Row
 from gainwood.table.options import ReadOptions
@@ -123,7 +123,10 @@ def _read_sheet(book: Workbook, name: str, sheet: Sheet, options: ReadOptions, l
     _fill_merges(rows, merges, header)
     columns = [to_arrow([_cell(row[position]) for row in body], options.decimal) for position in range(len(rows[0]))]
     file = FileLayout(book.format, header_row=header.line, sheet=name, sheets=tuple(book.names))
-    return build_table(header, Grid.under(header, columns, len(body)), file, notices)
+    raw = build_table(header, Grid.under(header, columns, len(body)), file, notices, options)
+    if options.keeps_every_row and raw.rows and raw.lines is not None:
+        restore_blank_rows(raw, [line for line in raw.blank_lines if line < raw.lines[-1]])
+    return raw
 
 
 def _merges_with_values(sheet: Sheet) -> Iterator[Merge]:

@@ -1,6 +1,6 @@
 """Read a table by a stored tree's schema, and find each row's answer."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -12,12 +12,14 @@ from gainwood.limits import Limits
 from gainwood.model.answers import Answers
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
+from gainwood.table.cells.numbers import DecimalMark
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.source import Source
 from gainwood.table.table import Table
 from gainwood.threads import parallel_map
+from gainwood.usecases.preparing.marks import marks_shown, may_be_ambiguous, read_with_marks
 
 Answer = TypeVar("Answer")
 
@@ -58,14 +60,14 @@ class Routed:
 
     @classmethod
     def row_by_row(cls, tree: Tree, source: Source, options: ReadOptions, limits: Limits) -> "Routed":
-        """`of`, for a caller that answers for each row, and so can say of some that they couldn't be read.
+        """`of`, for a caller that answers for each row in its place, and can say of some that they couldn't be read.
 
         With `bad_rows=skip`, the rows that an error is about are set aside, and the rest are read again.
         """
-        if not options.skips_bad_rows:
-            return cls.of(tree, source, options, limits)
-        whole = source.read(_with_missing_values(options, tree), limits, may_be_empty=True, keeps_long_rows=True)
+        whole = source.read(_with_missing_values(options, tree), limits, may_be_empty=True, keeps_every_row=True)
         _note_blank_rows(whole)
+        if not options.skips_bad_rows:
+            return cls._of_table(tree, whole)
         sent = whole.sent
         errors = _long_rows(sent)
         while True:
@@ -155,12 +157,15 @@ def _read_features(table: Table, tree: Tree) -> dict[int, Column]:
         if (name := _find(table, feature.schema, all_names, index in used)) is not None
     }
 
+    marks = _marks_in_whole_file(table, tree, {name: tree.features[index].schema for index, name in names.items()})
+
     def read(index: int) -> Column | InvalidInput:
+        name, schema = names[index], tree.features[index].schema
         try:
-            column = table.read_as(names[index], tree.features[index].schema)
+            column = read_with_marks(table, name, schema, marks[name]) if name in marks else table.read_as(name, schema)
         except InvalidInput as error:
             return error
-        return table.fault_of(names[index], column) or column
+        return table.fault_of(name, column) or column
 
     columns = {}
     for index, column in zip(names, parallel_map(read, names, table.rows * len(names)), strict=True):
@@ -172,6 +177,24 @@ def _read_features(table: Table, tree: Tree) -> dict[int, Column]:
             message = f"{column.detail} This tree doesn't test that column, so it was passed over."
             table.notices.add("unreadable_feature", message, tree.features[index].name)
     return columns
+
+
+def _marks_in_whole_file(table: Table, tree: Tree, schemas: Mapping[str, ColumnSchema]) -> dict[str, set[DecimalMark]]:
+    """If the table is a piece of a file: the decimal marks in all of each column that has a number such as 1.250."""
+    if (whole := table.raw.whole_file) is None:
+        return {}
+    numeric = {name: schema for name, schema in schemas.items() if schema.type == "numeric"}
+    if not (doubtful := [name for name in numeric if may_be_ambiguous(table, name)]):
+        return {}
+
+    def with_parts(raw: RawTable) -> Table:
+        piece = Table(raw, table.options)
+        _add_parts(piece, tree)
+        return piece
+
+    if whole.column_marks is None:
+        whole.column_marks = marks_shown(map(with_parts, whole.read_again()), numeric)
+    return {name: whole.column_marks[name] for name in doubtful}
 
 
 def _find(table: Table, schema: ColumnSchema, features: Container[str], is_used: bool) -> str | None:
