@@ -12,7 +12,15 @@ from app.handlers.predictions import predictions_as_json
 from app.handlers.submission import Model, options_from_fields
 from app.shell.parser import given_options
 from app.shell.printing import as_text
-from app.shell.streams import for_terminal, open_input, open_output, progress_bar, tell
+from app.shell.streams import (
+    check_inputs_are_kept,
+    for_terminal,
+    is_standard_output,
+    open_input,
+    open_output,
+    progress_bar,
+    tell,
+)
 from gainwood.errors import InvalidInput
 from gainwood.exports.dot import Framing
 from gainwood.exports.scored_csv import to_csv
@@ -84,6 +92,8 @@ class _Run:
 
 def run(arguments: argparse.Namespace) -> None:
     """The output is opened first, so that a wrong path is known before the work is done."""
+    inputs = [name for role in ("model", "table") if (name := vars(arguments).get(role))]
+    check_inputs_are_kept(inputs, arguments.output)
     with open_output(arguments.output) as output, progress_bar() as progress:
         command = _Run(arguments, Context(LIBRARY_LIMITS, progress))
         if arguments.command == "fit":
@@ -95,7 +105,7 @@ def run(arguments: argparse.Namespace) -> None:
             if output.isatty():
                 tell("", end="")
             output.write(piece)
-    if printed and arguments.output != "-":
+    if printed and not (arguments.output and is_standard_output(arguments.output)):
         with open_output(None) as screen:
             screen.write(printed)
 
@@ -148,7 +158,7 @@ def _scored(command: _Run, score: Callable[..., Scoring], options: ReadOptions) 
         for count, (raw, done) in enumerate(read_in_pieces(file, Path(name).name, options, LIBRARY_LIMITS)):
             scoring = score(record, Source.of_piece(raw), options, Context(LIBRARY_LIMITS))
             for piece in to_csv(scoring.rows, LIBRARY_LIMITS, has_header=count == 0):
-                if piece != codecs.BOM_UTF8 or command.arguments.output not in (None, "-"):
+                if piece != codecs.BOM_UTF8 or not is_standard_output(command.arguments.output):
                     yield piece
             where = "" if count == 0 and done == 1 else f"In rows {rows + 1:,} to {rows + raw.rows:,}: "
             notices.extend(Notice(each.code, where + each.message, each.column) for each in scoring.warnings)

@@ -188,3 +188,76 @@ def test_a_terminal_gets_a_progress_bar(model, tmp_path):
     assert b"scoring" in os.read(ours, 10_000)
     os.close(ours)
     os.close(theirs)
+
+
+@pytest.mark.parametrize("output", ["flats.csv", "./link.csv", "model.json"])
+def test_an_output_never_replaces_an_input(run, model, tmp_path, output):
+    inputs = {tmp_path / "flats.csv": FLATS.read_bytes(), tmp_path / "model.json": model.read_bytes()}
+    for path, content in inputs.items():
+        path.write_bytes(content)
+    (tmp_path / "link.csv").symlink_to("flats.csv")
+    status, _, message = run("predict", "model.json", "flats.csv", "-o", output)
+    assert status == 2 and "same file" in message
+    assert {path: path.read_bytes() for path in inputs} == inputs
+
+
+def test_a_file_that_the_shell_opened_is_added_to(run, model, tmp_path):
+    (log := tmp_path / "log").write_text("old\n")
+    with log.open("a") as opened:
+        (tmp_path / "stream").symlink_to(f"/dev/fd/{opened.fileno()}")  # as /dev/stdout is
+        assert run("show", model, "-o", "stream")[0] == 0
+    assert log.read_text() == "old\n" + run("show", model, "-o", "/dev/stdout")[1] == f"old\n{gainwood.load(model)}\n"
+
+
+def test_a_write_that_falls_short_is_an_error(model, tmp_path):
+    script = 'ulimit -f 8; PYTHONUNBUFFERED=1 PYTHONDONTWRITEBYTECODE=1 "$@" > scored.csv'  # bytecode would be cut too
+    words = [
+        "sh",
+        "-c",
+        script,
+        "sh",
+        sys.executable,
+        "-c",
+        "from app.cli import main; main()",
+        "predict",
+        model,
+        FLATS,
+    ]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 2 and b"too large" in done.stderr
+
+
+def test_a_warning_is_one_line(run, tmp_path):
+    gainwood.fit({"kind": list("abab"), "y": list("pqpq")}, "y").save(tmp_path / "m.json")
+    (tmp_path / "t.csv").write_text('kind\n"two\nlines"\n')
+    warnings = run("predict", "m.json", "t.csv")[2].splitlines()
+    assert all(line.startswith("warning: ") for line in warnings) and r"two\nlines" in "".join(warnings)
+
+
+ROWS = "a\t30\n" * 300
+LONG_FILES = {
+    "comma late": (f"k\tx\na\t1.250\n{ROWS}a\t45,5\n", 2),
+    "comma early": (f"k\tx\n{ROWS}a\t45,5\n{ROWS}a\t1.250\n", 2),
+    "comma in another column": (f"k\tx\n4,5\t1\n{ROWS}a\t1.250\n", 2),
+    "point late": (f"k\tx\na\t1.250\n{ROWS}a\t45.5\n".replace("\t", ";"), 0),
+    "total": (f"k\tx\n{ROWS}Total\t9000\n", 0),
+    "notes": (f"k\tx\n{ROWS}\nSource: a survey\n", 0),
+    "rows like notes": ("k\tx\n" + ("a\t30\n" * 3 + "\nNote: none\n") * 90 + ROWS, 0),
+    "pasted with units": (f"k\tx\n\tm2\n{ROWS}" * 2, 0),
+    "blank cells": ("x\n" + "30\n\n\n" * 400, 0),
+}
+
+
+@pytest.mark.parametrize("bad_rows", ["refuse", "skip"])
+@pytest.mark.parametrize("name", LONG_FILES)
+def test_pieces_are_answered_or_refused_as_the_whole_is(run, tmp_path, monkeypatch, name, bad_rows):
+    text, status = LONG_FILES[name]
+    gainwood.fit({"x": [1, 30, 45, 1250], "y": list("abcd")}, "y").save(tmp_path / "m.json")
+    (tmp_path / "t.gz").write_bytes(gzip.compress(text.encode()))
+    words = ["predict", "m.json", "t.gz", "--bad-rows", bad_rows]
+    whole = run(*words)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 500)
+    in_pieces = run(*words)
+    assert in_pieces[0] == whole[0] == (status if bad_rows == "refuse" else 0)
+    compared = 2 if whole[0] else 1  # the message, or else the rows
+    assert in_pieces[compared] == whole[compared]
