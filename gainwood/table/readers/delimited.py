@@ -89,9 +89,9 @@ class Continuation:
             grid, short_lines = _read_irregular(rows, header, notices, self.options.skips_bad_rows)
         raw = build_table(header, grid, self.file, notices, self.options, is_last)
         _note_short_rows(raw, short_lines)
-        if raw.blank_lines:
+        if raw.blank_lines and raw.lines is not None:
             last_line = header.last_line + line_count - (_empty_lines_at_end(content) if is_last else 0)
-            last_line = int(grid.lines.max(initial=last_line))  # further, if some lines end in a lone CR
+            last_line = int(raw.lines.max(initial=last_line))  # further, if some lines end in a lone CR
             raw.blank_lines = [line for line in raw.blank_lines if line <= last_line]
         if raw.blank_lines and self.options.keeps_every_row:
             restore_blank_rows(raw, self._blank_rows(raw, content[start:]))
