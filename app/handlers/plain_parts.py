@@ -37,7 +37,7 @@ class PartReader:
         for column, parts in self._by_column.items():
             text = self._searchable(row[column])
             for part in parts:
-                cells[part.schema.name] = part.cell_in(text) if text else None
+                cells[part.schema.name] = part.cell_in(text)
         if not cells.keys().isdisjoint(row):
             raise ValueError("a part was sent beside its column")
         return row | cells
@@ -55,8 +55,10 @@ class _Part(NamedTuple):
     search: Callable[[bytes], Any]
     interpreted: set[str]  # the texts that stand for something else
 
-    def cell_in(self, searchable: bytes) -> Label | None:
-        found = self.search(searchable)
+    def cell_in(self, searchable: bytes | None) -> Label | None:
+        found = self.search(searchable) if searchable else None
+        if self.schema.is_flag:
+            return found is not None
         text = (found.group(1) or b"").decode().strip(" ") if found else ""
         if not text:
             return None

@@ -92,6 +92,8 @@ class _RowReader:
             (schema.name, (float, int) if _takes_any_number(schema, tree) else (), _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)
         ]
+        self._free_texts = {feature.name for feature in tree.features if feature.schema.has_no_categories}
+        self._percentages = [feature.schema for feature in tree.features if feature.schema.largest_percent]
         self.parts = PartReader(tree) if any(feature.schema.part for feature in tree.features) else None
 
     def absent(self, row: JsonObject) -> list[str]:
@@ -111,8 +113,13 @@ class _RowReader:
             cell: Any = row.get(name)
             if type(cell) in number_types and abs(cell) <= _LARGEST:
                 values.append(cell)
+            elif name in self._free_texts and type(cell) in (str, int):
+                values.append(0.0)
             else:
                 values.append(known[type(cell), cell])
+        for schema in self._percentages:
+            if schema.may_be_fraction(abs(row.get(schema.name) or 0)):
+                raise ValueError("a percentage may be a fraction")
         return [values[index] for index in self._used]
 
     def is_ordinary(self, rows: list[list[float]]) -> bool:

@@ -11,8 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gainwood.model.leaves import ScorecardLeaves
-from gainwood.model.phrases import region_text
-from gainwood.model.regions import step_into
 from gainwood.model.scorecard import LOG_ODDS_PER_POINT, CardException, Factor
 from gainwood.model.words import on_one_line, percent
 
@@ -96,12 +94,11 @@ def branches(leaves: ScorecardLeaves, also: Collection[int] = ()) -> list[Branch
 
 def _branch(leaves: ScorecardLeaves, node: int) -> Branch:
     nodes = leaves.nodes
-    feature, region = step_into(nodes, node)
     return Branch(
         node=node,
         parent=int(nodes.parent[node]),
         depth=int(nodes.depth[node]),
-        condition=region_text(leaves.features[feature], region),
+        condition=leaves.words.condition(node, since=int(nodes.parent[node])),
         spans=[_span(leaves, each) for each in leaves.card.exceptions if each.node == node],
     )
 

@@ -280,7 +280,7 @@ class _Page:
             cutoff = leaves.words.units.total_text(family.cutoff)
             self.paragraph(f"Above {cutoff}, the prediction is that {outcome}.", _BODY)
         if limits := leaves.limits(0):
-            low, high = map(leaves.words.units.amount_text, limits)
+            low, high = map(leaves.words.units.limit_text, limits)
             self.paragraph(f"The answer is held within {low} and {high}.", _BODY)
         card = leaves.card
         notes = ["All charts and bars are on one scale."] if card.factors or card.exceptions else []

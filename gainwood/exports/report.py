@@ -14,6 +14,7 @@ from gainwood.exports.rules import sentences
 from gainwood.exports.summary import FeatureSummary, TreeSummary, summarise
 from gainwood.exports.verdict import KINDS, score_sentences, size_text
 from gainwood.limits import LIBRARY_LIMITS
+from gainwood.model.words import readable, rounded
 from gainwood.storage.record import TreeRecord
 from gainwood.table.cells.text import label_text
 
@@ -87,7 +88,10 @@ def _data(summary: TreeSummary) -> Iterator[str]:
 
 def _span(feature: FeatureSummary) -> str:
     if feature.categories is None:
-        return "empty" if feature.min is None else f"{feature.min} to {feature.max} {feature.unit or ''}".strip()
+        low, high = (readable(end) if isinstance(end, float) else end for end in (feature.min, feature.max))
+        return "empty" if low is None else f"{low} to {high} {feature.unit or ''}".strip()
+    if not feature.categories:
+        return "categories, which the model doesn't keep"
     more = len(feature.categories) - _MOST_CATEGORIES_NAMED
     named = ", ".join(map(label_text, feature.categories[:_MOST_CATEGORIES_NAMED]))
     return f"{named} and {more:,} more" if more > 0 else named
@@ -100,7 +104,7 @@ def _method(summary: TreeSummary) -> Iterator[str]:
         yield _element("p", f"{tested} Where those also chose its size, its scores are slightly hopeful.")
     if summary.alternatives:
         measure = "Brier score" if summary.classes else "Mean absolute error"
-        tried = ([KINDS[each.leaf_model], f"{each.error:,.4g}"] for each in summary.alternatives)
+        tried = ([KINDS[each.leaf_model], rounded(each.error)] for each in summary.alternatives)
         yield _table(["Tried on the same folds", measure], tried)
     yield "<p>With these options, the same table gives the same model:</p>"
     options = ([name, json.dumps(value, ensure_ascii=False)] for name, value in summary.options.items())

@@ -28,7 +28,7 @@ class FeatureSummary(BaseModel):
     type: ColumnType
     importance: float
     tested: bool
-    categories: list[Label] | None
+    categories: list[Label] | None = Field(description="Empty for an unused column that had over 50.")
     min: int | float | str | None
     max: int | float | str | None
     levels: list[Label] | None = Field(None, description="The categories, lowest first, if they have an order.")

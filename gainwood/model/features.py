@@ -1,20 +1,22 @@
 """What a tree remembers of each column that it learned from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gainwood.arrays import Bools, Floats
-from gainwood.model.histograms import Histogram
+from gainwood.model.histograms import MISSING, Histogram
 from gainwood.model.nodes import require
+from gainwood.model.words import value_text
 from gainwood.table.cells.dates import EARLIEST, LATEST
-from gainwood.table.schema import ColumnSchema
+from gainwood.table.schema import FULL_READING, ColumnSchema
 
 _MOST_DECIMALS = 6
 FINEST_FLOAT_DECIMALS = 330
 _PROBE_ROWS = 100
+ORDINARY_RANGE = (1e-100, 1e100)  # past these, a slope or a sum of squares could overflow
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,16 @@ class Feature:
             require(all(EARLIEST <= (end or 0) <= LATEST + 1 for end in ends), "real dates")
         if self.histogram:
             self.histogram.check(self.schema)
+        object.__setattr__(self, "schema", self._schema_for_reading())
+
+    def _schema_for_reading(self) -> ColumnSchema:
+        """The schema, with what it needs to know of the training cells."""
+        if self.schema.unit == "%" and self.low is not None and self.high is not None:
+            return replace(self.schema, largest_percent=max(abs(self.low), abs(self.high)))
+        if self.histogram and self.histogram.codes and self.schema.is_one_word:
+            _, commonest = max(zip(self.histogram.counts, self.histogram.codes, strict=False))
+            return replace(self.schema, commonest_code=commonest)
+        return self.schema
 
     @classmethod
     def of(cls, schema: ColumnSchema, column: Floats) -> "Feature":
@@ -63,10 +75,19 @@ class Feature:
     def name(self) -> str:
         return self.schema.name
 
+    def without_categories(self) -> "Feature":
+        """The feature with no trace of its cells, but for how many were missing."""
+        schema = replace(self.schema, categories=(), is_ordered=False, band_starts=())
+        if all(not isinstance(label, str) or label.isdigit() for label in self.schema.categories):
+            schema = replace(schema, reading=FULL_READING)  # among codes, a marker such as NA stays missing
+        counts = self.histogram.counts if self.histogram else None
+        histogram = Histogram((sum(counts[:MISSING]), 0, counts[MISSING])) if counts else None
+        return replace(self, schema=schema, histogram=histogram)
+
     @cached_property
     def range_text(self) -> str:
         """The training range, as a person would write it."""
-        return " to ".join(self.schema.spell(end) for end in (self.low, self.high) if end is not None)
+        return " to ".join(value_text(self.schema, end) for end in (self.low, self.high) if end is not None)
 
     def is_out_of_range(self, values: Floats) -> Bools:
         """Which values lie beyond all that training had."""
@@ -76,7 +97,7 @@ class Feature:
 
     def is_unseen(self, values: Floats) -> Bools:
         """Which values are categories that the tree doesn't know."""
-        if self.schema.type != "categorical":
+        if not self.schema.categories:
             return np.zeros(len(values), dtype=bool)
         return values >= len(self.schema.categories)
 

@@ -43,15 +43,15 @@ def clauses_text(
 
 def adds_missing(feature: Feature, region: Region, cell: float | None = None) -> bool:
     """Whether a reader needs to be told that a region takes missing values as well as others."""
-    if _has_word(feature.schema, region) is not None:
+    if feature.schema.is_flag or _has_word(feature.schema, region) is not None:
         return False
     could_be_missing = feature.has_missing or (cell is not None and math.isnan(cell))
     return could_be_missing and region.admits_missing and not _is_only_missing(region)
 
 
 def _has_word(schema: ColumnSchema, region: Region) -> bool | None:
-    """For a word's flag: whether a region is just the cells with the word, or just those without. Else `None`."""
-    if not schema.is_word_flag:
+    """For a part of one word: whether a region is just the cells with the word, or just those without. Else `None`."""
+    if not schema.is_one_word:
         return None
     codes = frozenset(range(len(schema.categories)))
     admitted = (codes if region.among is None else region.among) - region.except_for if region.admits_present else ()

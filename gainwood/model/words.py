@@ -9,6 +9,8 @@ from gainwood.table.cells.text import Label, label_text, plain_number
 from gainwood.table.schema import ColumnSchema
 
 _SMALLEST_IN_FULL = 1e-9
+_LONGEST_TYPED = 10  # significant digits. A fraction with more was worked out, or held in 32 bits
+_DIGITS_TO_READ = 7
 
 
 def categories_text(schema: ColumnSchema, verb: str, codes: frozenset[int], most_listed: int | None = None) -> str:
@@ -16,7 +18,7 @@ def categories_text(schema: ColumnSchema, verb: str, codes: frozenset[int], most
     if schema.is_ordered and verb == "is" and is_run(codes):
         return run_text(schema, codes)
     name = on_one_line(schema.name)
-    listed = [category_text(schema.categories[code]) for code in sorted(codes)[:most_listed]]
+    listed = [code_text(schema, code) for code in sorted(codes)[:most_listed]]
     if len(codes) > len(listed):
         listed.append(f"… {len(codes) - len(listed):,} more")
     return f"{name} {verb} {listed[0]}" if len(codes) == 1 else f"{name} {verb} in {{{', '.join(listed)}}}"
@@ -51,7 +53,12 @@ def _level_text(level: Label) -> str:
 
 def spelled(schema: ColumnSchema, number: float, digits: str | None = None) -> str:
     """A number with its column's unit, or as a time."""
-    return on_one_line(schema.spell(number, digits or in_full(number)))
+    return on_one_line(schema.spell(number, digits or readable(number)))
+
+
+def value_text(schema: ColumnSchema, value: float) -> str:
+    """A number with its unit, or a date."""
+    return str(schema.show(value)) if schema.type == "date" else spelled(schema, value)
 
 
 def name_with_unit(schema: ColumnSchema) -> str:
@@ -82,6 +89,14 @@ def in_full(value: float) -> str:
     )
 
 
+def readable(value: float) -> str:
+    """A number in full, unless its decimals run on: 1.7999999523162842 is 1.8."""
+    if float(f"{value:.{_LONGEST_TYPED}g}") == value or (float(value).is_integer() and abs(value) < 1e16):
+        return in_full(value)
+    has_long_whole = 10 ** (_DIGITS_TO_READ - 2) <= abs(value) < 1e16
+    return in_full(round(value, 2) if has_long_whole else float(f"{value:.{_DIGITS_TO_READ}g}"))
+
+
 def with_commas(number: float) -> str:
     """A number that is already short, without float noise and with its thousands marked."""
     return in_full(float(f"{number:.12g}")) if abs(number) < 1 else f"{number:,.12g}"
@@ -90,6 +105,11 @@ def with_commas(number: float) -> str:
 def on_one_line(text: str) -> str:
     """A user's text, quoted and escaped if it holds a line break or another character that doesn't print."""
     return text if text.replace("\u3000", " ").isprintable() else json.dumps(text, ensure_ascii=False)
+
+
+def code_text(schema: ColumnSchema, code: int) -> str:
+    """A column's category, which for a flag is yes or no."""
+    return ("yes" if code else "no") if schema.is_flag else category_text(schema.categories[code])
 
 
 def category_text(label: Label) -> str:

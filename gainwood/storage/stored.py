@@ -41,7 +41,6 @@ class ColumnSchema(Section):
     missing_values: tuple[str, ...] = Field((), description="Texts that mean missing in this column only.")
     is_ordered: bool = Field(False, description="The categories are levels, lowest first.")
     band_starts: tuple[float, ...] = Field((), description="If the levels are bands of numbers, where each starts.")
-    ranks_new_bands: bool = Field(False, description="Any other band is read as the nearest of those.")
     recoding: tuple[tuple[str, _Label | None], ...] = Field(
         (), description="Format 3. Cell texts, each with its value."
     )

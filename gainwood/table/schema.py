@@ -6,7 +6,7 @@ from typing import Final, Literal, TypeAlias
 
 import numpy as np
 
-from gainwood.arrays import Floats, Ints
+from gainwood.arrays import Bools, Floats, Ints
 from gainwood.errors import InvalidInput
 from gainwood.notices import Notice
 from gainwood.table.cells.clocks import format_clock
@@ -46,12 +46,14 @@ class ColumnSchema:
     # If the levels are bands of numbers, where each starts, in their own unit. One with no lower end starts at 0, or
     # at one below its upper end if that isn't above 0.
     band_starts: tuple[float, ...] = ()
-    ranks_new_bands: bool = False  # a band that isn't among them is read as the nearest that is
     recoding: Recoding = ()
     part_of: str | None = None  # for a part, the column that it is taken from
     pattern: str | None = None  # and the pattern that finds it there
     is_flag: bool = False  # the part is true where the pattern matches, and false in every other row
     sent_name: str | None = None  # where the table's own spelling of the name differs, as by outer spaces
+    # What reading needs to know of the training cells. These aren't stored: a `Feature` fills them in.
+    largest_percent: float | None = field(default=None, compare=False)  # in size, for a column of percentages
+    commonest_code: int = field(default=0, compare=False)  # for a part whose categories are one word's spellings
 
     @property
     def part(self) -> Part | None:
@@ -59,9 +61,19 @@ class ColumnSchema:
         return None if self.part_of is None or self.pattern is None else Part(self.name, self.part_of, self.pattern)
 
     @property
-    def is_word_flag(self) -> bool:
-        """Whether this is a part that finds one word, in any case. All that it tells is whether a cell has that."""
+    def is_one_word(self) -> bool:
+        """Whether this is a part whose categories all spell one word. Any of them is a yes, and no match is a no."""
         return self.pattern is not None and len({label_text(label).casefold() for label in self.categories}) == 1
+
+    @property
+    def has_no_categories(self) -> bool:
+        """Whether this is a column of categories of which a tree kept none, and so knows only if a cell is filled."""
+        return self.type == "categorical" and not self.categories
+
+    def may_be_fraction(self, size: float | Floats) -> bool | Bools:
+        """Whether a bare number of this size could be a percentage as a sheet holds it, such as 0.12 for 12%."""
+        largest = self.largest_percent or 0.0
+        return (size > 0) & ((size <= largest / 100) | (size < min(largest / 10, 1)))
 
     @property
     def levels(self) -> list[Label] | None:
@@ -133,7 +145,7 @@ class Column:
     def of_rows(self, kept: Ints) -> "Column":
         """The column as if only these rows had been sent: an unordered category that only others hold is forgotten."""
         values = self.values[kept]
-        if self.schema.has_order:
+        if self.schema.has_order or self.schema.is_flag:
             return Column(self.schema, values)
         present = ~np.isnan(values)
         kept_codes, new_codes = np.unique(values[present].astype(int), return_inverse=True)

@@ -18,6 +18,7 @@ from gainwood.table.recoding import read_recoded
 from gainwood.table.schema import FULL_READING, Column, ColumnSchema, ColumnType, Recoding
 from gainwood.table.types.conform import conform
 from gainwood.table.types.faults import lookalike_notices
+from gainwood.table.types.flags import as_flag, with_answers_spelled
 from gainwood.table.types.infer import as_categories, as_labels, as_texts, infer
 from gainwood.table.types.ordered import as_bands, with_levels, with_own_levels
 from gainwood.threads import parallel_map
@@ -155,6 +156,10 @@ class Table:
 
     def _infer(self, name: str) -> Column:
         """One column, with the type that the options give it or else the one that its cells suggest."""
+        is_told = name in self._recodings or name in self._numeric or name in self._levels
+        if (part := self.parts.get(name)) and part.finds_a_word and not is_told:
+            flag = ColumnSchema(name, "categorical", (False, True), part_of=part.column, pattern=part.pattern)
+            return as_flag(self.raw, name, replace(flag, is_flag=True))
         if any(label_text(level).lower() in MISSING_MARKERS for level in self._levels.get(name, ())):
             return self._read(name, as_texts)  # whoever lists None as a level means it
         if name in self.categorical or (name in self.raw.categorical and name not in self._numeric):
@@ -271,9 +276,13 @@ class Table:
 
     def read_as(self, name: str, schema: ColumnSchema) -> Column:
         """A column read by a stored tree's schema, and yet to be accepted."""
+        if schema.is_flag and name in self.parts:
+            return as_flag(self.raw, name, schema)
         missing = [*schema.missing_values, *self._missing.get(name, ())]
         options = self._options_with(missing)
-        return read_recoded(self.raw, name, schema.recoding, lambda raw: conform(raw, name, schema, options))
+        is_sent_word = schema.is_one_word and not schema.recoding and name not in self.parts
+        sent = with_answers_spelled(self.raw, name, schema) if is_sent_word else self.raw
+        return read_recoded(sent, name, schema.recoding, lambda raw: conform(raw, name, schema, options))
 
     def _nested_error(self, name: str) -> InvalidInput | None:
         """The error for a column that holds a list or an object, if this one does."""

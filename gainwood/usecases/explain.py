@@ -83,6 +83,7 @@ class Explanation:
     flags: list[Flag]
     counterfactuals: list[Counterfactual] | None
     effects: list[Effect] | None = None  # of a scorecard: they add up with its base to the total
+    reasons: list[Effect] | None = None  # those that push toward the predicted class, or for an amount all of them
 
 
 class Explanations(Result):
@@ -144,7 +145,9 @@ def explain_routed(record: TreeRecord, routed: Routed, options: ExplainOptions, 
         )
         interval = None if ends is None else Interval(options.level, *ends[position].tolist())
         explanation = replace(explanation, interval=interval, counterfactuals=found)
-        return _with_cells_as_sent(explanation, routed, row)
+        explanation = _with_cells_as_sent(explanation, routed, row)
+        toward = int(answers.outcomes.winners[line]) if tree.classes else None
+        return replace(explanation, reasons=reasons_toward(explanation.effects, toward))
 
     each = map(explain_row, range(routed.table.rows), answers.leaves.tolist(), answers.lines.tolist())
     explanations = list(limits.within_reply(each, "Send fewer rows"))
@@ -163,7 +166,7 @@ def _reply_values(tree: Tree, routed: Routed) -> int:
     listed = np.diff(nodes.code_starts)
     leaves, counts = np.unique(routed.answers.leaves, return_counts=True)
     in_formula = tree.leaf_model.count_formula_values() // len(nodes.leaves)
-    anywhere = 20 + len(tree.classes) + in_formula + 4 * len(tree.used) * bool(tree.scorecard)
+    anywhere = 20 + len(tree.classes) + in_formula + 8 * len(tree.used) * bool(tree.scorecard)
     per_leaf = [anywhere + int((7 + listed[nodes.path(leaf)]).sum()) for leaf in leaves.tolist()]
     return int(counts @ np.array(per_leaf, dtype=int))
 
@@ -254,6 +257,17 @@ def _explanation(
         counterfactuals=None,
         effects=tree.leaf_model.effects(leaf.id, row),
     )
+
+
+def reasons_toward(effects: list[Effect] | None, class_index: int | None) -> list[Effect] | None:
+    """Those of a card's effects that push toward a class, in their order. An amount has no class, and keeps them all.
+
+    A card's total is the log-odds of its second class, so what lowers it speaks for the first.
+    """
+    if effects is None or class_index is None:
+        return effects
+    direction = 1 if class_index else -1
+    return [effect for effect in effects if direction * effect.effect > 0]
 
 
 def _with_cells_as_sent(explanation: Explanation, routed: Routed, row: Cells) -> Explanation:

@@ -36,6 +36,7 @@ from gainwood.usecases.checks.probes import skill
 from gainwood.usecases.checks.shape import note_shape
 from gainwood.usecases.context import Context, TableResult
 from gainwood.usecases.fit_options import FitOptions, finds_parts, settle_plans
+from gainwood.usecases.preparing.forgetting import without_idle_categories, without_idle_parts
 from gainwood.usecases.preparing.target import Prepared, prepare
 
 _ROWS_TO_SHUFFLE = 5_000
@@ -113,15 +114,16 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     training, predicted = _training(tree, data)
     note_shape(tree, data, predicted, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
+    kept, warnings = without_idle_categories(without_idle_parts(tree, prepared.found_parts), notices)
     record = TreeRecord(
-        tree=_without_idle_parts(tree, prepared.found_parts),
+        tree=kept,
         name=options.name,
         parameters=parameters,
         excluded=prepared.excluded,
         training=training,
         validation=_validation(fitted, options),
         options=options.model_dump(mode="json", exclude_unset=True),
-        warnings=list(notices),
+        warnings=warnings,
         alternatives=[stored.Alternative.model_validate(each) for each in fitted.alternatives],
     )
     if not (options.held_out and fitted.held_out):
@@ -206,15 +208,6 @@ def _by_sent_row(held_out: HeldOut, data: Dataset, table_rows: Ints, count: int)
     targets = np.where(np.bincount(sent, minlength=count), np.bincount(sent, last * shares, count), np.nan)
     columns = {"held_out_predictions": predictions, "held_out_targets": targets}
     return {name: [None if math.isnan(cell) else cell for cell in cells.tolist()] for name, cells in columns.items()}
-
-
-def _without_idle_parts(tree: Tree, found_parts: frozenset[str]) -> Tree:
-    """The tree without the found parts that it doesn't use, though with one feature at least."""
-    if not found_parts:
-        return tree
-    used = set(tree.used)
-    kept = [index for index, feature in enumerate(tree.features) if index in used or feature.name not in found_parts]
-    return tree.with_features(kept or [0])
 
 
 def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared) -> stored.Parameters:

@@ -43,10 +43,12 @@ def with_reasons(record: TreeRecord, source: Source, options: ExplainOptions, co
 
 
 def reasons(explanation: Explanation) -> list[str]:
-    """What moves the answer most, largest first: all of a card's effects, or else the main contributions."""
-    if explanation.effects is not None:
-        return [effect.text for effect in explanation.effects if effect.effect]
-    largest_first = sorted(explanation.contributions.items(), key=lambda entry: -abs(entry[1]))
+    """The first of a card's reasons, or else the largest contributions. For a class, none speaks against it."""
+    if explanation.reasons is not None:
+        return [reason.text for reason in explanation.reasons[:REASONS] if reason.effect]
+    is_amount = explanation.probabilities is None
+    moves = [(feature, move) for feature, move in explanation.contributions.items() if is_amount or move > 0]
+    largest_first = sorted(moves, key=lambda entry: -abs(entry[1]))
     return [_reason(explanation, *entry) for entry in largest_first[:REASONS] if entry[1]]
 
 

@@ -69,9 +69,11 @@ function stepsOf(tree, { points, tiers, other, missing }, feature) {
   if (points)
     return [...points.map(({ value, effect }) => ({ label: cellText(value, feature.unit), effect })), ofMissing];
   if (isWordFlag(tree, feature)) {
+    const tierOf = (value) => tiers.find(({ values }) => values.includes(value)) ?? { effect: other };
+    const [yes, no] = feature.categories[0] === false ? [true, false].map(tierOf) : [tiers[0], { effect: missing }];
     return [
-      { ...tiers[0], label: "yes" },
-      { label: "no", effect: missing },
+      { ...yes, label: "yes" },
+      { ...no, label: "no" },
     ];
   }
   const inOrder = feature.levels ? tiers : tiers.toSorted((a, b) => b.effect - a.effect);

@@ -7,6 +7,7 @@ import { cellText, quantity, shortened } from "../kit/format.js";
 import { amountText } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { card, field, folded, grid, gridRow, hint } from "../kit/widgets.js";
+import { isWordFlag } from "../tree/summary.js";
 import { factorChart, scaleOf } from "./factors.js";
 import { chanceAt, unitsOf } from "./units.js";
 
@@ -63,7 +64,7 @@ function exceptionsCard(tree, exceptions, nodes, units) {
     const opening = nodes[id].depth === path.length ? "If " : "and ";
     const conditions = path
       .filter((condition, at) => !path.slice(at + 1).some((later) => narrows(later, condition)))
-      .map(({ text }) => text);
+      .map((condition) => withMissing(tree, condition));
     const effects = (byNode.get(id) ?? []).map((exception) => html("strong", null, effectText(tree, exception, units)));
     return html(
       "li",
@@ -105,6 +106,13 @@ const narrows = (later, earlier) =>
   later.operator === earlier.operator &&
   ["<=", ">"].includes(later.operator) &&
   (earlier.includes_missing || !later.includes_missing);
+
+/** A node's text leaves out a missing cell where training had none, but the exception would still hold for one. */
+function withMissing(tree, { feature, text, includes_missing }) {
+  const tested = tree.features.find(({ name }) => name === feature);
+  if (!includes_missing || / missing$/.test(text) || isWordFlag(tree, tested)) return text;
+  return text.startsWith(`${feature} is not `) ? `${text}, or is missing` : `${text} or missing`;
+}
 
 function conditionOf(text, all) {
   if (text.length > LONGEST_CONDITION) return folded({ class: "values" }, shortened(text, LONGEST_CONDITION), text);

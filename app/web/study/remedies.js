@@ -3,7 +3,7 @@
 import { named } from "../kit/format.js";
 import { smallButton } from "../kit/widgets.js";
 import { DATE_ORDERS, DECIMAL_MARKS, ENCODINGS } from "./layout.js";
-import { change, columnOf, columnsOf, study, targetOf, withRole } from "./study.js";
+import { change, columnOf, columnsOf, namesOf, study, targetOf, withRole } from "./study.js";
 
 const MOST_CHOICES = 4;
 
@@ -19,7 +19,10 @@ const READING_REMEDIES = {
     file.sheets.filter((sheet) => sheet !== file.sheet).map((sheet) => [`Read sheet ${named(sheet)}`, { sheet }]),
 };
 const REMEDIES = {
-  possible_leak: leaveOut,
+  possible_leak: (study, column, message) =>
+    namesOf(study)
+      .filter((name) => name === column || message.includes(`"${name}"`))
+      .flatMap((name) => leaveOut(study, name)),
   many_categories: leaveOut,
   repeated_identifier: keepTogether,
   possible_cluster: keepTogether,

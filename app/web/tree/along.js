@@ -56,7 +56,7 @@ async function answersFor(tree, { name }, row, cells, signal) {
 }
 
 async function alongCategories(tree, feature, row, signal) {
-  const all = isWordFlag(tree, feature) ? [feature.categories[0], null] : feature.categories;
+  const all = isWordFlag(tree, feature) ? [true, false] : feature.categories;
   const cells = all.slice(0, MOST_CATEGORIES);
   const [{ name, values, show }] = await answersFor(tree, feature, row, cells, signal);
   const floor = Math.min(0, ...values);
@@ -97,7 +97,7 @@ async function alongNumbers(tree, feature, row, signal) {
 
 /** How a column's cells become numbers on an axis, and back. */
 function axisOf({ type, min, unit }) {
-  if (type !== "date") return { read: Number, cell: Number, show: (value) => quantity(value, unit) };
+  if (type !== "date") return { read: parseFloat, cell: Number, show: (value) => quantity(value, unit) };
   const cell = (time) => (min.includes("T") ? new Date(time).toISOString().slice(0, 19) : dayOf(time));
   return { read: timeOf, cell, show: dayOf };
 }

@@ -6,7 +6,7 @@ import { reviewResults } from "../kit/result.js";
 import { checkbox, checkField, field, form, hint, option } from "../kit/widgets.js";
 import { study } from "../study/study.js";
 import { hasTableFor, sentAs } from "../study/trees.js";
-import { isWordFlag, valueText } from "./summary.js";
+import { isWordFlag } from "./summary.js";
 
 const CLOCK = /^(\d+):(\d\d)(?::(\d\d))?$/;
 
@@ -49,7 +49,14 @@ export function caseForm(tree) {
 
 function fieldFor(tree, feature) {
   const { name, unit, categories } = feature;
-  const cell = categories ? categoryCell(tree, feature) : (unit === SECONDS ? timeCell : typedCell)(feature);
+  const cellOf = isWordFlag(tree, feature)
+    ? flagCell
+    : categories
+      ? categoryCell
+      : unit === SECONDS
+        ? timeCell
+        : typedCell;
+  const cell = cellOf(feature);
   const lock = checkbox({ "aria-label": `Hold ${name} fixed` });
   const label = unit && unit !== SECONDS ? `${name} (${unit})` : name;
   const elements = [field(label, cell.control), checkField("fixed", lock)];
@@ -57,27 +64,30 @@ function fieldFor(tree, feature) {
   return { ...cell, lock, elements };
 }
 
+function flagCell() {
+  const control = html("select", null, option("", "no"), option("yes", "yes"));
+  return { control, read: () => control.value === "yes", write: (value) => (control.value = value ? "yes" : "") };
+}
+
 /** Options go by position, since a category may be a number, a boolean or text. */
-function categoryCell(tree, feature) {
-  const { categories } = feature;
-  const offered = isWordFlag(tree, feature) ? categories.slice(0, 1) : categories;
+function categoryCell({ categories }) {
   const control = html(
     "select",
     null,
-    option("", valueText(tree, feature, null)),
-    offered.map((label, index) => option(index, valueText(tree, feature, label))),
+    option("", "unknown"),
+    categories.map((label, index) => option(index, String(label))),
   );
   return {
     control,
     read: () => (control.value === "" ? null : categories[control.value]),
     write(value) {
       const index = categories.findIndex((label) => String(label) === String(value));
-      control.value = value === null || index < 0 ? "" : Math.min(index, offered.length - 1);
+      control.value = value === null || index < 0 ? "" : index;
     },
   };
 }
 
-function typedCell({ type, min, max }) {
+function typedCell({ type, min, max, unit }) {
   const dateType = `${min}${max}`.includes("T") ? "datetime-local" : "date";
   const placeholder = rangeText({ min, max });
   const control = html("input", { type: type === "date" ? dateType : "number", step: "any", placeholder });
@@ -85,6 +95,7 @@ function typedCell({ type, min, max }) {
     control,
     read() {
       if (control.value === "") return null;
+      if (unit === "%") return `${control.valueAsNumber}%`; // a bare 0.5 could be 50%
       return type === "date" ? control.value : control.valueAsNumber;
     },
     write: (value) => (control.value = value ?? ""),

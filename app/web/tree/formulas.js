@@ -4,7 +4,7 @@ import { html } from "../kit/dom.js";
 import { exact, listed, percent, signed, sum, withUnit } from "../kit/format.js";
 import { chanceOf, outcomeOf } from "../kit/outcomes.js";
 import { card, folded, grid, gridRow, hint } from "../kit/widgets.js";
-import { rowsText } from "./summary.js";
+import { isWordFlag, rowsText, valueText } from "./summary.js";
 
 const LONGEST_SET = 40; // letters, beside a column's name
 const VALUES_NAMED = 3;
@@ -20,9 +20,10 @@ const isLongSet = ({ values }) => values?.join(" or ").length > LONGEST_SET;
 function termDetail(tree, term) {
   const { feature, kind, values, low, high } = term;
   if (kind === "is_missing") return "is missing";
+  const tested = tree.features.find(({ name }) => name === feature);
+  if (kind === "in" && isWordFlag(tree, tested)) return `is ${valueText(tree, tested, values[0])}`;
   if (kind === "in") return isLongSet(term) ? `is ${listed(values, VALUES_NAMED)}` : `is ${values.join(" or ")}`;
-  const { unit } = tree.features.find(({ name }) => name === feature);
-  return withUnit(`${exact(low)} to ${exact(high)}`, unit);
+  return withUnit(`${exact(low)} to ${exact(high)}`, tested.unit);
 }
 
 const termHeading = (tree, term) => [
@@ -97,7 +98,9 @@ function smallPrint(tree, rules) {
 function numberRemark(tree, { feature, low, high, fill }, cell, range) {
   if (cell === null) return `is missing, so taken as ${exact(fill)}, held within ${range}`;
   const { min, max } = tree.features.find(({ name }) => name === feature);
-  return low !== min || high !== max || cell < low || cell > high ? `held within ${range}` : "";
+  return low !== min || high !== max || parseFloat(cell) < low || parseFloat(cell) > high
+    ? `held within ${range}`
+    : "";
 }
 
 /** How an explanation's formula comes to its answer, line by line. */

@@ -12,14 +12,16 @@ export const hasFormulas = ({ parameters }) => parameters.leaf_model === "linear
 
 export const isScorecard = ({ parameters }) => parameters.leaf_model === "scorecard";
 
-/** Whether a feature is a part that says only if its cell has some word. A missing value then means "no". */
+/** Whether a feature is a part that says only if its cell has some word: as false and true, or by the word's spellings. */
 export const isWordFlag = (tree, { name, categories }) =>
-  isPart(tree, name) && new Set(categories?.map((word) => String(word).toLowerCase())).size === 1;
+  isPart(tree, name) &&
+  ((categories?.[0] === false && categories[1] === true) ||
+    new Set(categories?.map((word) => String(word).toLowerCase())).size === 1);
 
 /** One of a feature's values in words. `cell` is null if it is missing. */
 export function valueText(tree, feature, cell) {
   const isMissing = cell === null || cell === "";
-  if (isWordFlag(tree, feature)) return isMissing ? "no" : "yes";
+  if (isWordFlag(tree, feature)) return isMissing || cell === false ? "no" : "yes";
   if (isMissing) return "unknown";
   return feature.categories ? String(cell) : cellText(cell, feature.unit);
 }

@@ -14,6 +14,7 @@ from gainwood.arrays import Floats, Ints
 from gainwood.fitting.formulas.joint import JointFit
 from gainwood.fitting.formulas.kernels import terms as kernels
 from gainwood.fitting.formulas.sample import Sample, centre_and_scale
+from gainwood.model.features import ORDINARY_RANGE
 from gainwood.model.formulas import Term
 
 # Prices are in deviance, on top of what the evidence itself charges for a coefficient.
@@ -25,7 +26,6 @@ _MOST_KNOTS = 9
 _CANDIDATES_TRIED = 2
 _SHORTLIST = 8
 _SHARE_OF_SHRINKAGE_IN_PROJECTION = 0.3
-_ORDINARY_RANGE = (1e-100, 1e100)  # past these, a coefficient or a sum of squares could overflow
 _MOST_FEATURES_TO_PAIR = 100
 _MOST_ROWS_TO_PAIR = 10_000
 _PAIR_PRICE = 10.0
@@ -216,7 +216,7 @@ class TermSelector:
         if self._sample.schemas[feature].type != "numeric":
             return False
         edges = self._sample.columns[feature].edges
-        return bool(np.abs(edges).max() < _ORDINARY_RANGE[1] and edges[-1] - edges[0] > _ORDINARY_RANGE[0])
+        return bool(np.abs(edges).max() < ORDINARY_RANGE[1] and edges[-1] - edges[0] > ORDINARY_RANGE[0])
 
     def _standardised(self, feature: int) -> tuple[Floats, Floats, Ints]:
         """A number's cells, its bins' edges, and the indexes of the edges at which a term may bend.

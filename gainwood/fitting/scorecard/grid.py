@@ -6,6 +6,7 @@ import numpy as np
 
 from gainwood.arrays import Bools, Floats
 from gainwood.model.decimals import shortest_decimal
+from gainwood.model.features import ORDINARY_RANGE
 from gainwood.table.cells.dates import DAY
 from gainwood.table.schema import ColumnSchema
 
@@ -14,7 +15,6 @@ _QUANTILES_OF_RARE_VALUES = np.linspace(0.1, 0.9, 7)  # for a column that is mos
 _MOST_VALUES_TAKEN_WHOLE = 25
 _SHARE_OF_A_COMMON_VALUE = 0.05
 _SLACK = 0.3  # of the way to the nearer neighbour
-_ORDINARY_RANGE = (1e-100, 1e100)  # past these, a slope could overflow
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ class Grid:
         if (
             len(distinct) == 1
             and not is_present.all()
-            and abs(distinct[0]) < _ORDINARY_RANGE[1]
+            and abs(distinct[0]) < ORDINARY_RANGE[1]
             and schema.type != "date"
         ):
             # Its curve is flat, and all that it tells is whether a cell is missing.
             return cls(distinct + np.array([0, max(abs(distinct[0]), 1)]), np.array([0.5, 1]), float(distinct[0]))
-        if len(distinct) < 2 or np.abs(distinct).max() > _ORDINARY_RANGE[1] or np.ptp(distinct) < _ORDINARY_RANGE[0]:
+        if len(distinct) < 2 or np.abs(distinct).max() > ORDINARY_RANGE[1] or np.ptp(distinct) < ORDINARY_RANGE[0]:
             return None
         shares = np.bincount(value_of_row, weights[is_present]) / weights[is_present].sum()
         up_to = np.cumsum(shares)

@@ -11,11 +11,11 @@ import numpy as np
 from gainwood.model.decimals import shortest_decimal
 from gainwood.model.families import Classes, Family
 from gainwood.model.scorecard import LOG_ODDS_PER_POINT
-from gainwood.model.words import on_one_line, spelled, with_commas
+from gainwood.model.words import on_one_line, readable, spelled, with_commas
 
 _MOST_DIGITS = 4
 _STEPS_IN_AN_ERROR = 15  # an effect is rounded to about this share of the typical error, or finer
-_SLACK_OF_A_PERCENT = 0.0006  # in logarithms: a little over what four digits can lose
+_SLACK_OF_A_PERCENT = 0.0006  # in logarithms: a little over what four digits can lose of an effect of 1
 _POINTS_IN_THE_TABLE = (-100, -80, -60, -50, -40, -30, -20, -10, 0, 10, 20, 30, 40, 50, 60, 80, 100)
 
 
@@ -66,6 +66,10 @@ class Units(ABC):
         """An amount of the target, with its unit."""
         return spelled(self.family.target, amount, with_commas(amount))
 
+    def limit_text(self, limit: float) -> str:
+        """The least or the greatest answer. It is a training row's own amount, whose decimals may run on."""
+        return self.amount_text(float(readable(limit)))
+
 
 class AmountUnits(Units):
     def rounded(self, effect: float, error: float) -> float:
@@ -97,7 +101,8 @@ class PercentUnits(Units):
         return math.log(shortest_decimal(amount, amount * min(error / _STEPS_IN_AN_ERROR, 0.005)))
 
     def effect_text(self, effect: float) -> str:
-        percent = shortest_decimal(100 * math.expm1(effect), 100 * math.exp(effect) * _SLACK_OF_A_PERCENT)
+        slack = _SLACK_OF_A_PERCENT * min(max(abs(effect), 0.1), 1)
+        percent = shortest_decimal(100 * math.expm1(effect), 100 * math.exp(effect) * slack)
         return _signed(percent, f"{with_commas(abs(percent))}%")
 
     def total_text(self, total: float) -> str:

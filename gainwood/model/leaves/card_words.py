@@ -2,7 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from gainwood.model.features import Feature
 from gainwood.model.leaves.card_units import Units
@@ -10,7 +13,7 @@ from gainwood.model.nodes import Nodes
 from gainwood.model.phrases import clauses_text
 from gainwood.model.regions import regions_of
 from gainwood.model.scorecard import CardException, Factor, Point, Tier
-from gainwood.model.words import category_text, on_one_line, spelled
+from gainwood.model.words import category_text, on_one_line, value_text
 from gainwood.table.schema import ColumnSchema
 
 _INDENT = "    "
@@ -41,7 +44,9 @@ class CardWords:
         """Each point or tier, with its effect. A missing cell is mentioned only if training had some."""
         feature = self.features[factor.feature]
         schema = feature.schema
-        if schema.is_word_flag and len(factor.tiers) == 1:
+        if schema.is_flag:
+            return list(zip(("yes", "no"), factor.effects(np.array([1.0, 0.0])).tolist(), strict=True))
+        if schema.is_one_word and len(factor.tiers) == 1:
             return [("yes", factor.tiers[0].effect), ("no", factor.missing)]
         missing = [("no match" if schema.part else "missing", factor.missing)] if feature.has_missing else []
         if len({point.effect for point in factor.points}) == 1:
@@ -79,7 +84,7 @@ class CardWords:
         with_lines = {each.node for each in exceptions} | {node for node in passed if ways_on[node] > 1}
         for node in sorted(with_lines):
             above = [step for step in nodes.path(node)[:-1] if step in with_lines]
-            condition = clauses_text(self.features, regions_of(nodes, node, since=max(above, default=0)))
+            condition = self.condition(node, since=max(above, default=0))
             line = f"{_INDENT * (len(above) + 1)}{'and' if above else 'If'} {condition}"
             effects = [self.exception_effect(each) for each in exceptions if each.node == node]
             yield f"{line}: {'; and '.join(effects)}" if effects else line
@@ -88,8 +93,13 @@ class CardWords:
         """One exception as a whole sentence."""
         return f"If {self.condition(exception.node)}: {self.exception_effect(exception)}."
 
-    def condition(self, node: int) -> str:
-        return clauses_text(self.features, regions_of(self.nodes, node))
+    def condition(self, node: int, since: int = 0) -> str:
+        """What a row must have to get from one node to another. It says so wherever a missing cell would pass."""
+        return clauses_text(self._with_missing, regions_of(self.nodes, node, since=since))
+
+    @cached_property
+    def _with_missing(self) -> list[Feature]:
+        return [replace(feature, has_missing=True) for feature in self.features]
 
     def exception_effect(self, exception: CardException) -> str:
         """A shift, or a line with the shift already in it."""
@@ -101,13 +111,9 @@ class CardWords:
             effect = self.units.effect_text(exception.effect + point.effect)
             return f"{effect} at {value_text(feature.schema, point.value)}"
 
-        missing = f" ({self.units.effect_text(exception.effect)} if missing)" if feature.has_missing else ""
+        is_told = feature.has_missing or exception.effect
+        missing = f" ({self.units.effect_text(exception.effect)} if missing)" if is_told else ""
         return f"by {on_one_line(feature.name)}, from {' to '.join(map(at, exception.points))}{missing}"
-
-
-def value_text(schema: ColumnSchema, value: float) -> str:
-    """A number with its unit, or a date."""
-    return str(schema.show(value)) if schema.type == "date" else spelled(schema, value)
 
 
 def _any_of(labels: list[str]) -> str:

@@ -14,7 +14,7 @@ from gainwood.model.kernels.kinds import LEAF
 from gainwood.model.leaves.base import Formula, LeafModel
 from gainwood.model.leaves.term_words import term_text, training_ranges
 from gainwood.model.nodes import Nodes, require
-from gainwood.model.words import in_full, percent
+from gainwood.model.words import in_full, percent, readable
 from gainwood.table.cells.text import Label
 
 _MOST_LISTED = 8  # of a term's categories. The summary's `terms` has them all
@@ -134,7 +134,7 @@ class FormulaLeaves(LeafModel):
             totals += sorted([coefficient * term.low, coefficient * term.high])
         low, high = limits
         least, most = self.family.link.answer_of(totals)
-        return None if low <= least <= most <= high else f"held within {in_full(low)} and {in_full(high)}"
+        return None if low <= least <= most <= high else f"held within {readable(low)} and {readable(high)}"
 
     def _equation(self, leaf: int) -> str:
         text = " ".join(self.sum_lines(leaf))

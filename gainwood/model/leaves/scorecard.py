@@ -13,11 +13,11 @@ from gainwood.model.features import Feature
 from gainwood.model.formulas import Formulas
 from gainwood.model.leaves.base import Effect
 from gainwood.model.leaves.card_units import units_of
-from gainwood.model.leaves.card_words import CardWords, value_text
+from gainwood.model.leaves.card_words import CardWords
 from gainwood.model.leaves.formulas import FormulaLeaves
 from gainwood.model.nodes import Nodes, require
 from gainwood.model.scorecard import Factor, Scorecard
-from gainwood.model.words import category_text, on_one_line
+from gainwood.model.words import code_text, on_one_line, value_text
 from gainwood.table.cells.text import Label
 
 LONGEST_PAGE = 4_000  # characters
@@ -79,24 +79,28 @@ class ScorecardLeaves(FormulaLeaves):
             name = schema.name
             cell = row[feature]
             if math.isnan(cell):
-                said = "no" if schema.is_word_flag else "not found" if schema.part else "missing"
+                said = "no" if schema.is_one_word else "not found" if schema.part else "missing"
             elif schema.type != "categorical":
                 value = schema.show(cell)
                 said = value_text(schema, cell)
             elif cell < len(schema.categories):
                 value = schema.show(cell)
-                said = "yes" if schema.is_word_flag else category_text(value)
+                said = "yes" if schema.is_one_word else code_text(schema, int(cell))
             else:
                 said = "a category that training lacked"
             causes.append(f"{on_one_line(name)} is {said}")
         units = self.words.units
-        size = units.effect_text(units.rounded(effect, self._printed_error))
+        is_read_off_a_line = value is not None and feature is not None and not self.features[feature].schema.categories
+        size = units.effect_text(units.rounded(effect, self._printed_error) if is_read_off_a_line else effect)
         return Effect(name, value, effect + 0.0, f"{', and '.join(causes)}: {size}")
 
     @cached_property
     def _printed_error(self) -> float:
         """An error by which a reason's effect is rounded about as finely as the card's own."""
-        return float(self.spreads[0] or 1e-9) if self.family.link.name == "identity" else 1.0
+        if self.family.classes:
+            return 1.0
+        error = float(self.spreads[0] or 1e-9)
+        return error / math.exp(self.card.base) if self.family.link.name == "log" else error
 
     def conclusion(self, leaf: int) -> str:
         path = self.nodes.path(leaf)
@@ -136,6 +140,6 @@ class ScorecardLeaves(FormulaLeaves):
         if not all(words.names_all(schemas[factor.feature], tier) for factor in card.factors for tier in factor.tiers):
             yield "The scorecard's CSV names every category."
         if limits := self.limits(0):
-            low, high = map(words.units.amount_text, limits)
+            low, high = map(words.units.limit_text, limits)
             yield f"The answer is held within {low} and {high}."
         yield from words.units.notes()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Term
-from gainwood.model.words import categories_text, in_full, name_with_unit, on_one_line
+from gainwood.model.words import categories_text, name_with_unit, on_one_line, readable
 
 
 def term_text(feature: Feature, term: Term, most_listed: int | None) -> str:
@@ -15,15 +15,15 @@ def term_text(feature: Feature, term: Term, most_listed: int | None) -> str:
         return f"(if {categories_text(feature.schema, 'is', frozenset(term.codes), most_listed)})"
     bends = []
     if term.low != feature.low:
-        bends.append(f"at least {in_full(term.low)}")
+        bends.append(f"at least {readable(term.low)}")
     if term.high != feature.high:
-        bends.append(f"at most {in_full(term.high)}")
+        bends.append(f"at most {readable(term.high)}")
     name = name_with_unit(feature.schema) + (" in seconds since 1970" if feature.schema.type == "date" else "")
     parts = [name]
     if bends:
         parts.append(f"but {' and '.join(bends)}")
     if feature.has_missing:
-        parts.append(f"or {in_full(term.value_if_missing)} if missing")
+        parts.append(f"or {readable(term.value_if_missing)} if missing")
     return f"× ({', '.join(parts)})" if len(parts) > 1 else f"× {name}"
 
 
@@ -32,7 +32,7 @@ def training_ranges(features: Sequence[Feature], terms: Iterable[Term]) -> list[
     indices = dict.fromkeys(term.feature for term in terms if term.kind == "value")
     numbers = [features[index] for index in indices]
     return [
-        f"{on_one_line(feature.name)} {in_full(feature.low)} to {in_full(feature.high)}"
+        f"{on_one_line(feature.name)} {readable(feature.low)} to {readable(feature.high)}"
         for feature in numbers
         if feature.low is not None and feature.high is not None
     ]

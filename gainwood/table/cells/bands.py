@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
+from gainwood.table.cells.amounts import wording_of
 from gainwood.table.cells.numbers import DecimalMark, NumberReadings
 from gainwood.table.cells.quantities import split_quantity
 from gainwood.table.cells.text import narrow
@@ -42,6 +43,9 @@ _FORMS = [
 _PLUS_BEFORE_A_UNIT = re.compile(r"(?<=[0-9])\+( ?\D+)$")  # 5+ years
 _DECADE = re.compile(r"(?P<digits>[1-9][0-9]?0)歳?代(?P<half>前半|後半)?")
 _YEARS_OF_DECADE = {None: (0, 10), "前半": (0, 5), "後半": (5, 10)}
+_STARTS_ABOVE = re.compile(
+    r"\(|>(?!=)|over|above|(?:more|greater|older) than|[^0-9]*[0-9][0-9.,]*[^0-9]*超", re.IGNORECASE
+)
 _PADDED_CODE = re.compile(r"0[0-9]{2,}")  # 05-09 is a band, but 007 is a code
 
 
@@ -124,6 +128,63 @@ def band_ends(label: str, marks: Sequence[DecimalMark]) -> tuple[float, float, f
     readings = NumberReadings.of(pa.array(digits))
     bands = (_band(wording, dict(zip(digits, readings.read(mark).tolist(), strict=True))) for mark in marks)
     return next(((band.low, band.high, wording.unit) for band in bands if band), None)
+
+
+class Place(NamedTuple):
+    rank: int
+    is_within: bool  # the cell is a number that this band holds. Otherwise the band is only the nearest
+
+
+@dataclass(frozen=True)
+class Bands:
+    """A column's bands, lowest first, among which a number or another band can be placed."""
+
+    starts: Sequence[float]
+    lows: list[float]  # the least number that each holds
+    highs: list[float]  # and the greatest: `3-7` holds 7.5, if `8-15` follows it
+    unit: frozenset[str]
+    magnitude: float  # of that unit: 1,000 for `$25k-$50k`
+    marks: list[DecimalMark]  # the labels' own first
+
+    @classmethod
+    def of(cls, labels: Sequence[str], starts: Sequence[float]) -> "Bands | None":
+        """`starts` are those that `band_starts` found, and tell which decimal mark the labels have."""
+        marks: list[DecimalMark] = [",", "."] if band_starts(labels, ["."]) != list(starts) else [".", ","]
+        ends = [band for label in labels if (band := band_ends(label, marks))]
+        if len(ends) < len(labels):
+            return None
+        lows = [
+            math.nextafter(low, math.inf) if _STARTS_ABOVE.match(narrow(label)) and math.isfinite(low) else low
+            for label, (low, _, _) in zip(labels, ends, strict=True)
+        ]
+        highs = [
+            math.nextafter(next_low, -math.inf) if next_low - high <= 1 else high
+            for (_, high, _), next_low in zip(ends, [*lows[1:], math.nan], strict=True)
+        ]
+        return cls(
+            starts, lows, highs, max((unit for _, _, unit in ends), key=len), max(map(_magnitude, labels)), marks
+        )
+
+    def place_of(self, text: str) -> Place | None:
+        """The band that holds a number or lies nearest to it, or the one that starts nearest to another band."""
+        if (band := band_ends(text, self.marks)) is None:
+            return None
+        low, high, unit = band
+        if not unit <= self.unit:
+            return None
+        if low == high and _magnitude(text) == 1 and low >= self.magnitude > 1 and low > self.starts[-1]:
+            low = high = low / self.magnitude  # 30000 is written out, where 30 would be in thousands
+        if low < high:
+            distances = [abs(start - max(low, self.starts[0])) for start in self.starts]
+        else:
+            distances = [max(least - low, low - most, 0) for least, most in zip(self.lows, self.highs, strict=True)]
+        return Place(distances.index(min(distances)), is_within=low == high and min(distances) == 0)
+
+
+def _magnitude(label: str) -> float:
+    """What a label's numbers count in: 10,000 for `300万円`."""
+    units = [wording_of(end.unit) for end in wording.ends] if (wording := _wording(label)) else []
+    return 10.0 ** max((unit.power for unit in units if unit), default=0)
 
 
 def is_range(label: str) -> bool:

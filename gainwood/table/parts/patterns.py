@@ -16,6 +16,7 @@ LONGEST_PATTERN = 1000
 in_plain_forms = partial(unicodedata.normalize, "NFKC")  # so that a pattern finds 3 in ３, and m2 in ㎡
 
 _NO_TEXTS = pa.array([], pa.string())
+_ONE_WORD = re.compile(r"\(\?i\)(?:\\b)?\([^\W\d_][^\\.^$|?*+()\[\]{}]*\)(?:\\b)?")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Part:
     name: str
     column: str
     pattern: str
+
+    @property
+    def finds_a_word(self) -> bool:
+        """Whether the pattern is one word in any letter case, so that all it can tell is whether a cell has that."""
+        return bool(_ONE_WORD.fullmatch(self.pattern))
 
 
 @lru_cache(4096)

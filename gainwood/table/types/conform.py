@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.arrays import Bools, Floats
-from gainwood.errors import quote, quote_some
+from gainwood.errors import InvalidInput, quote, quote_some
 from gainwood.notices import Notice
-from gainwood.table.cells.bands import band_ends
+from gainwood.table.cells.bands import Bands
 from gainwood.table.cells.casts import plain_numbers, with_one_spelling
 from gainwood.table.cells.clocks import clock_seconds, ticks_as_seconds
 from gainwood.table.cells.dates import DateOrder, DateReadings, to_milliseconds
@@ -32,6 +32,7 @@ from gainwood.table.raw import RawTable
 from gainwood.table.schema import AMOUNT_READING, FULL_READING, Column, ColumnSchema
 from gainwood.table.types.dated import note_short_years
 from gainwood.table.types.faults import AMBIGUOUS_NUMBER, date_order_error, infinity_error, note_marks, note_strays
+from gainwood.table.types.flags import sent_flag
 from gainwood.table.types.priced import Amounts, has_magnitude, is_money, points_may_group, read_amounts
 
 
@@ -39,7 +40,12 @@ def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions
     """Column `name` in the terms of `schema`. Unseen categories get codes after the known ones."""
     cells = raw.columns[name]
     if schema.type == "categorical":
-        return _categories(_distinct(cells, schema, options), schema)
+        texts = _distinct(cells, schema, options)
+        if schema.is_flag:
+            return sent_flag(raw, name, schema, texts.without_markers())
+        if schema.has_no_categories:
+            return Column(schema, texts.spread(np.zeros(len(texts.texts))))
+        return _categories(texts, schema)
     if schema.type == "date" and pa.types.is_timestamp(cells.type):
         return Column(schema, to_milliseconds(ticks_as_seconds(cells)))
     mark = options.decimal or _expected_mark(raw, schema)
@@ -49,10 +55,25 @@ def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions
     if schema.type == "numeric":
         column.values = without_missing_numbers(column.values, options.missing_values)
         column.error = column.error or infinity_error(raw, name, column.values)
-        if schema.unit == "%" and raw.is_workbook and not pa.types.is_string(cells.type):
-            message = f"Column {quote(name)}: the tree read 12% as 12, but a cell that shows 12% holds 0.12."
-            column.notices.append(Notice("percent_scale", f"{message} If yours do, save the sheet as CSV.", name))
+        column.error = column.error or _fraction_error(raw, name, column)
     return column
+
+
+def _fraction_error(raw: RawTable, name: str, column: Column) -> InvalidInput | None:
+    """The error for bare numbers that may be 0.12 for 12%, unless a larger one beside them shows that they aren't."""
+    schema = column.schema
+    if schema.unit == "%" and schema.largest_percent is None and raw.is_workbook:
+        schema = replace(schema, largest_percent=100)  # a target, whose range isn't stored
+    if schema.largest_percent is None or not np.any(schema.may_be_fraction(np.abs(column.values))):
+        return None
+    cells = Distinct.of(raw.columns[name], ())
+    is_bare = cells.spread(matches(cells.narrowed, ".*%.*").astype(float)) == 0
+    sizes = np.where(is_bare, np.abs(column.values), 0)
+    rows = np.flatnonzero(schema.may_be_fraction(sizes))
+    if not len(rows) or (sizes >= schema.largest_percent / 10).any():
+        return None
+    complaint = "could be a percentage or a fraction, and the tree read 12% as 12. Send it as text, with its % sign."
+    return raw.cell_error("percent_scale", name, (rows, label_text(float(column.values[rows[0]]))), complaint)
 
 
 def _at_once(cells: pa.ChunkedArray, schema: ColumnSchema) -> Floats | None:
@@ -249,13 +270,15 @@ def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
     respelled: list[str] = []
     ranked: list[str] = []
     unseen: list[str] = []
+    bands = Bands.of(list(schema.codes), schema.band_starts) if unknown and schema.band_starts else None
     for text in unknown:
         if (code := schema.loose_codes.get(fold_category(text), _unpadded_code(schema, text))) is not None:
             codes[text] = code
             respelled.append(text)
-        elif schema.ranks_new_bands and (code := _nearest_band(text, schema)) is not None:
-            codes[text] = code
-            ranked.append(text)
+        elif bands and (place := bands.place_of(text)):
+            codes[text] = place.rank
+            if not place.is_within:
+                ranked.append(text)
         else:
             codes[text] = len(schema.categories) + len(unseen)
             unseen.append(text)
@@ -266,24 +289,12 @@ def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
         message = f"Column {name}: {quote_some(respelled)} was read as the known category that it resembles."
         column.notices.append(Notice("category_respelled", message, schema.name))
     if ranked:
-        message = f"Column {name} has bands that the tree never saw: {quote_some(ranked)}. Each counts as the nearest."
+        message = f"Column {name}: {quote_some(ranked)} is in no band that the tree saw, and counts as the nearest."
         column.notices.append(Notice("new_band", message, schema.name))
     if unseen:
         message = f"Column {name} has categories that the tree never saw: {quote_some(unseen)}."
         column.notices.append(Notice("unseen_category", message, schema.name))
     return column
-
-
-def _nearest_band(text: str, schema: ColumnSchema) -> int | None:
-    """The code of the band that starts nearest to where this one does, if it is a band in the same unit."""
-    marks: list[DecimalMark] = [".", ","]
-    if not schema.band_starts or (band := band_ends(text, marks)) is None:
-        return None
-    low, _, unit = band
-    if not any((known := band_ends(label, marks)) and known[-1] == unit for label in schema.codes):
-        return None
-    start = max(low, schema.band_starts[0])
-    return int(np.abs(np.array(schema.band_starts) - start).argmin())
 
 
 def _unpadded_code(schema: ColumnSchema, text: str) -> int | None:

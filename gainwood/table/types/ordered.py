@@ -35,7 +35,7 @@ def with_levels(raw: RawTable, name: str, options: ReadOptions, levels: Sequence
         is_ordered=True,
         band_starts=tuple(starts) if starts == sorted(starts) else (),
     )
-    read = conform(raw, name, schema, options)
+    read = conform(raw, name, replace(schema, band_starts=()), options)  # so that no other band passes for a level
     is_unlisted = read.values >= len(levels)
     if not is_unlisted.any():
         return Column(schema, read.values, notices=read.notices)
@@ -92,7 +92,6 @@ def _banded(column: Column, starts: dict[str, float], strays: list[str]) -> Colu
         categories=tuple(categories[code] for code in codes),
         is_ordered=True,
         band_starts=tuple(sorted(starts.values())),
-        ranks_new_bands=True,
         missing_values=(*column.schema.missing_values, *strays),
     )
     banded = Column(schema, ranks[np.nan_to_num(column.values, nan=-1).astype(np.intp)])

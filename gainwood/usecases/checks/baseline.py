@@ -1,6 +1,7 @@
 """Noticing a model that does no better than one answer for every row."""
 
 from gainwood.model.scores import ClassScores, ValueScores, squared_error
+from gainwood.model.words import rounded
 from gainwood.notices import Notices
 
 _ROUNDING = 1e-9
@@ -14,5 +15,5 @@ def note_no_skill(
         return
     name = "Brier score" if isinstance(scores, ClassScores) else "RMSE"
     error, to_beat = (each.brier if isinstance(each, ClassScores) else each.rmse for each in (scores, baseline))
-    cause = f"On {rows} the model's {name} is {error:,.4g}, and one answer for every row has {to_beat:,.4g}."
+    cause = f"On {rows} the model's {name} is {rounded(error)}, and one answer for every row has {rounded(to_beat)}."
     notices.add("no_better_than_baseline", f"{cause} {remedy}")

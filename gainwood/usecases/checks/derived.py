@@ -12,6 +12,7 @@ import numpy as np
 from gainwood.arrays import Floats
 from gainwood.errors import quote
 from gainwood.fitting.dataset import Dataset
+from gainwood.model.words import with_commas
 
 _TOLERANCE = 0.003  # relative, since a column that was worked out was then rounded
 _LEAST_SHARE = 0.15
@@ -22,6 +23,9 @@ _SCREENED_ROWS = 40
 _MOST_VERIFIED = 8
 _MOST_LEADING = 4  # one column of a pair is among so many of the most important
 _MOST_PARTNERS = 24
+_FEWEST_STEPS = 10  # with fewer values, a column that merely follows the target could pass for a rounding of it
+_SHARE_WHEN_ROUNDED = 0.95
+_HALF_A_STEP = 0.55  # with room for the error of the fitted line
 
 _OPERATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "{0} times {1}": np.multiply,
@@ -59,6 +63,10 @@ def find_derivations(sample: Dataset, by_importance: list[int]) -> dict[int, str
 
     with np.errstate(all="ignore"):
         note([_Candidate((feature,)) for feature in numeric])
+        for feature in numeric:
+            if feature not in causes and (multiple := _rounded_multiple(columns[feature], target)):
+                name = quote(sample.schemas[feature].name)
+                causes[feature] = f"In nearly all rows, {name} equals {_times(multiple)}the target, rounded."
         others = [feature for feature in numeric if feature not in causes][:_MOST_PARTNERS]
         pairs = [pair for pair in combinations(others, 2) if pair[0] in others[:_MOST_LEADING]]
         note([_Candidate(pair, wording) for pair in pairs for wording in _OPERATIONS])
@@ -84,6 +92,21 @@ def _matching(
         matches = _count_matches(values, multiple * target)
         if matches >= max(needed, _TIMES_CHANCE * _near_misses(values / multiple, target)):
             yield candidates[at], float(multiple)
+
+
+def _rounded_multiple(values: Floats, target: Floats) -> float | None:
+    """The multiple of the target that a column is, if it was then rounded too coarsely for `_TOLERANCE`."""
+    is_present = ~np.isnan(values)
+    values, target = values[is_present], target[is_present]
+    steps = np.diff(np.unique(values))
+    if len(steps) < _FEWEST_STEPS or len(values) < _FEWEST_MATCHES:
+        return None
+    centred = target - target.mean()
+    multiple = float(centred @ values / (centred @ centred))
+    rest = values - multiple * target
+    offset = rest.mean()  # half a step, if it was rounded down or up
+    is_on_the_line = np.abs(rest - offset) <= _HALF_A_STEP * steps.min()
+    return multiple if abs(offset) <= steps.min() and is_on_the_line.mean() >= _SHARE_WHEN_ROUNDED else None
 
 
 def _tightest(ratios: Floats, count: int) -> tuple[Floats, Floats]:
@@ -113,5 +136,8 @@ def _sentence(sample: Dataset, candidate: _Candidate, multiple: float) -> str:
     values = candidate.values({feature: sample.values(feature) for feature in candidate.features})
     share = _count_matches(values, multiple * sample.target) / sample.rows
     subject = candidate.wording.format(*(quote(sample.schemas[feature].name) for feature in candidate.features))
-    times = "" if abs(multiple - 1) <= _TOLERANCE else f"{float(f'{multiple:.3g}'):,g} times "
-    return f"In {share:.0%} of the rows, {subject} equals {times}the target."
+    return f"In {share:.0%} of the rows, {subject} equals {_times(multiple)}the target."
+
+
+def _times(multiple: float) -> str:
+    return "" if abs(multiple - 1) <= _TOLERANCE else f"{with_commas(float(f'{multiple:.3g}'))} times "

@@ -24,7 +24,6 @@ _LEAST_GROWTH_OF_ERROR = 4
 _MOST_SUSPECTS = 3
 _MOST_GIVERS = 8
 _LEAST_IMPORTANCE = 0.05
-_REMEDY = "If that column isn't known until the target is, or is worked out from it, list it in ignore."
 
 _Prober = Callable[..., Probe]  # takes the features to use, in rising order
 
@@ -45,8 +44,11 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
         with_all = probe(sample, criterion).skill
         falls = _givers(sample, probe_with, suspects, with_all) or _missed(sample, probe_with, suspects, with_all)
         causes = {feature: f"{explains}, but {fall}." for feature, fall in falls.items()}
-    for feature, cause in causes.items():
-        notices.add("possible_leak", f"{cause} {_REMEDY}", _sent_name(data.schemas[feature]))
+    for cause in dict.fromkeys(causes.values()):
+        names = [_sent_name(data.schemas[at]) for at in by_importance if causes.get(at) == cause]
+        suspect = " or ".join(map(quote, dict.fromkeys(names)))
+        remedy = f"If {suspect} isn't known until the target is, or is worked out from it, list it in ignore."
+        notices.add("possible_leak", f"{cause} {remedy}", names[-1])  # the one that the model would miss least
 
 
 def _sent_name(schema: ColumnSchema) -> str:

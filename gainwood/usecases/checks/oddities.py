@@ -20,11 +20,11 @@ def note_oddities(tree: Tree, routed: Routed) -> dict[str, int]:
     warned: dict[str, Bools] = defaultdict(lambda: np.zeros(table.rows, dtype=bool))
     used = set(tree.used)
     for index, column in routed.columns.items():
+        if index not in used:
+            continue
         feature = tree.features[index]
         if len(column.schema.categories) > len(feature.schema.categories):
             warned["unseen_category"] |= feature.is_unseen(column.values)
-        if index not in used:
-            continue
         if (is_outside := feature.is_out_of_range(column.values)).any():
             table.notices.extend([out_of_range(feature, int(is_outside.sum()))])
             warned["out_of_range"] |= is_outside

@@ -9,6 +9,7 @@ from gainwood.errors import counted, quote, quote_some
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.options import Plan, SizeOptions
 from gainwood.limits import Limits
+from gainwood.model.features import ORDINARY_RANGE
 from gainwood.model.tree import Tree
 from gainwood.notices import Notices
 
@@ -33,12 +34,26 @@ def note_shape(
         _note_single_leaf(tree, notices)
     elif tree.classes:
         _note_classes_never_predicted(tree, data, predicted, notices)
+    if tree.formulas:
+        _note_extreme_scales(tree, notices)
     leaves = len(nodes.leaves)
     if leaves > _MOST_READABLE_LEAVES and asked.prune == "auto":
         _note_size(tree, leaves, asked, settled, notices)
     if not settled.category_discount and not tree.scorecard:
         remedy = "Its splits may be chance. Set prune=compact or category_discount=1, or ignore it."
         note_many_categories(data, nodes.tested, remedy, notices)
+
+
+def _note_extreme_scales(tree: Tree, notices: Notices) -> None:
+    """Warn of each number that could have no term or curve, since its slope might overflow."""
+    smallest, largest = ORDINARY_RANGE
+    for feature in tree.features:
+        low, high = feature.low or 0.0, feature.high or 0.0
+        if low < high and (max(-low, high) >= largest or high - low <= smallest):
+            cause = f"Column {quote(feature.name)} runs from {feature.range_text}, a scale too extreme for a slope."
+            notices.add(
+                "extreme_scale", f"{cause} Rescale it, or list any placeholder in missing_values.", feature.name
+            )
 
 
 def _note_single_leaf(tree: Tree, notices: Notices) -> None:
