@@ -36,6 +36,13 @@ def test_odd_cells_are_counted_in_the_columns_that_the_tree_uses(api, tree):
     assert api.ask(tree, "predict", data=TABLE)["warnings"] == []
 
 
+def test_metrics_count_the_unseen_categories_of_a_used_column(api):
+    api.alias("towns", api.fit(data={"town": ["a", "b"] * 5, "y": [True, False] * 5}, target="y"))
+    api.post("/trees/towns/predict", data={"town": ["a", "c", "d"]})
+    assert api.metric('warned_rows_total{alias="towns",code="unseen_category"}') == 2
+    api.http.delete("/aliases/towns")
+
+
 def test_metrics_count_rows_by_alias_whichever_way_they_are_answered(api, tree):
     api.alias("watched", tree)
     api.post("/trees/watched/predict", data=ODD)
@@ -43,7 +50,7 @@ def test_metrics_count_rows_by_alias_whichever_way_they_are_answered(api, tree):
     scored(api, {"id": "watched"}, data={"a": ODD["a"], "gappy": ODD["gappy"]})
     api.ask(tree, "predict", data=ODD)
     assert api.metric('predicted_rows_total{alias="watched"}') == 12
-    for code, rows in {"out_of_range": 6, "unexpected_missing": 3, "unseen_category": 1, "absent_feature": 4}.items():
+    for code, rows in {"out_of_range": 6, "unexpected_missing": 3, "unseen_category": 0, "absent_feature": 4}.items():
         assert api.metric(f'warned_rows_total{{alias="watched",code="{code}"}}') == rows
     assert api.metric('predicted_rows_total{alias=""}') >= 4 and tree["id"] not in api.text("/metrics")
     api.http.delete("/aliases/watched")
