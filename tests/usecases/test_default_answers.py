@@ -58,6 +58,13 @@ def test_a_found_word_is_true_or_false(adverts):
     assert [row[GARDEN] for row in found.preview] == adverts.title[:20].str.contains("(?i)garden").tolist()
 
 
+def test_no_found_part_tells_a_word_s_spellings_apart(adverts):
+    titles = adverts.title.str.replace("patio", "yard")
+    tree = gainwood.fit({"title": titles, "rent": adverts.rent}, "rent", leaf_model="scorecard")
+    got = answers(tree, {"title": [f"5 min to town, {word}" for word in ("garden", "Garden", "GARDEN", "yard")]})
+    assert got[0] == got[1] == got[2] == approx(1.3 * got[3], rel=0.02)
+
+
 def test_a_word_counts_in_any_case_by_either_path(card):
     titles = ["a garden", "GARDEN flat", "ｇａｒｄｅｎ", "gardens", "yard", None]
     got = answers(card, {"title": titles})

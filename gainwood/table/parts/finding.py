@@ -29,6 +29,7 @@ _SHARE_THAT_A_COMPOUND_ADDS = 0.2
 _MANY_VALUES = 8
 _CODE = r"\d{5,}"
 _SHARE_OF_CODES = 0.9
+_HAS_A_WORD = r".*\pL{3}.*"
 _ONE_QUANTITY = r"[^0-9 ]?[0-9][0-9.,]*[^0-9 ]{0,2}"
 
 
@@ -96,9 +97,14 @@ class _Sieve:
         """A piece is text that rows share, and that says much less than the whole cell.
 
         One with nearly as many values as the column, such as the first word of a district, only cuts its names short.
+        One of a few words in mixed case gives way to their flags, which don't tell `Garden` from `garden`.
         """
+        spellings = filled.unique()
+        has_mixed_case = len(pc.utf8_lower(spellings).unique()) < len(spellings)
+        if has_mixed_case and groups.max() < _MANY_VALUES and matches(spellings, _HAS_A_WORD).all():
+            return False
         most_values = min(_MOST_DISTINCT_SHARE * len(filled), _MOST_SHARE_OF_THE_WHOLE * self._whole.max())
-        is_shared = len(filled.unique()) > 1 and groups.max() <= most_values
+        is_shared = len(spellings) > 1 and groups.max() <= most_values
         return is_shared and matches(filled, _ONE_QUANTITY).mean() < 1 / 2 and not _tells(groups, self._whole)
 
     def is_flag(self, filled: pa.Array, groups: Ints) -> bool:
