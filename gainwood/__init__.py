@@ -20,7 +20,7 @@ from gainwood.usecases.measures import Association, Distribution
 from gainwood.usecases.predict import Predictions
 from gainwood.usecases.scan.reply import Scan
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = [
     "Association",
     "ClassEvaluation",

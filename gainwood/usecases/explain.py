@@ -30,7 +30,7 @@ from gainwood.table.source import Source
 from gainwood.table.types.conform import known_code
 from gainwood.usecases.context import Context, Result
 from gainwood.usecases.display import DataFrame, columns_of, frame_of
-from gainwood.usecases.predict import LevelOptions
+from gainwood.usecases.predict import LevelOptions, answers_for_intervals
 from gainwood.usecases.preparing.routing import Routed, RowError, with_gaps
 from gainwood.usecases.preparing.target import find_label
 
@@ -126,7 +126,7 @@ def explain_routed(record: TreeRecord, routed: Routed, options: ExplainOptions, 
     limits.check_work("explain_rows", routed.table.rows, "The request", "Send fewer at once")
     limits.check_reply(_reply_values(tree, routed), "Send fewer rows")
     search = Counterfactuals(tree, goal, locked) if goal else None
-    answers = routed.answers
+    answers = answers_for_intervals(tree, routed)
     is_met = goal.is_met(answers.outcomes) if goal else None
     columns = {index: routed.columns[index].values for index in tree.used if routed.table.rows}
     terms = term_values(tree, columns, routed.table.rows)

@@ -27,7 +27,8 @@ def with_predictions(record: TreeRecord, source: Source, options: PredictOptions
     routed = Routed.row_by_row(record.tree, source, options, context.limits)
     result = predict_routed(record.tree, routed, options)
     level = options.level if options.intervals else None
-    rows = replace(_rows(record.tree, routed, {}), with_probabilities=options.probabilities, level=level)
+    rows = _rows(record.tree, routed, {})
+    rows = replace(rows, answers=result.answers, with_probabilities=options.probabilities, level=level)
     return Scoring(rows, result.warnings, result.warned_rows)
 
 

@@ -156,6 +156,14 @@ def test_an_unused_column_of_many_categories_is_not_stored():
     assert [each.name for each in tree.drift(table.assign(mail=None)).features if each.drifted] == ["mail"]
 
 
+def test_a_column_that_no_answer_depends_on_gives_no_warning():
+    table = {"title": ["1 bed", "2 bed flat"] * 5, "ward": ["east"] * 10, "y": [True, False] * 5}
+    tree = gainwood.fit(table, "y", parts={"beds": {"column": "title", "pattern": r"(\d) bed"}}, max_depth=1)
+    assert [each.name for each in tree.summary.features if each.tested] == ["beds"]
+    rows = {"title": ["1 bed house", "2 bed FLAT"], "ward": ["west", "EAST"]}
+    assert not tree.predict(rows).warnings and not tree.explain(rows).warnings
+
+
 @pytest.mark.parametrize("leaf_model", ["scorecard", "constant"])
 def test_reasons_are_on_the_side_of_the_answer(leaf_model):
     random = np.random.default_rng(0)

@@ -170,7 +170,7 @@ def _read_features(table: Table, tree: Tree) -> dict[int, Column]:
     columns = {}
     for index, column in zip(names, parallel_map(read, names, table.rows * len(names)), strict=True):
         if isinstance(column, Column):
-            columns[index] = table.accept(names[index], column)
+            columns[index] = table.accept(names[index], column) if index in used else column
         elif index in used:
             raise column
         else:
