@@ -18,8 +18,7 @@ from gainwood.exports.image import ImageFormat
 from gainwood.exports.nodes import NodeDetail
 from gainwood.exports.report import POLICY as REPORT_POLICY
 from gainwood.exports.scorecard import Card
-from gainwood.exports.sql import SqlOptions, SqlOutput
-from gainwood.exports.sql_dialects import DialectName
+from gainwood.exports.sql import DialectName, SqlOptions, SqlOutput
 from gainwood.storage.stored import TreeDocument
 
 router = new_router("exports")
@@ -32,6 +31,7 @@ _Output = Annotated[SqlOutput, Query(description=SqlOptions.model_fields["output
 _Class = Annotated[str | None, Query(alias="class", description=SqlOptions.model_fields["class_"].description)]
 _Dialect = Annotated[DialectName | None, Query(description=SqlOptions.model_fields["dialect"].description)]
 _Table = Annotated[str | None, Query(min_length=1, description=SqlOptions.model_fields["table"].description)]
+_Raw = Annotated[bool, Query(description=SqlOptions.model_fields["raw"].description)]
 _ONNX_TYPE = "application/octet-stream"
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 _BYTES = "application/octet-stream"  # some client generators know no other type that is not text
@@ -113,9 +113,10 @@ async def get_sql(
     class_: _Class = None,
     dialect: _Dialect = None,
     table: _Table = None,
+    raw: _Raw = True,
 ) -> Response:
-    """One `CASE` expression that gives each row's prediction, leaf or probability in a database."""
-    options = SqlOptions(output=output, class_=class_, dialect=dialect, table=table)
+    """One expression that gives each row's prediction, leaf or probability in a database, or else an error."""
+    options = SqlOptions(output=output, class_=class_, dialect=dialect, table=table, raw=raw)
     return Response(await _view(request, id, partial(views.sql, options)), media_type="text/plain")
 
 

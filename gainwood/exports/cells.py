@@ -1,14 +1,19 @@
-"""How a column's cells look outside Gainwood, where they are typed values and no text is interpreted."""
+"""What a column's cells mean, for the exports that run outside Gainwood."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
+from gainwood.errors import InvalidInput
 from gainwood.model.tree import Tree
+from gainwood.table.cells.amounts import wording_of
 from gainwood.table.cells.numbers import EXACT_WHOLES, numbers_among
 from gainwood.table.cells.text import Label, clean, label_text
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
+from gainwood.table.recoding import read_recoded
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.types.conform import conform
 
@@ -41,3 +46,51 @@ def recoded_cell(schema: ColumnSchema, value: Label | None) -> Label | None:
     raw = RawTable({schema.name: pa.chunked_array([[label_text(value)]])}, rows=1)
     column = conform(raw, schema.name, schema, ReadOptions())
     return None if column.missing_count else column.schema.show(column.values[0])
+
+
+def read_cells(tree: Tree, schema: ColumnSchema, texts: list[str]) -> dict[str, float]:
+    """The value that a prediction gives each text, which is NaN if it is missing. Those it refuses are left out."""
+    raw = RawTable({schema.name: pa.chunked_array([texts], pa.string())}, rows=len(texts))
+    options = ReadOptions(missing_values=missing_texts(tree, schema), decimal=schema.decimal)
+    try:
+        column = read_recoded(raw, schema.name, schema.recoding, lambda raw: conform(raw, schema.name, schema, options))
+        if not column.error:
+            return dict(zip(texts, column.values.tolist(), strict=True))
+    except InvalidInput:
+        pass
+    if len(texts) == 1:
+        return {}
+    return {text: value for each in texts for text, value in read_cells(tree, schema, [each]).items()}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """What an input must hold, where no text is read for the caller."""
+
+    holds: str  # in words
+    column: str  # of the table that was sent
+    unit: str | None
+    magnitude: int  # what 1 stands for: 100,000 in a column of Lac
+    pattern: str | None
+
+    @classmethod
+    def of(cls, schema: ColumnSchema, dates: str) -> "Prepared":
+        """`dates` says how a date is held."""
+        unit = "seconds" if schema.is_clock else str(schema.full_unit) or None
+        wording = wording_of(schema.full_unit)
+        magnitude = 10**wording.power if wording else 1
+        if schema.type == "date":
+            holds = dates
+        elif schema.type == "numeric":
+            holds = f"a bare number, in {unit}" if unit else "a bare number"
+            holds += f" (1 is {magnitude:,}, so convert any other magnitude)" if magnitude > 1 else ""
+        elif any(isinstance(label, bool) for label in schema.categories):
+            holds = "true or false, or 1 or 0"
+        else:
+            holds = "a category, spelled exactly as the model has it"
+        if schema.pattern:
+            search = f"the RE2 pattern {schema.pattern}"
+            cell = f"the NFKC form of {json.dumps(schema.part_of, ensure_ascii=False)}, trimmed"
+            holds += f": whether {search} matches {cell}" if schema.is_flag else f": what {search} finds in {cell}"
+            holds += "" if schema.is_flag else ", and trimmed again"
+        return cls(holds, schema.part_of or schema.name, unit, magnitude, schema.pattern)

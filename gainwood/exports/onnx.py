@@ -6,6 +6,7 @@ One `TreeEnsemble` finds each row's leaf, and the answer is looked up or worked 
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from gainwood.errors import InvalidInput
-from gainwood.exports.cells import fit_doubles
+from gainwood.exports.cells import Prepared, fit_doubles
 from gainwood.exports.onnx_graph import Graph
 from gainwood.exports.onnx_inputs import MISSING, Input
 from gainwood.model.families import Classes
@@ -24,6 +25,7 @@ from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, label_text
 
 _OUTPUTS = ("prediction", "leaf_id", "probabilities")
+_DATES = "seconds since 1970 in UTC"
 _AT_MOST = 0  # TreeEnsemble's modes
 _ABOVE = 3
 
@@ -34,7 +36,8 @@ def to_onnx(tree: Tree) -> bytes:
     graph = Graph([*names.values(), *_OUTPUTS])
     inputs = {feature: Input(graph, name, tree, tree.features[feature].schema) for feature, name in names.items()}
     leaves = _find_leaves(graph, tree.nodes, inputs)
-    metadata = {"target": tree.target.name}
+    described = {name: asdict(Prepared.of(tree.features[at].schema, _DATES)) for at, name in names.items()}
+    metadata = {"target": tree.target.name, "inputs": json.dumps(described, ensure_ascii=False)}
     if isinstance(tree.family, Classes):
         labels = _class_labels(tree.classes)
         winners, probabilities = _classify(graph, tree, tree.family.cutoff, inputs, leaves)

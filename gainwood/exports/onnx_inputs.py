@@ -36,6 +36,8 @@ class Input:
         self.values = self._replaced(
             name, dict.fromkeys(missing_numbers(tree, schema), math.nan) | _recoded_numbers(schema)
         )
+        if schema.is_flag:  # a missing cell has no word
+            self.values = graph.apply("Where", graph.apply("IsNaN", self.values), graph.constant(0.0), self.values)
         if self.is_categorical:
             keys = np.array([*schema.categories, math.nan], dtype=float)
             self.values = self._encode(self.values, [*range(len(schema.categories)), MISSING], keys_tensor=keys)

@@ -261,14 +261,16 @@ class Tree:
         class_: Label | None = None,
         dialect: Literal["postgresql", "sqlite", "duckdb", "mysql", "spark", "bigquery", "snowflake"] | None = None,
         table: str | None = None,
+        raw: bool | None = None,
     ) -> str:
-        """One `CASE` expression that gives the tree's answers in a database.
+        """One expression that gives the tree's answers in a database.
 
         Args:
             output: What the expression gives. Default: "prediction".
             class_: The class whose probability is given. By default, the last.
-            dialect: The database. Naming it makes time zones, NaN and `missing_values` read as in a prediction.
+            dialect: The database. Parts, units and dates need it.
             table: The table's name or alias, to qualify each column.
+            raw: Take the columns as they were sent. If false, take clean numbers and ready-made parts. Default: True.
         """
         return to_sql(self.record.tree, options_among(SqlOptions, locals()))
 

@@ -1,9 +1,16 @@
+import getpass
 import sqlite3
+import subprocess
+import tempfile
 from itertools import count
 
 import duckdb
 import psycopg
+import pymysql
 import pytest
+
+from tests.support.programs import installed, listening
+from tests.support.server import free_port
 
 TYPES = {
     "rooms": "DOUBLE PRECISION",
@@ -40,3 +47,26 @@ def run_sql(request):
 
     yield run
     connection.close()
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    server, install = (installed(name, "mariadb-server") for name in ("mariadbd", "mariadb-install-db"))
+    with tempfile.TemporaryDirectory(prefix="gainwood-mariadb-") as folder:
+        flags = [
+            "--no-defaults",
+            f"--datadir={folder}/data",
+            f"--user={getpass.getuser()}",
+            "--innodb-log-file-size=4M",
+        ]
+        subprocess.run([install, *flags, "--skip-test-db"], check=True, capture_output=True)
+        port = free_port()
+        flags += [f"--port={port}", "--bind-address=127.0.0.1", f"--socket={folder}/socket", "--skip-grant-tables"]
+        with (
+            listening([server, *flags], port, stderr=subprocess.DEVNULL),
+            pymysql.connect(host="127.0.0.1", port=port) as connection,
+        ):
+            cursor = connection.cursor()
+            cursor.execute("CREATE DATABASE test CHARACTER SET utf8mb4 COLLATE utf8mb4_unicode_ci")
+            cursor.execute("USE test")
+            yield cursor

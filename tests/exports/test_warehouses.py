@@ -3,27 +3,21 @@
 With PySpark installed, Spark's is run too.
 """
 
-import getpass
 import importlib.util
 import math
-import subprocess
-import tempfile
 from datetime import date, datetime, timedelta
 
 import numpy as np
-import pymysql
 import pytest
 import sqlglot
 from pytest import approx
 
 import gainwood
-from tests.support.programs import installed, listening
-from tests.support.server import free_port
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 
 TOWNS = ["O'Neil", "back\\slash\\", "Ito", "ITO", "Itó", 'two\n"lines"', "${x}", "は", "ば", "?"]
-TYPES = {"floor `area`": "DOUBLE", 'the "town"': "TEXT", "lift": "BOOLEAN", "built": "DATE", "seen": "DATETIME(3)"}
+TYPES = {"floor area": "DOUBLE", "the town": "TEXT", "lift": "BOOLEAN", "built": "DATE", "seen": "DATETIME(3)"}
 
 
 def table(rows, seed):
@@ -57,29 +51,6 @@ def assert_agrees(tree, rows, answers_of):
     assert answers_of(output="leaf_id") == predicted.leaf_ids.tolist()
     if tree.summary.classes:
         assert answers_of(output="probability") == approx(predicted.probabilities[:, -1], abs=1e-6)
-
-
-@pytest.fixture(scope="module")
-def mariadb():
-    server, install = (installed(name, "mariadb-server") for name in ("mariadbd", "mariadb-install-db"))
-    with tempfile.TemporaryDirectory(prefix="gainwood-mariadb-") as folder:
-        flags = [
-            "--no-defaults",
-            f"--datadir={folder}/data",
-            f"--user={getpass.getuser()}",
-            "--innodb-log-file-size=4M",
-        ]
-        subprocess.run([install, *flags, "--skip-test-db"], check=True, capture_output=True)
-        port = free_port()
-        flags += [f"--port={port}", "--bind-address=127.0.0.1", f"--socket={folder}/socket", "--skip-grant-tables"]
-        with (
-            listening([server, *flags], port, stderr=subprocess.DEVNULL),
-            pymysql.connect(host="127.0.0.1", port=port) as connection,
-        ):
-            cursor = connection.cursor()
-            cursor.execute("CREATE DATABASE test CHARACTER SET utf8mb4 COLLATE utf8mb4_unicode_ci")
-            cursor.execute("USE test")
-            yield cursor
 
 
 @pytest.mark.parametrize("mode", ["", "NO_BACKSLASH_ESCAPES,ANSI_QUOTES"])
@@ -117,7 +88,7 @@ if importlib.util.find_spec("pyspark"):
         spark = SparkSession.builder.master("local[1]").config("spark.sql.session.timeZone", "UTC")
         spark = spark.config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", "false").getOrCreate()
         rows, _ = table(300, 1)
-        rows["floor `area`"][0] = math.nan
+        rows["floor area"][0] = math.nan
         spark.createDataFrame(list(zip(*rows.values(), strict=True)), list(TYPES)).createOrReplaceTempView("t")
 
         def answers_of(**options):

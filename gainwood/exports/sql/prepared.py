@@ -1,9 +1,13 @@
-"""A column's value in SQL, read as a prediction reads it."""
+"""Each column's value in SQL, from a table whose numbers are clean and whose parts are made already."""
 
+import json
+import re
 from collections.abc import Iterable
+from datetime import datetime
 
-from gainwood.exports.cells import holds_numbers, missing_numbers, missing_texts, recoded_cell
-from gainwood.exports.sql_dialects import DIALECTS, Dialect
+from gainwood.exports.cells import Prepared, holds_numbers, missing_numbers, missing_texts, recoded_cell
+from gainwood.exports.sql.columns import Value, column_of
+from gainwood.exports.sql.dialects import DIALECTS, Dialect
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, number_label
 from gainwood.table.schema import ColumnSchema
@@ -11,10 +15,36 @@ from gainwood.table.schema import ColumnSchema
 _BOOLEAN_TEXTS = "WHEN 'true' THEN TRUE WHEN '1' THEN TRUE WHEN 'false' THEN FALSE WHEN '0' THEN FALSE"
 
 
-def cell_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None) -> str:
+class PreparedValue(Value):
+    """It keeps the column's own type."""
+
+    def __init__(self, tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None) -> None:
+        super().__init__(_cell_of(tree, schema, dialect, table), schema, dialect)
+
+    @property
+    def number(self) -> str:
+        return self._dialect.double(self._dialect.seconds(self.sql) if self._schema.type == "date" else self.sql)
+
+    def constant(self, label: Label) -> str:
+        if self._schema.type == "date":
+            return self._dialect.moment(datetime.fromisoformat(str(label)))
+        return self._dialect.literal(label)
+
+
+def comment_on(schemas: Iterable[ColumnSchema]) -> str:
+    """What each input must hold. A name can't end its line, nor be taken for one of Spark's variables."""
+    lines = ["This expression reads no text. A missing cell is NULL, and each other must hold:"]
+    for schema in schemas:
+        holds = Prepared.of(schema, "a date or a timestamp, in UTC unless it has a zone").holds
+        lines.append(f"  {json.dumps(schema.sent_name or schema.name, ensure_ascii=False)}: {holds}")
+    return "".join("-- " + re.sub(r"[^\S ]|(?<=\$)(?=\{)", " ", line) + "\n" for line in lines)
+
+
+def _cell_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None) -> str:
     """The value, which is NULL where it is missing. With no database named, a cell is compared as it is stored."""
-    names = (table, schema.sent_name or schema.name)
-    column = _recoded(".".join(dialect.identifier(name) for name in names if name is not None), schema, dialect)
+    column = _recoded(column_of(tree, schema.name, dialect, table), schema, dialect)
+    if schema.is_flag:
+        return f"COALESCE(LOWER({dialect.as_text(column)}) IN ('true', '1', '1.0', 'yes'), FALSE)"
     if dialect is DIALECTS[None]:
         # Among bands, the labels that are no band are missing, though no option said so.
         return _unless_among(column, column, schema.missing_values if schema.band_starts else (), dialect)

@@ -1,11 +1,6 @@
-"""A tree as one SQL expression.
+"""The model's arithmetic in SQL, over each column's clean value."""
 
-The CASE is flat because a nested one overflows SQLite's parser near depth 22. A number is held within a range by a
-CASE too, as the databases share no function for the lesser of two values.
-"""
-
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Iterator
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,10 +8,12 @@ from pydantic import Field
 
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, suggest
-from gainwood.exports.sql_cells import cell_of
-from gainwood.exports.sql_dialects import DIALECTS, DialectName
+from gainwood.exports.sql.columns import value_of
+from gainwood.exports.sql.dialects import DIALECTS, DialectName
+from gainwood.exports.sql.prepared import PreparedValue, comment_on
+from gainwood.exports.sql.reading import Steps
 from gainwood.limits import LIBRARY_LIMITS, Limits
-from gainwood.model.conditions import Condition, conditions_of
+from gainwood.model.conditions import Condition, condition_into, conditions_of
 from gainwood.model.families import Classes
 from gainwood.model.formulas import Formulas, Term
 from gainwood.model.regions import Region, leaf_regions
@@ -34,17 +31,19 @@ _LARGEST_LOG_ODDS = 700  # a little past this, PostgreSQL's EXP raises an error
 class SqlOptions(Options):
     output: SqlOutput = Field("prediction", description="What the expression gives.")
     class_: Label | None = Field(None, description="The class whose probability is given. By default, the last.")
-    dialect: DialectName | None = Field(
-        None, description="The database. Naming it makes time zones, NaN and `missing_values` read as in a prediction."
-    )
+    dialect: DialectName | None = Field(None, description="The database. Parts, units and dates need it.")
     table: str | None = Field(None, min_length=1, description="The table's name or alias, to qualify each column.")
+    raw: bool = Field(
+        True, description="Take the columns as they were sent. If false, take clean numbers and ready-made parts."
+    )
 
 
 def to_sql(tree: Tree, options: SqlOptions, limits: Limits = LIBRARY_LIMITS) -> str:
-    """One flat CASE, with a WHEN for each leaf. A scorecard's factors stand once, before it."""
+    """One expression. A scorecard is the sum of its factors, and a tree is a CASE."""
     writer = _Writer(tree, options)
     sql = writer.card() if tree.scorecard and options.output != "leaf_id" else writer.case(writer.result, limits)
-    sql += "\n"
+    comment = "" if options.raw else comment_on(tree.features[feature].schema for feature in tree.used)
+    sql = f"{comment}{writer.steps.around(sql)}\n"
     limits.check_reply_bytes(len(sql), "Use /export")
     if "\0" in sql:
         detail = "A name or category holds a NUL character, which SQL can't. Remove it from the table, and fit again."
@@ -69,7 +68,7 @@ def _chosen_class(tree: Tree, options: SqlOptions) -> int:
 
 
 class _Writer:
-    """The two halves of a leaf's WHEN."""
+    """The tests that find a row's leaf, and the sums that give its answer."""
 
     def __init__(self, tree: Tree, options: SqlOptions) -> None:
         self._tree = tree
@@ -78,16 +77,43 @@ class _Writer:
         self._dialect = DIALECTS[options.dialect]
         self._literal = self._dialect.literal
         self._double = self._dialect.double
-        self._cells = {
-            feature: cell_of(tree, tree.features[feature].schema, self._dialect, options.table) for feature in tree.used
+        self._is_raw = options.raw
+        self.steps = Steps(self._dialect)
+        schemas = {feature: tree.features[feature].schema for feature in tree.used}
+        self._values = {
+            feature: value_of(tree, schema, self._dialect, options.table, self.steps)
+            if options.raw
+            else PreparedValue(tree, schema, self._dialect, options.table)
+            for feature, schema in schemas.items()
         }
 
     def case(self, result: Callable[[int], str], limits: Limits) -> str:
         """The expression that gives each row its leaf's result."""
-        cases = (
-            f"  WHEN {self.tests(regions)} THEN {result(leaf)}" for leaf, regions in leaf_regions(self._tree.nodes)
-        )
-        return "\n".join(["CASE", *limits.within_reply(cases, "Use /export"), "END"])
+        repeats_readings = self._is_raw and not self._dialect.names_values
+        lines = self._nested(result) if repeats_readings else self._flat(result)
+        return "\n".join(limits.within_reply(lines, "Use /export"))
+
+    def _flat(self, result: Callable[[int], str]) -> Iterator[str]:
+        """A WHEN for each leaf. A nested CASE overflows SQLite's parser near depth 22."""
+        yield "CASE"
+        for leaf, regions in leaf_regions(self._tree.nodes):
+            yield f"  WHEN {self.tests(regions)} THEN {result(leaf)}"
+        yield "END"
+
+    def _nested(self, result: Callable[[int], str]) -> Iterator[str]:
+        """A CASE for each split, so that a column is read once for each and not again in every leaf below."""
+        nodes = self._tree.nodes
+        leaves = set(nodes.leaves.tolist())
+        ahead: list[int | str] = [0]
+        while ahead:
+            node = ahead.pop()
+            if isinstance(node, str):
+                yield node
+            elif node in leaves:
+                yield result(node)
+            else:
+                yield f"CASE WHEN {self._test(condition_into(self._tree, node + 1), int(nodes.feature[node]))} THEN"
+                ahead += ["END", int(nodes.right[node]), "ELSE", node + 1]
 
     def card(self) -> str:
         """The root's formula, which is the base and the factors, plus what the exceptions add in each leaf."""
@@ -103,7 +129,7 @@ class _Writer:
         total = self._sum(formulas.intercepts[0], formulas.coefficients[0])
         if len(self._tree.nodes) > 1:
             total += f"\n      + {self.case(exceptions, LIBRARY_LIMITS)}"
-        return self._answer(total, formulas, 0)
+        return self._answer(self.steps.named(total) if self._is_raw else total, formulas, 0)
 
     def tests(self, regions: dict[int, Region]) -> str:
         tests = [
@@ -127,23 +153,17 @@ class _Writer:
 
     def _test(self, condition: Condition, feature: int) -> str:
         """One condition. NULL passes no comparison, not even NOT IN, so each test that admits it says so."""
-        cell = self._cells[feature]
-        if condition.values is not None:
-            listed = ", ".join(map(self._literal, condition.values))
-            test = f"{cell} {'IN' if condition.operator == 'in' else 'NOT IN'} ({listed})" if listed else "1 = 0"
+        value = self._values[feature]
+        if condition.values:
+            listed = ", ".join(map(value.constant, condition.values))
+            test = f"{value.sql} {'IN' if condition.operator == 'in' else 'NOT IN'} ({listed})"
         elif condition.value is not None:
-            is_date = self._tree.features[feature].schema.type == "date"
-            bound = (
-                self._dialect.moment(datetime.fromisoformat(str(condition.value)))
-                if is_date
-                else self._literal(condition.value)
-            )
-            test = f"{cell} {condition.operator} {bound}"
+            test = f"{value.sql} {condition.operator} {value.constant(condition.value)}"
         elif condition.operator == "is_present":
-            return f"{cell} IS NOT NULL"
+            return f"{value.sql} IS NOT NULL"
         else:
-            return f"{cell} IS NULL" if condition.includes_missing else "1 = 0"
-        return f"({test} OR {cell} IS NULL)" if condition.includes_missing else test
+            return f"{value.sql} IS NULL" if condition.includes_missing else "1 = 0"
+        return f"COALESCE({test}, TRUE)" if condition.includes_missing else test
 
     def _answer(self, total: str, formulas: Formulas, leaf: int) -> str:
         """From a formula's total to what the expression gives."""
@@ -156,8 +176,7 @@ class _Writer:
             amount = f"{function.upper()}({total})" if function else total
             return self._clipped(amount, float(formulas.low[leaf]), float(formulas.high[leaf]))
         first, last = map(self._literal, tree.classes)
-        cutoff = self._literal(tree.family.cutoff)
-        return _case(f"WHEN {total}\n      > {cutoff} THEN {last}", f"ELSE {first}")
+        return f"CASE WHEN {total}\n      > {self._literal(tree.family.cutoff)} THEN {last} ELSE {first} END"
 
     def _sum(self, intercept: float, coefficients: Floats) -> str:
         """A formula. It starts from a double and keeps the terms' order, so it rounds as ours does."""
@@ -169,27 +188,14 @@ class _Writer:
         return "\n      ".join(addends)
 
     def _term(self, term: Term) -> str:
-        cell = self._cells[term.feature]
+        value = self._values[term.feature]
         if term.kind == "is_missing":
-            return f"CASE WHEN {cell} IS NULL THEN 1 ELSE 0 END"
+            return f"CASE WHEN {value.sql} IS NULL THEN 1 ELSE 0 END"
         if term.kind == "in":
             categories = self._tree.features[term.feature].schema.categories
-            listed = ", ".join(self._literal(categories[code]) for code in term.codes)
-            return f"CASE WHEN {cell} IN ({listed}) THEN 1 ELSE 0 END"
-        if self._tree.features[term.feature].schema.type == "date":
-            cell = self._dialect.seconds(cell)
-        low = self._literal(term.low)
-        high = self._literal(term.high)
-        within = f"COALESCE({self._double(cell)}, {self._literal(term.value_if_missing)})"
-        return f"CASE WHEN {cell} < {low} THEN {low} WHEN {cell} > {high} THEN {high} ELSE {within} END"
+            listed = ", ".join(value.constant(categories[code]) for code in term.codes)
+            return f"CASE WHEN {value.sql} IN ({listed}) THEN 1 ELSE 0 END"
+        return self._clipped(f"COALESCE({value.number}, {self._literal(term.value_if_missing)})", term.low, term.high)
 
-    def _clipped(self, total: str, low: float, high: float) -> str:
-        return _case(
-            f"WHEN {total}\n      < {self._literal(low)} THEN {self._double(self._literal(low))}",
-            f"WHEN {total}\n      > {self._literal(high)} THEN {self._double(self._literal(high))}",
-            f"ELSE {total}",
-        )
-
-
-def _case(*branches: str) -> str:
-    return "\n    ".join(["CASE", *branches]) + "\n  END"
+    def _clipped(self, number: str, low: float, high: float) -> str:
+        return self._dialect.clipped(number, self._double(self._literal(low)), self._double(self._literal(high)))

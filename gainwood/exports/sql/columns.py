@@ -1,0 +1,90 @@
+"""Each column's clean value in SQL, from the table as it was sent."""
+
+from datetime import UTC, datetime
+
+from gainwood.errors import InvalidInput, quote
+from gainwood.exports.sql.categories import key_of, keys_of
+from gainwood.exports.sql.characters import RARE_SPACES, SPACES, plain_characters
+from gainwood.exports.sql.dialects import DIALECTS, Dialect
+from gainwood.exports.sql.forms import number_of
+from gainwood.exports.sql.patterns import UnsupportedPattern
+from gainwood.exports.sql.reading import Reading, Steps, first_of, refusal
+from gainwood.model.tree import Tree
+from gainwood.table.cells.text import Label, label_text
+from gainwood.table.schema import ColumnSchema
+
+
+class Value:
+    """A column as the model's arithmetic sees it. `sql` is NULL where the cell is missing."""
+
+    def __init__(self, sql: str, schema: ColumnSchema, dialect: Dialect) -> None:
+        self.sql = sql
+        self._schema = schema
+        self._dialect = dialect
+        self._keys = dict(zip(schema.codes, keys_of(schema), strict=True))
+
+    @property
+    def number(self) -> str:
+        """As a double. A date is seconds since 1970."""
+        return self.sql
+
+    def constant(self, label: Label) -> str:
+        """A category or a threshold, as it is compared with `sql`."""
+        if self._schema.type == "date":
+            label = datetime.fromisoformat(str(label)).replace(tzinfo=UTC).timestamp()
+        elif self._schema.type == "categorical":
+            label = self._keys[label_text(label)]
+        return self._dialect.literal(label)
+
+
+def column_of(tree: Tree, name: str, dialect: Dialect, table: str | None) -> str:
+    """How the database knows a column. It is refused if the database could take another for it."""
+    schemas = [tree.target, *(feature.schema for feature in tree.features)]
+    sent = {schema.name: schema.sent_name or schema.name for schema in schemas}
+    others = {each for schema in schemas for each in (schema.part_of, schema.name) if each}
+    if name not in {schema.name for schema in schemas if schema.part}:
+        others -= {schema.name for schema in schemas if schema.part}
+    for other in sorted(others - {name}):
+        if dialect.name_key(other) == dialect.name_key(name):
+            detail = f"{dialect.title} can't tell the column {quote(name)} from {quote(other)}."
+            raise InvalidInput("not_expressible", f"{detail} Give them short names that differ, and fit again.")
+    return ".".join(dialect.identifier(each) for each in (table, sent.get(name, name)) if each is not None)
+
+
+def value_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None, steps: Steps) -> Value:
+    """Read a column, or take a part out of one and read that."""
+    name = schema.part_of or schema.name
+    cell = column_of(tree, name, dialect, table)
+    text = dialect.cell_text(cell)
+    if dialect is DIALECTS[None] and table is None:
+        # SQLite takes a name that it can't find for a text.
+        unknown = dialect.as_text(dialect.error("Set dialect, or check that there is a column ", text))
+        text = first_of([(f"{text} = {dialect.text(cell[1:-1].replace(chr(34) * 2, chr(34)))}", unknown)], text)
+    reading = Reading(tree, schema, dialect, steps, cell, steps.named(dialect.trimmed(text, SPACES)))
+    if schema.pattern:
+        part = _part(reading, schema.pattern)
+        if schema.is_flag:
+            return Value(steps.named(f"CASE WHEN {part} <> '' THEN 'true' ELSE 'false' END"), schema, dialect)
+        part = steps.named(dialect.trimmed(part, SPACES))
+        reading = Reading(tree, schema, dialect, steps, part, part)
+    read = key_of if schema.type == "categorical" else number_of
+    return Value(steps.named(read(reading)), schema, dialect)
+
+
+def _part(source: Reading, pattern: str) -> str:
+    """What the pattern finds in the cell's NFKC form. It is NULL or empty if it finds nothing."""
+    dialect, named = source.dialect, source.steps.named
+    text = named(dialect.in_plain_forms(source.text))
+    branches = (
+        [(source.is_among(source.text, source.tree.missing_values), "NULL")] if source.tree.missing_values else []
+    )
+    if dialect.normalizes:
+        is_in_doubt = f"{source.text} <> {dialect.trimmed(source.text, RARE_SPACES)}"
+    else:
+        is_in_doubt = f"NOT ({dialect.has_only(text, plain_characters())})"
+    branches.append((is_in_doubt, dialect.as_text(source.error)))
+    try:
+        return dialect.part(named(first_of(branches, text)), pattern)
+    except UnsupportedPattern:
+        deed = f"take the part {quote(source.schema.name)} out of the column {quote(source.schema.part_of)}"
+        raise refusal(dialect, deed) from None

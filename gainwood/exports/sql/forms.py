@@ -1,0 +1,194 @@
+"""The forms of number and date that the SQL reads. This is a whitelist: a cell of any other form stops the query.
+
+A form gives branches, each a test of the cell's text and its value. What a spelling means is never decided here. It
+is put to the reader that predictions use, and kept only if the SQL's value is the same.
+"""
+
+import math
+import string
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import product
+from typing import TypeAlias
+
+from gainwood.exports.cells import missing_numbers, missing_texts
+from gainwood.exports.sql.characters import DIGITS
+from gainwood.exports.sql.reading import Reading, first_of
+from gainwood.table.schema import AMOUNT_READING, ColumnSchema
+
+Branches: TypeAlias = Iterator[tuple[str, str]]
+
+_MAGNITUDES = ("k", "K", "m", "M", "million", "bn", "L", "Lac", "Lakh", "Cr", "Crore", "千", "万", "億", "만", "억")
+_SAMPLES = ("12", "7", "1234.5", "1.25")
+_DAY_AND_MONTH = ("dd/mm/yyyy", "d/m/yyyy", "d/mm/yyyy", "dd/m/yyyy", "dd.mm.yyyy", "dd-mm-yyyy")
+
+
+def number_of(reading: Reading) -> str:
+    """The cell as a double, or NULL where it is missing. A date is seconds since 1970."""
+    forms = (_dates,) if reading.schema.type == "date" else (_clocks, _amounts)
+    branches = [branch for form in (_listed, _words, *forms) for branch in form(reading)]
+    number = first_of(branches, reading.error)
+    if not (missing := missing_numbers(reading.tree, reading.schema)):
+        return number
+    number = reading.steps.named(number)
+    # What a text was recoded to is never missing.
+    is_recoded = [(reading.is_among(reading.text, texts), number) for texts in [dict(reading.schema.recoding)] if texts]
+    return first_of([*is_recoded, (f"{number} IN {reading.dialect.listed(missing)}", "NULL")], number)
+
+
+def _listed(reading: Reading) -> Branches:
+    """Texts that the fit was told of, and those that mean missing."""
+    text, dialect = reading.text, reading.dialect
+    # A database may print the number 3 as 3.0.
+    told = [*missing_texts(reading.tree, reading.schema), *dict(reading.schema.recoding)]
+    meanings = reading.meanings([*told, "..", "...", ":"])
+    twins = {
+        f"{each}.0": value
+        for each, value in meanings.items()
+        if each.isdigit() and each in dict(reading.schema.recoding)
+    }
+    by_value = defaultdict(list, {"NULL": [""]})
+    for each, value in (twins | meanings).items():
+        by_value["NULL" if math.isnan(value) else dialect.double(dialect.literal(value))].append(each)
+    yield f"{text} IS NULL", "NULL"
+    for value_sql, texts in by_value.items():
+        yield reading.is_among(text, texts), value_sql
+    if infinities := [each for each in ("inf", "-inf") if each in told]:
+        yield reading.is_among(f"REPLACE(LOWER({text}), 'infinity', 'inf')", infinities), "NULL"
+    yield (
+        reading.is_among(
+            f"LOWER({text})", [marker for marker in reading.markers if marker.isascii() or len(marker) == 1]
+        ),
+        "NULL",
+    )
+
+
+def _words(reading: Reading) -> Branches:
+    """`unknown`, in a column that had such strays in training."""
+    if math.isnan(reading.meanings(["unknown"]).get("unknown", 0)):
+        is_word = reading.dialect.has_only(reading.text, f"{string.ascii_letters} ")
+        yield f"{is_word} AND LOWER({reading.text}) NOT IN ('inf', 'infinity')", "NULL"
+
+
+def _amounts(reading: Reading) -> Branches:
+    """`-12.5` and `1e-05`; and figures in a wording, which has # in their place: `1,250`, `41 m2`, `£1.2m`."""
+    schema, dialect, text = reading.schema, reading.dialect, reading.text
+    decimal = schema.decimal or "."
+    if decimal == ",":
+        # Whether a bare 1.250 is a thousand depends on the file that brings it.
+        yield f"{_may_group(f'''REPLACE({text}, '-', '')''')} AND {dialect.is_number(text)}", reading.error
+    yield dialect.is_number(text), dialect.number_in(reading.cell, text)
+
+    # Where values have no names, each form is written out many times, so only a column that needs one gets it.
+    is_worded = bool(schema.unit or schema.unit_prefix) or schema.reading == AMOUNT_READING
+    if not is_worded and not schema.decimal:
+        return
+    if (found := dialect.figures_and_wording(text, reading.steps.named)) is None:
+        if is_worded or decimal == ",":
+            raise reading.refusal("units and marks")
+        return
+    figures, wording = map(reading.steps.named, found)
+    scales = {each: scale for each in _wordings(schema) if (scale := _scale(reading, each, decimal))}
+    thousands = "." if decimal == "," else ","
+    digits = f"REPLACE({figures}, '{thousands}', '')"
+    digits = digits if decimal == "." else f"REPLACE({digits}, ',', '.')"
+
+    def agrees(wording: str, figures: str, number: str) -> bool:
+        cell = wording.replace("#", figures)
+        sign, power = scales[wording]
+        return reading.meanings([cell]).get(cell) == float(f"{sign}{number}E{power}")
+
+    if in_doubt := [each for each in scales if not agrees(each, "1.253", "1.253" if decimal == "." else "1253")]:
+        yield f"{_may_group(figures)} AND {reading.is_among(wording, in_doubt)}", reading.error
+    by_form = defaultdict(list)
+    for each, scale in scales.items():
+        by_form[scale, agrees(each, f"1{thousands}253", "1253")].append(each)
+    for ((sign, power), groups), wordings in by_form.items():
+        are_figures = dialect.are_figures(figures, decimal, thousands if groups else "")
+        scaled = dialect.joined(digits, f"'E{power}'") if power else digits
+        yield f"{reading.is_among(wording, wordings)} AND {are_figures}", sign + dialect.double(scaled)
+
+
+def _may_group(figures: str) -> str:
+    """Whether a point has three digits after it and up to three before, as in 1.250."""
+    return (
+        "("
+        + " OR ".join(f"{figures} LIKE '{'_' * digits}.___'" for digits in (1, 2, 3))
+        + f") AND {figures} NOT LIKE '0%'"
+    )
+
+
+def _wordings(schema: ColumnSchema) -> list[str]:
+    """Ways in which the column's numbers might be worded. The reader is yet to be asked."""
+    prefix, unit = schema.unit_prefix or "", schema.unit or ""
+    plain = unicodedata.normalize("NFKC", unit)
+    spellings = {"", unit, plain, plain.replace("2", "²"), plain.replace("m2", "㎡"), unit.lower()}
+    if len(unit) > 2 and unit.isascii() and unit.isalpha():
+        spellings |= {unit.removesuffix("s"), unit.removesuffix("s") + "s"}
+    sides = set(product({prefix, ""}, spellings))
+    if len(unit) == 1 and unicodedata.category(unit) == "Sc":
+        prefix, unit = unit, ""
+        sides.add((prefix, ""))
+    signed = {(f"-{before}", after) for before, after in sides if after in ("", schema.unit)}
+    if schema.reading == AMOUNT_READING:
+        own = max((word for word in _MAGNITUDES if unit.startswith(word)), key=len, default="")
+        rest = unit.removeprefix(own)
+        sides |= {(prefix, word + rest) for word in ("", *_MAGNITUDES)}
+        sides |= {(schema.unit_prefix or "", word + (schema.unit or "")) for word in _MAGNITUDES if not own}
+    spaced = product(sides | signed, ("", " "), ("", " "))
+    return sorted({f"{before}{left}#{right}{after}".strip() for (before, after), left, right in spaced} - {"- #"})
+
+
+def _scale(reading: Reading, wording: str, decimal: str) -> tuple[str, int] | None:
+    """The sign and the power of ten that a wording gives its figures, if it gives all figures the same."""
+    scales = set()
+    for sample in _SAMPLES:
+        cell = wording.replace("#", sample.replace(".", decimal))
+        value = reading.meanings([cell]).get(cell, math.nan)
+        if math.isnan(value):
+            return None
+        ratio = (Decimal(repr(value)) / Decimal(sample)).normalize().as_tuple()
+        scales.add(("-" * ratio.sign, int(ratio.exponent)) if ratio.digits == (1,) else None)
+    return scales.pop() if len(scales) == 1 else None
+
+
+def _clocks(reading: Reading) -> Branches:
+    """`9:30` and `09:30:15`, as seconds."""
+    if not reading.schema.is_clock:
+        return
+    dialect, text = reading.dialect, reading.text
+    for picture in ("h:mm", "hh:mm", "h:mm:ss", "hh:mm:ss"):
+        units = {letter: seconds for letter, seconds in (("h", 3600), ("m", 60), ("s", 1)) if letter in picture}
+        fields = {letter: _field(text, picture, letter) for letter in units}
+        tests = [_fits(text, picture), dialect.has_only(dialect.joined(*fields.values()), DIGITS)]
+        tests += [f"{field} < '60'" for letter, field in fields.items() if letter != "h"]
+        yield " AND ".join(tests), " + ".join(f"{dialect.double(fields[each])} * {units[each]}" for each in units)
+
+
+def _dates(reading: Reading) -> Branches:
+    """ISO 8601, and dates in figures with the day and the month in training's order. Each may have a time."""
+    dialect, text = reading.dialect, reading.text
+    pictures = ["yyyy/mm/dd"]
+    if order := reading.schema.date_order:
+        pictures += [each if order == "dmy" else each.translate(str.maketrans("dm", "md")) for each in _DAY_AND_MONTH]
+
+    def as_iso(picture: str) -> str:
+        month, day = (("'-'" if picture.count(each) == 2 else "'-0'", _field(text, picture, each)) for each in "md")
+        return dialect.joined(_field(text, picture, "y"), *month, *day, f"SUBSTR({text}, {len(picture) + 1})")
+
+    iso = reading.steps.named(first_of([(_fits(text, f"{each}%"), as_iso(each)) for each in pictures], text))
+    if (seconds := dialect.iso_seconds(iso)) is None:
+        raise reading.refusal("dates")
+    seconds = reading.steps.named(seconds)
+    yield f"{seconds} IS NOT NULL", f"{dialect.double(f'ROUND({seconds} * 1000)')} / 1000"
+
+
+def _fits(text: str, picture: str) -> str:
+    """Whether the text has the picture's length and marks, and any character for each of its letters."""
+    return f"{text} LIKE '{''.join('_' if each.isalpha() else each for each in picture)}'"
+
+
+def _field(text: str, picture: str, letter: str) -> str:
+    return f"SUBSTR({text}, {picture.index(letter) + 1}, {picture.count(letter)})"
