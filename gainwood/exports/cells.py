@@ -54,13 +54,13 @@ def read_cells(tree: Tree, schema: ColumnSchema, texts: list[str]) -> dict[str, 
     options = ReadOptions(missing_values=missing_texts(tree, schema), decimal=schema.decimal)
     try:
         column = read_recoded(raw, schema.name, schema.recoding, lambda raw: conform(raw, schema.name, schema, options))
-        if not column.error:
-            return dict(zip(texts, column.values.tolist(), strict=True))
-    except InvalidInput:
-        pass
-    if len(texts) == 1:
-        return {}
-    return {text: value for each in texts for text, value in read_cells(tree, schema, [each]).items()}
+        if column.error:
+            raise column.error
+    except InvalidInput as error:
+        refused = set(error.bad_cells.rows) if error.bad_cells else range(len(texts))
+        rest = [text for row, text in enumerate(texts) if row not in refused]
+        return read_cells(tree, schema, rest) if rest else {}
+    return dict(zip(texts, column.values.tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,7 @@ from pytest import approx
 
 import gainwood
 from gainwood.exports.sql.characters import plain_characters
-from gainwood.exports.sql.columns import value_of
 from gainwood.exports.sql.dialects import DIALECTS
-from gainwood.exports.sql.reading import Steps
 from gainwood.table.parts.patterns import extract
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
@@ -138,7 +136,7 @@ def test_with_no_dialect_it_is_right_or_fails(column, database):
         assert refusal.code == "not_expressible" and "Set dialect" in refusal.detail
         return
     if database.name != "mysql":
-        assert_right_or_an_error(database, sql, readable, others if database.name == "sqlite" else {})
+        assert_right_or_an_error(database, sql, readable, others)
     database.load({"other" if database.name != "mysql" else "x": ["1"]})
     with pytest.raises(ERRORS):
         database.run(sql)
@@ -151,10 +149,8 @@ def test_warehouses_parse_it(column, dialect):
         with pytest.raises(gainwood.GainwoodError, match="Snowflake can't take the part"):
             tree.sql(dialect=dialect)
         return
-    value = value_of(
-        tree.record.tree, tree.record.tree.features[0].schema, DIALECTS[dialect], None, Steps(DIALECTS[dialect])
-    )
-    assert {each.name for each in sqlglot.parse_one(value.sql, read=dialect).find_all(sqlglot.exp.Column)} == {"x"}
+    parsed = sqlglot.parse_one(tree.sql(dialect=dialect), read=dialect)
+    assert {each.name for each in parsed.find_all(sqlglot.exp.Column)} == {"x"}
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_sql_agrees(case, run_sql, request):
     assert run_sql(sql, rows) == approx(answers(tree, rows), abs=1e-8)
 
 
-def test_a_curve_along_dates_needs_a_dialect(case):
+def test_dates_need_a_dialect(case):
     tree, _ = case
     with pytest.raises(gainwood.GainwoodError, match="Set dialect") as refusal:
         tree.sql()

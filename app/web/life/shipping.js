@@ -3,7 +3,7 @@
 import { send } from "../kit/api.js";
 import { curlFor } from "../kit/curl.js";
 import { html } from "../kit/dom.js";
-import { listed, shortened } from "../kit/format.js";
+import { shortened } from "../kit/format.js";
 import { className, outcomeOf } from "../kit/outcomes.js";
 import { askedResult, liveResult } from "../kit/result.js";
 import {
@@ -39,6 +39,7 @@ const DIALECTS = {
   bigquery: "BigQuery",
   snowflake: "Snowflake",
 };
+const COLUMNS = { true: "the table as it was sent", false: "clean numbers and ready-made parts" };
 const CARD_AS_CSV = { label: "Scorecard as CSV", route: "scorecard?format=csv", suffix: "csv" };
 const LONGEST_SQL_SHOWN = 4000;
 
@@ -84,9 +85,11 @@ export function sqlCard(tree) {
     outputs.map(({ text }, index) => option(index, text)),
   );
   const dialect = select(DIALECTS);
+  const columns = select(COLUMNS);
+  const query = () => ({ ...outputs[output.value].query, dialect: dialect.value, raw: columns.value });
   const sql = liveResult({
     request: () => ({
-      path: `trees/${tree.id}/sql?${new URLSearchParams({ ...outputs[output.value].query, dialect: dialect.value })}`,
+      path: `trees/${tree.id}/sql?${new URLSearchParams(query())}`,
       saveAs: fileName(tree, "sql"),
     }),
     show: async (call, signal) => {
@@ -103,11 +106,10 @@ export function sqlCard(tree) {
   sql.id = "sql";
   return card(
     "In a database",
-    row(field("Gives", output), field("Database", dialect)),
-    tree.parts.length > 0 &&
-      hint(
-        `It needs each part as a column of its own: ${listed(tree.parts.map(({ name }) => name))}. The report has their patterns.`,
-      ),
+    row(field("Gives", output), field("Database", dialect), field("Takes", columns)),
+    hint(
+      "On the table as it was sent, it reads units and makes parts itself, and stops at a cell that it can't read. On clean columns, its first lines say what each must hold.",
+    ),
     sql,
   );
 }

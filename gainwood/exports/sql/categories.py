@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 from gainwood.exports.cells import missing_texts
 from gainwood.exports.sql.characters import DIGITS, plain_characters
-from gainwood.exports.sql.dialects import DIALECTS
 from gainwood.exports.sql.reading import Reading, first_of
 from gainwood.table.cells.text import fold_category, number_label
 from gainwood.table.schema import BASIC_READING, ColumnSchema
@@ -40,7 +39,8 @@ def key_of(reading: Reading) -> str:
     lowered = named(dialect.lowered(dialect.in_plain_forms(text), lowerable))
 
     error = dialect.as_text(reading.error)
-    doubts = [f"NOT ({dialect.has_only(lowered if dialect.translates else text, foldable)})", f"{lowered} LIKE '%..'"]
+    doubts = [f"NOT ({dialect.has_only(lowered if dialect.translates else text, foldable)})"]
+    doubts += [f"{lowered} LIKE '{odd_end}'" for odd_end in ("%..", " %", "% ")]
     doubts += _doubts(reading, lowered)
     branches = [(f"{text} IS NULL", "NULL"), *_listed(reading), *_booleans(reading, error)]
     if markers:
@@ -82,9 +82,7 @@ def _listed(reading: Reading) -> Iterator[tuple[str, str]]:
     # A database may print the number 3 as 3.0.
     twins = {f"{text}{zeros}": text for text in texts if text.lstrip("-").isdigit() for zeros in (".0", ".00")}
     meant = {twin: text if text in told and twin not in schema.codes else twin for twin, text in twins.items()}
-    if any(isinstance(label, bool) for label in schema.categories) and (
-        not dialect.has_booleans or dialect is DIALECTS[None]
-    ):
+    if not dialect.has_booleans and any(isinstance(label, bool) for label in schema.categories):
         meant |= _BOOLEANS_AS_NUMBERS
     meant |= {text: text for text in texts}
     codes = reading.meanings(dict.fromkeys(meant.values()))

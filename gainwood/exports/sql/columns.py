@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from gainwood.errors import InvalidInput, quote
 from gainwood.exports.sql.categories import key_of, keys_of
 from gainwood.exports.sql.characters import RARE_SPACES, SPACES, plain_characters
-from gainwood.exports.sql.dialects import DIALECTS, Dialect
+from gainwood.exports.sql.dialects import Dialect
 from gainwood.exports.sql.forms import number_of
 from gainwood.exports.sql.patterns import UnsupportedPattern
 from gainwood.exports.sql.reading import Reading, Steps, first_of, refusal
@@ -40,7 +40,6 @@ class Value:
 def column_of(tree: Tree, name: str, dialect: Dialect, table: str | None) -> str:
     """How the database knows a column. It is refused if the database could take another for it."""
     schemas = [tree.target, *(feature.schema for feature in tree.features)]
-    sent = {schema.name: schema.sent_name or schema.name for schema in schemas}
     others = {each for schema in schemas for each in (schema.part_of, schema.name) if each}
     if name not in {schema.name for schema in schemas if schema.part}:
         others -= {schema.name for schema in schemas if schema.part}
@@ -48,19 +47,18 @@ def column_of(tree: Tree, name: str, dialect: Dialect, table: str | None) -> str
         if dialect.name_key(other) == dialect.name_key(name):
             detail = f"{dialect.title} can't tell the column {quote(name)} from {quote(other)}."
             raise InvalidInput("not_expressible", f"{detail} Give them short names that differ, and fit again.")
-    return ".".join(dialect.identifier(each) for each in (table, sent.get(name, name)) if each is not None)
+    return ".".join(dialect.identifier(each) for each in (table, sent_name(tree, name)) if each is not None)
+
+
+def sent_name(tree: Tree, name: str) -> str:
+    """A column's name as the training table spelled it."""
+    return next((each.schema.sent_name or name for each in tree.features if each.name == name), name)
 
 
 def value_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None, steps: Steps) -> Value:
     """Read a column, or take a part out of one and read that."""
-    name = schema.part_of or schema.name
-    cell = column_of(tree, name, dialect, table)
-    text = dialect.cell_text(cell)
-    if dialect is DIALECTS[None] and table is None:
-        # SQLite takes a name that it can't find for a text.
-        unknown = dialect.as_text(dialect.error("Set dialect, or check that there is a column ", text))
-        text = first_of([(f"{text} = {dialect.text(cell[1:-1].replace(chr(34) * 2, chr(34)))}", unknown)], text)
-    reading = Reading(tree, schema, dialect, steps, cell, steps.named(dialect.trimmed(text, SPACES)))
+    cell = column_of(tree, schema.part_of or schema.name, dialect, table)
+    reading = Reading(tree, schema, dialect, steps, cell, steps.named(dialect.trimmed(dialect.cell_text(cell), SPACES)))
     if schema.pattern:
         part = _part(reading, schema.pattern)
         if schema.is_flag:

@@ -32,7 +32,7 @@ class Dialect:
     name_quote: ClassVar[str] = '"'
     double_type: ClassVar[str] = "DOUBLE PRECISION"
     text_type: ClassVar[str] = "TEXT"
-    has_booleans: ClassVar[bool] = True  # if not, they may be held as 0 and 1, or as text
+    has_booleans: ClassVar[bool] = False  # if not, they may be held as 0 and 1, or as text
     takes_offsets: ClassVar[bool] = False  # whether a moment's text may end in +00:00
     names_values: ClassVar[bool] = True  # whether an expression can work a value out once, and use it again
     normalizes: ClassVar[bool] = False  # whether `in_plain_forms` is all of NFKC
@@ -79,7 +79,7 @@ class Dialect:
         return name
 
     def with_values(self, layers: Layers, body: str) -> str:
-        """The body, given some named values. MATERIALIZED works each out once, and no other database accepts it."""
+        """The body, given some named values. MATERIALIZED has each worked out only once."""
         steps = []
         for at, layer in enumerate(layers):
             values = ",\n  ".join(f"{value} AS {name}" for name, value in layer.items())
@@ -89,7 +89,20 @@ class Dialect:
 
     def error(self, message: str, cell: str) -> str:
         """A number that can't be worked out, and whose error tells of the cell. SQLite fails only at ABS."""
-        return f"ABS(CAST({self.joined(self.text(message), cell)} AS BIGINT) - 9223372036854775807 - 1)"
+        return f"ABS(CAST({self.joined(self.text(message), cell)} AS INT8) - 9223372036854775807 - 1)"
+
+    def checked(self, names: Iterable[str], table: str | None, body: str) -> str:
+        """The body, or an error where these columns' names would be taken for texts.
+
+        SQLite does that to a name that it can't find. The other four databases stop at TEXT or INT8.
+        """
+        qualifier = "" if table is None else f"{self.identifier(table)}."
+        texts = {name: self.as_text(qualifier + self.identifier(name)) for name in names}
+        errors = [
+            f"\n  WHEN {text} = {self.text(name)} THEN {self.error('Set dialect, or add the column ', text)}"
+            for name, text in texts.items()
+        ]
+        return f"CASE WHEN 0 = CASE{''.join(errors)}\n  ELSE 0 END THEN\n{body}\nEND" if errors else body
 
     # Texts
 
@@ -168,7 +181,9 @@ class Dialect:
 
     def date(self, column: str) -> str:
         """A column of dates, as it is compared with a `moment`."""
-        return column
+        raise InvalidInput(
+            "not_expressible", f"Each database reads the dates in {column[:60]} its own way. Set dialect."
+        )
 
     def moment(self, moment: datetime) -> str:
         """A moment in UTC. As text, this form sorts rightly whether or not a column holds times of day."""
@@ -178,17 +193,25 @@ class Dialect:
 
     def seconds(self, date: str) -> str:
         """A `date` as seconds since 1970, along which a scorecard's curve runs."""
-        detail = f"The card has a curve along the dates in {date[:60]}, and databases count days differently."
-        raise InvalidInput("not_expressible", f"{detail} Set dialect.")
+        raise NotImplementedError
 
 
-class _Sqlite(Dialect):
-    title = "SQLite"
-    name_quote = "`"  # an unknown name in double quotes is taken as text, but in backticks it is refused
-    has_booleans = False
+class _Named(Dialect):
+    """A database that is known, so that a name is written in the way that it can't mistake."""
 
     def name_key(self, name: str) -> str:
         return name.lower()
+
+    def checked(self, names: Iterable[str], table: str | None, body: str) -> str:
+        return body
+
+    def date(self, column: str) -> str:
+        return column
+
+
+class _Sqlite(_Named):
+    title = "SQLite"
+    name_quote = "`"  # an unknown name in double quotes is taken as text, but in backticks it is refused
 
     def infinity(self, sign: str) -> str:
         return f"{sign}9E999"
@@ -247,14 +270,12 @@ class _Sqlite(Dialect):
         return f"(CAST(strftime('%s', {date}) AS INTEGER) + strftime('%f', {date}) - strftime('%S', {date}))"
 
 
-class _WithPatterns(Dialect):
+class _WithPatterns(_Named):
     """A database with regular expressions. Those written here are in the POSIX syntax that all of them share."""
 
+    has_booleans = True
     names_values = False
     translates = True
-
-    def name_key(self, name: str) -> str:
-        return name.lower()
 
     def clipped(self, number: str, low: str, high: str) -> str:
         return f"LEAST(GREATEST({number}, {low}), {high})"

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, suggest
-from gainwood.exports.sql.columns import value_of
+from gainwood.exports.sql.columns import sent_name, value_of
 from gainwood.exports.sql.dialects import DIALECTS, DialectName
 from gainwood.exports.sql.prepared import PreparedValue, comment_on
 from gainwood.exports.sql.reading import Steps
@@ -42,8 +42,11 @@ def to_sql(tree: Tree, options: SqlOptions, limits: Limits = LIBRARY_LIMITS) -> 
     """One expression. A scorecard is the sum of its factors, and a tree is a CASE."""
     writer = _Writer(tree, options)
     sql = writer.card() if tree.scorecard and options.output != "leaf_id" else writer.case(writer.result, limits)
-    comment = "" if options.raw else comment_on(tree.features[feature].schema for feature in tree.used)
-    sql = f"{comment}{writer.steps.around(sql)}\n"
+    sql = writer.steps.around(sql)
+    schemas = [tree.features[feature].schema for feature in tree.used]
+    names = [(options.raw and schema.part_of) or schema.name for schema in schemas]
+    sql = DIALECTS[options.dialect].checked([sent_name(tree, name) for name in names], options.table, sql)
+    sql = f"{sql}\n" if options.raw else f"{comment_on(schemas)}{sql}\n"
     limits.check_reply_bytes(len(sql), "Use /export")
     if "\0" in sql:
         detail = "A name or category holds a NUL character, which SQL can't. Remove it from the table, and fit again."

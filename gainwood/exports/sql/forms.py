@@ -8,7 +8,7 @@ import math
 import string
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import product
 from typing import TypeAlias
@@ -19,36 +19,35 @@ from gainwood.exports.sql.reading import Reading, first_of
 from gainwood.table.schema import AMOUNT_READING, ColumnSchema
 
 Branches: TypeAlias = Iterator[tuple[str, str]]
+_Scale: TypeAlias = tuple[str, int]  # a sign and a power of ten
 
 _MAGNITUDES = ("k", "K", "m", "M", "million", "bn", "L", "Lac", "Lakh", "Cr", "Crore", "千", "万", "億", "만", "억")
-_SAMPLES = ("12", "7", "1234.5", "1.25")
+_GAPS = ("..", "...", ":")  # as statistical offices write them
 _DAY_AND_MONTH = ("dd/mm/yyyy", "d/m/yyyy", "d/mm/yyyy", "dd/m/yyyy", "dd.mm.yyyy", "dd-mm-yyyy")
 
 
 def number_of(reading: Reading) -> str:
     """The cell as a double, or NULL where it is missing. A date is seconds since 1970."""
-    forms = (_dates,) if reading.schema.type == "date" else (_clocks, _amounts)
+    forms = (_dates,) if reading.schema.type == "date" else (_clocks, _numbers, _amounts)
     branches = [branch for form in (_listed, _words, *forms) for branch in form(reading)]
     number = first_of(branches, reading.error)
     if not (missing := missing_numbers(reading.tree, reading.schema)):
         return number
     number = reading.steps.named(number)
-    # What a text was recoded to is never missing.
-    is_recoded = [(reading.is_among(reading.text, texts), number) for texts in [dict(reading.schema.recoding)] if texts]
-    return first_of([*is_recoded, (f"{number} IN {reading.dialect.listed(missing)}", "NULL")], number)
+    is_missing = f"{number} IN {reading.dialect.listed(missing)}"
+    if recoded := dict(reading.schema.recoding):  # what a text stands for is never missing
+        is_missing += f" AND NOT ({reading.is_among(reading.text, recoded)})"
+    return first_of([(is_missing, "NULL")], number)
 
 
 def _listed(reading: Reading) -> Branches:
     """Texts that the fit was told of, and those that mean missing."""
     text, dialect = reading.text, reading.dialect
+    recoded = dict(reading.schema.recoding)
+    told = [*missing_texts(reading.tree, reading.schema), *recoded]
+    meanings = reading.meanings([*told, *_GAPS])
     # A database may print the number 3 as 3.0.
-    told = [*missing_texts(reading.tree, reading.schema), *dict(reading.schema.recoding)]
-    meanings = reading.meanings([*told, "..", "...", ":"])
-    twins = {
-        f"{each}.0": value
-        for each, value in meanings.items()
-        if each.isdigit() and each in dict(reading.schema.recoding)
-    }
+    twins = {f"{each}.0": value for each, value in meanings.items() if each.isdigit() and each in recoded}
     by_value = defaultdict(list, {"NULL": [""]})
     for each, value in (twins | meanings).items():
         by_value["NULL" if math.isnan(value) else dialect.double(dialect.literal(value))].append(each)
@@ -57,67 +56,69 @@ def _listed(reading: Reading) -> Branches:
         yield reading.is_among(text, texts), value_sql
     if infinities := [each for each in ("inf", "-inf") if each in told]:
         yield reading.is_among(f"REPLACE(LOWER({text}), 'infinity', 'inf')", infinities), "NULL"
-    yield (
-        reading.is_among(
-            f"LOWER({text})", [marker for marker in reading.markers if marker.isascii() or len(marker) == 1]
-        ),
-        "NULL",
-    )
+    yield reading.is_among(f"LOWER({text})", reading.markers), "NULL"
 
 
 def _words(reading: Reading) -> Branches:
-    """`unknown`, in a column that had such strays in training."""
-    if math.isnan(reading.meanings(["unknown"]).get("unknown", 0)):
+    """`on request`, in a column that had such strays in training."""
+    if reading.meanings(["any other words"]):
         is_word = reading.dialect.has_only(reading.text, f"{string.ascii_letters} ")
         yield f"{is_word} AND LOWER({reading.text}) NOT IN ('inf', 'infinity')", "NULL"
 
 
-def _amounts(reading: Reading) -> Branches:
-    """`-12.5` and `1e-05`; and figures in a wording, which has # in their place: `1,250`, `41 m2`, `£1.2m`."""
-    schema, dialect, text = reading.schema, reading.dialect, reading.text
-    decimal = schema.decimal or "."
-    if decimal == ",":
+def _numbers(reading: Reading) -> Branches:
+    """`-12.5` and `1e-05`."""
+    dialect, text = reading.dialect, reading.text
+    if reading.schema.decimal == ",":
         # Whether a bare 1.250 is a thousand depends on the file that brings it.
-        yield f"{_may_group(f'''REPLACE({text}, '-', '')''')} AND {dialect.is_number(text)}", reading.error
+        unsigned = dialect.trimmed(text, "+-")
+        yield f"{_may_group(unsigned)} AND {dialect.is_number(text)}", reading.error
     yield dialect.is_number(text), dialect.number_in(reading.cell, text)
 
-    # Where values have no names, each form is written out many times, so only a column that needs one gets it.
+
+def _amounts(reading: Reading) -> Branches:
+    """Figures in a wording, which has # in their place: `1,250`, `41 m2`, `£1.2m`."""
+    schema, dialect = reading.schema, reading.dialect
     is_worded = bool(schema.unit or schema.unit_prefix) or schema.reading == AMOUNT_READING
     if not is_worded and not schema.decimal:
         return
-    if (found := dialect.figures_and_wording(text, reading.steps.named)) is None:
+    decimal, thousands = (",", ".") if schema.decimal == "," else (".", ",")
+    if (found := dialect.figures_and_wording(reading.text, reading.steps.named)) is None:
         if is_worded or decimal == ",":
             raise reading.refusal("units and marks")
         return
     figures, wording = map(reading.steps.named, found)
-    scales = {each: scale for each in _wordings(schema) if (scale := _scale(reading, each, decimal))}
-    thousands = "." if decimal == "," else ","
     digits = f"REPLACE({figures}, '{thousands}', '')"
     digits = digits if decimal == "." else f"REPLACE({digits}, ',', '.')"
 
-    def agrees(wording: str, figures: str, number: str) -> bool:
-        cell = wording.replace("#", figures)
-        sign, power = scales[wording]
-        return reading.meanings([cell]).get(cell) == float(f"{sign}{number}E{power}")
+    def scales_of(wordings: Iterable[str], sample: str) -> dict[str, _Scale]:
+        """What each wording does to some figures, which are given with a decimal point."""
+        typed = sample.translate(str.maketrans(".,", decimal + thousands))
+        cells = {each.replace("#", typed): each for each in wordings}
+        number = Decimal(sample.replace(",", ""))
+        scales = {cells[cell]: _scale(value, number) for cell, value in reading.meanings(cells).items()}
+        return {each: scale for each, scale in scales.items() if scale}
 
-    if in_doubt := [each for each in scales if not agrees(each, "1.253", "1.253" if decimal == "." else "1253")]:
+    scales = scales_of(_wordings(schema), "12")
+    for sample in ("7", "1234.5", "1.25"):
+        scales = dict(sorted(scales.items() & scales_of(scales, sample).items()))
+    grouped, fractional = scales_of(scales, "1,253"), scales_of(scales, "1.253")
+    pointed = fractional if decimal == "." else grouped
+    if in_doubt := [each for each, scale in scales.items() if pointed.get(each) != scale]:
         yield f"{_may_group(figures)} AND {reading.is_among(wording, in_doubt)}", reading.error
     by_form = defaultdict(list)
     for each, scale in scales.items():
-        by_form[scale, agrees(each, f"1{thousands}253", "1253")].append(each)
-    for ((sign, power), groups), wordings in by_form.items():
-        are_figures = dialect.are_figures(figures, decimal, thousands if groups else "")
-        scaled = dialect.joined(digits, f"'E{power}'") if power else digits
+        by_form[scale, grouped.get(each) == scale].append(each)
+    for ((sign, power), may_group), wordings in by_form.items():
+        are_figures = dialect.are_figures(figures, decimal, thousands if may_group else "")
+        scaled = dialect.joined(digits, f"'E{power}'") if power else digits  # as text, so that it is rounded once
         yield f"{reading.is_among(wording, wordings)} AND {are_figures}", sign + dialect.double(scaled)
 
 
 def _may_group(figures: str) -> str:
     """Whether a point has three digits after it and up to three before, as in 1.250."""
-    return (
-        "("
-        + " OR ".join(f"{figures} LIKE '{'_' * digits}.___'" for digits in (1, 2, 3))
-        + f") AND {figures} NOT LIKE '0%'"
-    )
+    fits = " OR ".join(_fits(figures, picture) for picture in ("d.ddd", "dd.ddd", "ddd.ddd"))
+    return f"({fits}) AND {figures} NOT LIKE '0%'"
 
 
 def _wordings(schema: ColumnSchema) -> list[str]:
@@ -141,17 +142,10 @@ def _wordings(schema: ColumnSchema) -> list[str]:
     return sorted({f"{before}{left}#{right}{after}".strip() for (before, after), left, right in spaced} - {"- #"})
 
 
-def _scale(reading: Reading, wording: str, decimal: str) -> tuple[str, int] | None:
-    """The sign and the power of ten that a wording gives its figures, if it gives all figures the same."""
-    scales = set()
-    for sample in _SAMPLES:
-        cell = wording.replace("#", sample.replace(".", decimal))
-        value = reading.meanings([cell]).get(cell, math.nan)
-        if math.isnan(value):
-            return None
-        ratio = (Decimal(repr(value)) / Decimal(sample)).normalize().as_tuple()
-        scales.add(("-" * ratio.sign, int(ratio.exponent)) if ratio.digits == (1,) else None)
-    return scales.pop() if len(scales) == 1 else None
+def _scale(value: float, number: Decimal) -> _Scale | None:
+    """The sign and the power of ten that turn the number into the value, if any do."""
+    ratio = (Decimal(repr(value)) / number).normalize().as_tuple()
+    return ("-" * ratio.sign, int(ratio.exponent)) if ratio.digits == (1,) else None
 
 
 def _clocks(reading: Reading) -> Branches:

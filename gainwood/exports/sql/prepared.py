@@ -7,7 +7,7 @@ from datetime import datetime
 
 from gainwood.exports.cells import Prepared, holds_numbers, missing_numbers, missing_texts, recoded_cell
 from gainwood.exports.sql.columns import Value, column_of
-from gainwood.exports.sql.dialects import DIALECTS, Dialect
+from gainwood.exports.sql.dialects import Dialect
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, number_label
 from gainwood.table.schema import ColumnSchema
@@ -41,13 +41,10 @@ def comment_on(schemas: Iterable[ColumnSchema]) -> str:
 
 
 def _cell_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None) -> str:
-    """The value, which is NULL where it is missing. With no database named, a cell is compared as it is stored."""
+    """The value, which is NULL where it is missing."""
     column = _recoded(column_of(tree, schema.name, dialect, table), schema, dialect)
     if schema.is_flag:
         return f"COALESCE(LOWER({dialect.as_text(column)}) IN ('true', '1', '1.0', 'yes'), FALSE)"
-    if dialect is DIALECTS[None]:
-        # Among bands, the labels that are no band are missing, though no option said so.
-        return _unless_among(column, column, schema.missing_values if schema.band_starts else (), dialect)
     if holds_numbers(schema):
         number = dialect.number(column)
         return _unless_among(number, number, missing_numbers(tree, schema), dialect)

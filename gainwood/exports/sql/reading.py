@@ -1,5 +1,6 @@
 """What the reading of a column is written with: named values, and the product's own reader to ask."""
 
+import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ class Reading:
     @property
     def markers(self) -> list[str]:
         """Those of NA and its like that mean missing in this column, in lower case."""
-        return [text for text, value in self.meanings(sorted(MISSING_MARKERS)).items() if value != value]
+        return [text for text, value in self.meanings(sorted(MISSING_MARKERS)).items() if math.isnan(value)]
 
     def is_among(self, text: str, texts: Collection[str]) -> str:
         return f"{text} IN {self.dialect.listed(texts)}"
