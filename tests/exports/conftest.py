@@ -45,6 +45,7 @@ def run_sql(request):
         cursor.execute(f"INSERT INTO t VALUES ({'), ('.join(marks)})", cells)
         return [row[0] for row in cursor.execute(f"SELECT {sql} FROM t ORDER BY n").fetchall()]
 
+    run.dialect = request.param
     yield run
     connection.close()
 

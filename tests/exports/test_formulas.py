@@ -75,7 +75,8 @@ def answers(predicted):
 def test_sql_agrees(api, case, run_sql):
     tree, rows, predicted = case
     assert len(set(predicted["predictions"])) > 1
-    assert run_sql(api.text(f"/trees/{tree['id']}/sql"), rows) == pytest.approx(predicted["predictions"], abs=1e-13)
+    sql = api.text(f"/trees/{tree['id']}/sql", dialect=run_sql.dialect)
+    assert run_sql(sql, rows) == pytest.approx(predicted["predictions"], abs=1e-13)
 
 
 def test_the_fields_give_the_answer(api, case):

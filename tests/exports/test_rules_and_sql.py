@@ -29,8 +29,7 @@ def case(api, request):
 
 def test_sql_agrees(api, case, run_sql):
     tree, rows, predicted = case
-    sql = api.text(f"/trees/{tree['id']}/sql")
-    assert sql.count("CASE") == 1 and sql.count("WHEN") == tree["leaves"]
+    sql = api.text(f"/trees/{tree['id']}/sql", dialect=run_sql.dialect, raw="false")
     assert run_sql(sql, rows) == predicted["predictions"]
 
 

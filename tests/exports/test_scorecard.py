@@ -36,10 +36,9 @@ def case(request):
     return tree, rows + [row | {name: cell} for row in rows[:4] for name, cell in odd.items()]
 
 
-def test_sql_agrees(case, run_sql, request):
+def test_sql_agrees(case, run_sql):
     tree, rows = case
-    dialect = request.node.callspec.params["run_sql"]
-    sql = tree.sql(dialect=dialect, output="probability" if tree.summary.classes else "prediction")
+    sql = tree.sql(dialect=run_sql.dialect, output="probability" if tree.summary.classes else "prediction")
     assert run_sql(sql, rows) == approx(answers(tree, rows), abs=1e-8)
 
 

@@ -53,8 +53,8 @@ def assert_agrees(tree, rows, answers_of):
         assert answers_of(output="probability") == approx(predicted.probabilities[:, -1], abs=1e-6)
 
 
-@pytest.mark.parametrize("mode", ["", "NO_BACKSLASH_ESCAPES,ANSI_QUOTES"])
-def test_mariadb_agrees(tree, mariadb, mode):
+@pytest.mark.parametrize("mode, raw", [("", False), ("NO_BACKSLASH_ESCAPES,ANSI_QUOTES", True)])
+def test_mariadb_agrees(tree, mariadb, mode, raw):
     rows, _ = table(300, 1)
     columns = ", ".join(f"`{name.replace('`', '``')}` {kind}" for name, kind in TYPES.items())
     mariadb.execute("SET sql_mode = ''")
@@ -65,7 +65,7 @@ def test_mariadb_agrees(tree, mariadb, mode):
     mariadb.execute("SET sql_mode = %s", [mode])
 
     def answers_of(**options):
-        mariadb.execute(f"SELECT {tree.sql(dialect='mysql', table='t', **options)} FROM t ORDER BY n")
+        mariadb.execute(f"SELECT {tree.sql(dialect='mysql', table='t', raw=raw, **options)} FROM t ORDER BY n")
         return [answer for (answer,) in mariadb.fetchall()]
 
     assert_agrees(tree, rows, answers_of)
@@ -73,7 +73,7 @@ def test_mariadb_agrees(tree, mariadb, mode):
 
 @pytest.mark.parametrize("dialect", ["spark", "bigquery", "snowflake"])
 def test_names_are_columns_and_texts_are_whole(tree, dialect):
-    parsed = sqlglot.parse_one(tree.sql(dialect=dialect), read=dialect)
+    parsed = sqlglot.parse_one(tree.sql(dialect=dialect, raw=False), read=dialect)
     tested = {feature.name for feature in tree.summary.features if feature.tested}
     assert {column.name for column in parsed.find_all(sqlglot.exp.Column)} == tested
     listed = {item.this for test in parsed.find_all(sqlglot.exp.In) for item in test.expressions if item.is_string}

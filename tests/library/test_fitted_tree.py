@@ -20,7 +20,8 @@ UNSEEN = mixed(1, 40)
 def answers(tree, table):
     predicted = tree.predict(table)
     arrays = (predicted.predictions, predicted.leaf_ids, predicted.probabilities)
-    return [np.asarray(array).tolist() for array in arrays], tree.nodes(), tree.sql(), tree.explain(table).explanations
+    sql = tree.sql(dialect="duckdb")
+    return [np.asarray(array).tolist() for array in arrays], tree.nodes(), sql, tree.explain(table).explanations
 
 
 @pytest.fixture
@@ -34,7 +35,8 @@ def test_a_tree_goes_from_the_service_to_a_program_and_back(api, tmp_path):
     path.write_text(api.text(f"/trees/{served['id']}/export"))
     tree = gainwood.load(path)
     assert tree.predict(UNSEEN).predictions.tolist() == api.predictions(served, UNSEEN)
-    assert (tree.sql(), tree.dot()) == tuple(api.text(f"/trees/{served['id']}/{view}") for view in ("sql", "dot"))
+    assert tree.sql(dialect="duckdb") == api.text(f"/trees/{served['id']}/sql", dialect="duckdb")
+    assert tree.dot() == api.text(f"/trees/{served['id']}/dot")
     tree.save(path)
     back = api.post("/trees/import", **json.loads(path.read_text()))
     assert api.nodes(back) == api.nodes(served)

@@ -44,7 +44,7 @@ def test_fields_and_sql_stay_exact():
     fitted = fit([0, 1, 1], "abb")
     condition = fitted.rules()[1].conditions[0]
     assert (condition.operator, condition.value, condition.includes_missing) == (">", 0.5, True)
-    assert '("x" > 0.5 OR "x" IS NULL)' in fitted.sql()
+    assert "COALESCE(`x` > 0.5, TRUE)" in fitted.sql(dialect="sqlite", raw=False)
 
 
 @pytest.mark.parametrize(

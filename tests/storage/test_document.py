@@ -84,7 +84,7 @@ def test_a_tampered_document_is_refused_or_harmless(api, document, data):
     assert reply.status_code in (201, 422)
     if reply.is_success:
         path = reply.headers["location"]
-        replies = [api.http.get(f"{path}/{view}") for view in ("nodes", "rules", "sql", "dot")]
+        replies = [api.http.get(f"{path}/{view}") for view in ("nodes", "rules", "sql?dialect=duckdb", "dot")]
         replies += [api.send(f"{path}/explain", data=ROWS, desired="it's 0"), api.send(f"{path}/evaluate", data=ROWS)]
         replies += [api.send("/scan", data=ROWS, tree_id=reply.json()["id"])]
         assert {reply.status_code for reply in replies} <= {200, 422}

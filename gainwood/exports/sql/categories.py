@@ -62,8 +62,8 @@ def _doubts(reading: Reading, lowered: str) -> Iterator[str]:
         yield f"NOT ({dialect.has_only(lowered, plain_characters() - set(DIGITS))})"
     elif _has_numbers(schema):  # a known number in another spelling, such as 03 or 3.000
         is_numeric = dialect.has_only(f"REPLACE({lowered}, '-', '')", f"{DIGITS}.e+")
-        is_odd = " OR ".join(f"{lowered} LIKE '{form}'" for form in ("0_%", "-0%", "%.%0", "%_e%"))
-        yield f"({is_numeric} AND ({is_odd}))"
+        is_odd = " OR ".join(f"{lowered} LIKE '{form}'" for form in ("0_%", "-0%", "%._%0", "%_e%"))
+        yield f"({is_numeric} AND ({is_odd} OR {lowered} <> {reading.text}))"
 
 
 def _listed(reading: Reading) -> Iterator[tuple[str, str]]:

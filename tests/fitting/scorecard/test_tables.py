@@ -175,7 +175,14 @@ def test_a_degenerate_table_gets_a_sound_card(table):
     found = answers(tree, table)
     assert np.isfinite(found).all() and found == approx(answers_by_hand(tree, table), rel=1e-9, abs=1e-20)
     assert not is_amount or min(table["y"]) <= found.min() <= found.max() <= max(table["y"])
-    assert str(tree) and tree.sql() and tree.onnx() and tree.dot() and tree.scorecard_csv() and tree.explain(table)
+    assert (
+        str(tree)
+        and tree.sql(dialect="duckdb")
+        and tree.onnx()
+        and tree.dot()
+        and tree.scorecard_csv()
+        and tree.explain(table)
+    )
     assert learned(tree)["scorecard"]
 
 
