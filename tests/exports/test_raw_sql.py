@@ -97,7 +97,7 @@ COLUMNS = {
         {},
     ),
     "towns": (
-        ["Kyoto", "Ito", "ITO", "Évry", "横浜", "St. Ives", "Straße"],
+        ["Kyoto", "Ito", "ITO", "Évry", "évry", "横浜", "St. Ives", "Straße"],
         ["KYOTO.", " kyoto\t", "ito", "NA", "new"],
         ["ÉVRY", "E\u0301vry", "Ｋyoto", "STRASSE", "Kyoto..", "\u2003Ito", "川崎"],
         {},

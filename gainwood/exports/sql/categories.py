@@ -36,7 +36,8 @@ def key_of(reading: Reading) -> str:
     capitals -= set(string.ascii_uppercase)
     lowerable = {each: each.casefold() for each in sorted(capitals) if dialect.translates and len(each.casefold()) == 1}
     foldable = plain_characters() - (capitals - lowerable.keys()) - {"。"}
-    lowered = named(dialect.lowered(dialect.in_plain_forms(text), lowerable))
+    plain = text if reading.schema.pattern else dialect.in_plain_forms(text)  # a part was found in plain forms
+    lowered = named(dialect.lowered(plain, lowerable))
 
     error = dialect.as_text(reading.error)
     doubts = [f"NOT ({dialect.has_only(lowered if dialect.translates else text, foldable)})"]

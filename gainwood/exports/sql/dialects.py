@@ -110,7 +110,7 @@ class Dialect:
         return f"CAST({expression} AS {self.text_type})"
 
     def cell_text(self, column: str) -> str:
-        """A cell of any type as text, free of the column's collation."""
+        """A cell of any type as text, free of the column's collation, and in NFC if the database has that."""
         return self.as_text(column)
 
     def exact(self, text: str) -> str:
@@ -346,7 +346,7 @@ class _PostgreSql(_WithPatterns):
         return self.double(self.joined(self.text(message), cell))
 
     def cell_text(self, column: str) -> str:
-        return f'{self.as_text(column)} COLLATE "C"'
+        return f'NORMALIZE({self.as_text(column)}, NFC) COLLATE "C"'
 
     def trimmed(self, text: str, characters: str, side: Literal["", "R"] = "") -> str:
         return f"{side}TRIM({text}, {self._escaped(characters)})"
@@ -404,7 +404,10 @@ class _DuckDb(_PostgreSql):
         return f"regexp_extract({text}, {self.text(pattern)})"
 
     def in_plain_forms(self, text: str) -> str:
-        return f"nfc_normalize({_WithPatterns.in_plain_forms(self, text)})"
+        return _WithPatterns.in_plain_forms(self, text)
+
+    def cell_text(self, column: str) -> str:
+        return f'nfc_normalize({self.as_text(column)} COLLATE "C")'
 
     def part(self, text: str, pattern: str) -> str:
         return f"regexp_extract({text}, {self.text(pattern)}, 1)"
@@ -533,6 +536,9 @@ class _BigQuery(_WithPatterns):
 
     def matches(self, text: str, pattern: str) -> str:
         return f"REGEXP_CONTAINS({text}, {self.text(f'^({pattern})$')})"
+
+    def cell_text(self, column: str) -> str:
+        return f"NORMALIZE({self.as_text(column)}, NFC)"
 
     def position(self, piece: str, text: str) -> str:
         return f"STRPOS({text}, {piece})"
