@@ -90,7 +90,7 @@ class Prepared:
             holds = "a category, spelled exactly as the model has it"
         if schema.pattern:
             search = f"the RE2 pattern {schema.pattern}"
-            cell = f"the NFKC form of {json.dumps(schema.part_of, ensure_ascii=False)}, trimmed"
-            holds += f": whether {search} matches {cell}" if schema.is_flag else f": what {search} finds in {cell}"
-            holds += "" if schema.is_flag else ", and trimmed again"
+            cell = f"{json.dumps(schema.part_of, ensure_ascii=False)}, once that is trimmed and in NFKC"
+            source = f"whether {search} matches" if schema.is_flag else f"the trimmed text that {search} finds in"
+            holds += f". It comes from {source} {cell}"
         return cls(holds, schema.part_of or schema.name, unit, magnitude, schema.pattern)

@@ -45,9 +45,11 @@ def _listed(reading: Reading) -> Branches:
     text, dialect = reading.text, reading.dialect
     recoded = dict(reading.schema.recoding)
     told = [*missing_texts(reading.tree, reading.schema), *recoded]
-    meanings = reading.meanings([*told, *_GAPS])
+    dashes = [reading.schema.full_unit.around(dash) for dash in ("-", "--")]  # as in `-- sqft`
+    meanings = reading.meanings([*told, *_GAPS, *dashes])
     # A database may print the number 3 as 3.0.
-    twins = {f"{each}.0": value for each, value in meanings.items() if each.isdigit() and each in recoded}
+    wholes = [each for each in recoded if each in meanings and each.removeprefix("-").isdigit()]
+    twins = {f"{each}{zeros}": meanings[each] for each in wholes for zeros in (".0", ".00")}
     by_value = defaultdict(list, {"NULL": [""]})
     for each, value in (twins | meanings).items():
         by_value["NULL" if math.isnan(value) else dialect.double(dialect.literal(value))].append(each)
