@@ -36,14 +36,13 @@ def case(request):
     return tree, rows + [row | {name: cell} for row in rows[:4] for name, cell in odd.items()]
 
 
-def test_sql_agrees(case, run_sql, request):
+def test_sql_agrees(case, run_sql):
     tree, rows = case
-    dialect = request.node.callspec.params["run_sql"]
-    sql = tree.sql(dialect=dialect, output="probability" if tree.summary.classes else "prediction")
+    sql = tree.sql(dialect=run_sql.dialect, output="probability" if tree.summary.classes else "prediction")
     assert run_sql(sql, rows) == approx(answers(tree, rows), abs=1e-8)
 
 
-def test_a_curve_along_dates_needs_a_dialect(case):
+def test_dates_need_a_dialect(case):
     tree, _ = case
     with pytest.raises(gainwood.GainwoodError, match="Set dialect") as refusal:
         tree.sql()
