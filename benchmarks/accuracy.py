@@ -150,7 +150,7 @@ def main() -> None:
     for learner in flags.only:
         _measure(learner, flags.folder, tables)
     compared = (_compare(flags.folder, tables, task, unit) for unit in _BY_SIZE for task in _HEADINGS)
-    report.publish("accuracy.md", "\n\n".join(compared))
+    report.publish("accuracy.md", "skill", "\n\n".join(compared))
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ from optbinning import BinningProcess, Scorecard
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from gainwood.arrays import Floats
-from gainwood.library.fitted import FittedTree
+from gainwood.library.fitted import Tree
 from gainwood.model.families import Task
 
 _FRACTION = 0.25
 
 
-def numbers_in(tree: FittedTree) -> int:
+def numbers_in(tree: Tree) -> int:
     """The base and the limits, each factor's figures, and the exceptions with a cut for each split above them."""
     card = tree.scorecard()
     numbers = 1 + (card.low is not None) + (card.high is not None) + tree.summary.leaves - 1

@@ -10,12 +10,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 import gainwood
 from benchmarks.results import Comparison, in_turn
 from benchmarks.tables import Sample
-from gainwood.library.fitted import FittedTree
+from gainwood.library.fitted import Tree
 
 _FOLDS = 5
 
 
-def formula_tree(sample: Sample) -> FittedTree:
+def formula_tree(sample: Sample) -> Tree:
     return gainwood.fit(sample.columns() | {"y": sample.y}, target="y", leaf_model="linear")
 
 

@@ -65,10 +65,14 @@ def publish_suite(name: str, results: Iterable[Comparison | Figure], machine: st
     return measured
 
 
-def publish(page: str, text: str) -> None:
-    """Replace what stands between the page's two markers."""
+def publish(page: str, name: str, text: str) -> None:
+    """Replace what stands between the page's two markers of this name."""
+
+    def filled(place: re.Match[str]) -> str:
+        return _holding(place, text) if place["names"].strip() == name else place[0]
+
     path = DOCS / page
-    path.write_text(_PLACE.sub(lambda place: _holding(place, text), path.read_text()))
+    path.write_text(_PLACE.sub(filled, path.read_text()))
 
 
 def as_row(result: Comparison | Figure) -> Row:

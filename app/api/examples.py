@@ -17,7 +17,7 @@ EVALUATE = {"data": ROOMS}
 DRIFT = {"data": ROOMS}
 ALIAS = {"tree_id": "the id that POST /trees returned"}
 IMPORT: dict[str, Any] = {
-    "format_version": 1,
+    "format_version": 4,
     "id": "t_00000000000000000000000000",
     "created_at": "2026-01-01T00:00:00Z",
     "name": "rooms by size",

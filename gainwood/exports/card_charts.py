@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gainwood.model.card import LOG_ODDS_PER_POINT, CardException
+from gainwood.model.factors import Curve, Factor
 from gainwood.model.leaves import ScorecardLeaves
-from gainwood.model.scorecard import LOG_ODDS_PER_POINT, CardException, Factor
 from gainwood.model.words import on_one_line, percent
 
 _MOST_INTERVALS = 6  # between the ticks of the scale
@@ -76,11 +77,11 @@ def charts(leaves: ScorecardLeaves) -> list[Chart]:
 
 
 def _chart(leaves: ScorecardLeaves, factor: Factor) -> Chart:
-    values = [point.value for point in factor.points]
+    values = [point.value for point in factor.points] if isinstance(factor, Curve) else []
     places = {at: (value - values[0]) / (values[-1] - values[0]) for at, value in enumerate(values)}
     steps = [
         Step(label, effect, leaves.words.units.effect_text(effect), places.get(at))
-        for at, (label, effect) in enumerate(leaves.words.steps(factor))
+        for at, (label, effect) in enumerate(leaves.words.labelled(factor))
     ]
     return Chart(on_one_line(leaves.features[factor.feature].name), factor.stability, steps)
 

@@ -107,7 +107,7 @@ class _Page:
         self.top += 14
 
     def heading(self) -> None:
-        start, stop, instruction = self.leaves.words.units.heading(self.leaves.card.base).rpartition(". ")
+        start, stop, instruction = self.leaves.heading.rpartition(". ")
         self.paragraph(start if stop else instruction, _TITLE)
         if stop:
             self.paragraph(instruction, _BODY)
@@ -279,15 +279,13 @@ class _Page:
             self._chances()
             cutoff = leaves.words.units.total_text(family.cutoff)
             self.paragraph(f"Above {cutoff}, the prediction is that {outcome}.", _BODY)
-        if limits := leaves.limits(0):
-            low, high = map(leaves.words.units.limit_text, limits)
-            self.paragraph(f"The answer is held within {low} and {high}.", _BODY)
+        for note in leaves.amount_notes():
+            self.paragraph(note, _BODY)
         card = leaves.card
         notes = ["All charts and bars are on one scale."] if card.factors or card.exceptions else []
-        if any(each.points for each in card.entries):
+        if card.has_curves:
             notes.append(leaves.words.units.between_points())
-        tiers = ((leaves.features[factor.feature].schema, tier) for factor in card.factors for tier in factor.tiers)
-        if not all(leaves.words.names_all(schema, tier) for schema, tier in tiers):
+        if not leaves.words.names_all(card.factors):
             notes.append("The scorecard's CSV names every category.")
         if notes:
             self.paragraph(" ".join(notes), _NOTE)

@@ -22,6 +22,7 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MOST_RULES = 100
 _MOST_NODES_DRAWN = 31
 _MOST_CATEGORIES_NAMED = 5
+_YARDSTICKS = {"brier": "Brier score", "mae": "Mean absolute error", "deviance": "Mean deviance"}
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2420; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2rem; border-bottom: 1px solid #ccd3cf; break-after: avoid; }
@@ -103,7 +104,7 @@ def _method(summary: TreeSummary) -> Iterator[str]:
         tested = f"It was tested on {summary.validation.folds} folds of the rows."
         yield _element("p", f"{tested} Where those also chose its size, its scores are slightly hopeful.")
     if summary.alternatives:
-        measure = "Brier score" if summary.classes else "Mean absolute error"
+        measure = _YARDSTICKS[summary.alternatives[0].metric or ("brier" if summary.classes else "mae")]
         tried = ([KINDS[each.leaf_model], rounded(each.error)] for each in summary.alternatives)
         yield _table(["Tried on the same folds", measure], tried)
     yield "<p>With these options, the same table gives the same model:</p>"

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 
 from gainwood.errors import InvalidInput
 from gainwood.exports.csv_cells import defused
+from gainwood.model.card import CardException, Estimate
+from gainwood.model.factors import Curve, Factor, Point, Tiers
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.links import LinkName
-from gainwood.model.scorecard import CardException, Factor, Point
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, label_text
 from gainwood.table.schema import ColumnSchema
@@ -57,6 +58,8 @@ class Card(BaseModel):
     high: float | None
     factors: list[CardFactor] = Field(description="Strongest first.")
     exceptions: list[CardExceptionReply]
+    estimate: Estimate | None = Field(None, description="What an amount is. Null for classes.")
+    total_multiplier: float | None = Field(None, description="For the median: what makes many answers add up.")
 
 
 def card_leaves(tree: Tree) -> ScorecardLeaves:
@@ -72,6 +75,8 @@ def to_card(tree: Tree) -> Card:
     low, high = leaves.limits(0) or (None, None)
     return Card(
         link=tree.family.link.name,
+        estimate=leaves.estimate,
+        total_multiplier=leaves.card.total_multiplier,
         base=leaves.card.base,
         low=low,
         high=high,
@@ -86,18 +91,23 @@ def _points(schema: ColumnSchema, points: tuple[Point, ...]) -> list[CardPoint] 
 
 def _factor(tree: Tree, factor: Factor, importance: float) -> CardFactor:
     schema = tree.features[factor.feature].schema
-    tiers = [
-        CardTier([schema.categories[code] for code in tier.codes], tier.effect, tier.rows) for tier in factor.tiers
-    ]
-    return CardFactor(
+    reply = CardFactor(
         feature=schema.name,
-        points=_points(schema, factor.points),
-        tiers=tiers or None,
-        other=factor.other if tiers else None,
+        points=None,
+        tiers=None,
+        other=None,
         missing=factor.missing,
         importance=importance,
         stability=factor.stability,
     )
+    if isinstance(factor, Curve):
+        reply.points = _points(schema, factor.points)
+    elif isinstance(factor, Tiers):
+        reply.tiers = [
+            CardTier([schema.categories[code] for code in codes], effect, rows) for codes, effect, rows in factor.tiers
+        ]
+        reply.other = factor.other
+    return reply
 
 
 def _exception(leaves: ScorecardLeaves, exception: CardException) -> CardExceptionReply:
@@ -116,9 +126,7 @@ def to_card_csv(tree: Tree) -> bytes:
     leaves = card_leaves(tree)
     card = to_card(tree)
     as_printed = leaves.words.units.effect_text
-    rows: list[tuple[str, str | None, str | None, float, str]] = [
-        ("base", None, None, card.base, leaves.words.units.heading(card.base))
-    ]
+    rows: list[tuple[str, str | None, str | None, float, str]] = [("base", None, None, card.base, leaves.heading)]
     for factor in card.factors:
         steps: list[tuple[str, Label | None, float]] = [
             ("point", each.value, each.effect) for each in factor.points or ()

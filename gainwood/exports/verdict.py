@@ -39,4 +39,6 @@ def score_sentences(record: TreeRecord) -> list[str]:
     sentences = [f"{rows} its root mean square error is {errors[0]}, and the mean's is {errors[1]}.{explained}"]
     if held_out.median_percent_error is not None:
         sentences.append(f"Half of its answers there are within {held_out.median_percent_error:.1f}% of the truth.")
+    if held_out.total_ratio is not None and (record.parameters.estimate == "mean" or family.exposure is not None):
+        sentences.append(f"Its answers there add up to {held_out.total_ratio:.0%} of the true total.")
     return sentences

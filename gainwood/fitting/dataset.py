@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gainwood.arrays import Floats, Ints
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.fitting.slips import find_slips
 from gainwood.limits import LIBRARY_LIMITS
 from gainwood.model.families import Amounts, Classes, Family
 from gainwood.model.links import LINKS
@@ -37,11 +38,21 @@ class Subset:
     rows: Ints
     weights: Floats  # of the cases taken from each row, together
     counts: Floats  # of those cases
+    exposures: Floats | None = None  # of each case
+
+    def among(self, stays: Bools) -> "Subset":
+        exposures = None if self.exposures is None else self.exposures[stays]
+        return Subset(self.rows[stays], self.weights[stays], self.counts[stays], exposures)
+
+    @property
+    def sampling_weights(self) -> Floats:
+        """The weights without the exposures. A long exposure makes a row surer, but stands for no other rows."""
+        return self.weights if self.exposures is None else self.weights / self.exposures
 
     @property
     def effective_cases(self) -> float:
         """How many cases of equal weight would tell as much as these (Kish)."""
-        weights = self.weights / self.weights.max()
+        weights = self.sampling_weights / self.sampling_weights.max()
         return float(weights.sum() ** 2 / (weights**2 / self.counts).sum())
 
 
@@ -55,6 +66,7 @@ class Dataset:
     target: Floats  # values, or class codes
     weight: Floats | None = None  # of all of a row's cases together, so there is one wherever there is a frequency
     frequency: Floats | None = None  # how many cases each row stands for
+    exposure: Floats | None = None  # of each case. The target is then per unit of it, and it is a part of the weight
     cluster: Ints | None = None  # from 0, with no gap
     time: Floats | None = None
     bundle: int = 1  # with a frequency: each case was counted so many times over, and its copies share a fold
@@ -95,6 +107,17 @@ class Dataset:
         if self.classes:
             return Classes(self.target_schema, LINKS["logit"], class_weights)
         return Amounts(self.target_schema, LINKS["identity"])
+
+    @property
+    def amounts(self) -> Floats:
+        """The target as it was sent, and not per unit of exposure."""
+        return self.target if self.exposure is None else self.target * self.exposure
+
+    @cached_property
+    def are_slips(self) -> Bools:
+        """Which targets are absurd. With an exposure they must be so both as amounts and as rates."""
+        are_slips = find_slips(self.target)
+        return are_slips if self.exposure is None else are_slips & find_slips(self.amounts)
 
     @property
     def has_clusters(self) -> bool:
@@ -139,21 +162,24 @@ class Dataset:
     def subset(self, rows: Ints | None = None) -> Subset:
         """Some whole rows, or all."""
         if rows is None:
-            return Subset(np.arange(self.rows), self.weights, self.counts)
+            return Subset(np.arange(self.rows), self.weights, self.counts, self.exposure)
         ones = np.broadcast_to(1.0, len(rows))
         weights = ones if self.weight is None else self.weight[rows]
-        return Subset(rows, weights, ones if self.frequency is None else self.frequency[rows])
+        return Subset(rows, weights, ones if self.frequency is None else self.frequency[rows], self._exposures(rows))
 
     def subset_of_cases(self, counts: Floats) -> Subset:
         """So many cases of each row."""
         rows = np.flatnonzero(counts)
-        return Subset(rows, self.weights[rows] / self.counts[rows] * counts[rows], counts[rows])
+        return Subset(rows, self.weights[rows] / self.counts[rows] * counts[rows], counts[rows], self._exposures(rows))
+
+    def _exposures(self, rows: Ints) -> Floats | None:
+        return None if self.exposure is None else self.exposure[rows]
 
     def in_canonical_order(self) -> "Dataset":
         """Rows sorted by a hash of their content, so that float sums and folds don't depend on the order sent."""
         if self.digests is not None:
             return self
-        others = [column for column in (self.frequency, self.cluster, self.time) if column is not None]
+        others = [column for column in (self.frequency, self.exposure, self.cluster, self.time) if column is not None]
         digest = row_hashes([self.target, self.weights, *self.columns, *others])
         order = np.argsort(digest)
         return replace(self._of_rows(order), digests=digest[order].view(np.int64))
@@ -170,8 +196,7 @@ class Dataset:
 
     def _of_rows(self, rows: Ints) -> "Dataset":
         """These rows, in this order."""
-        per_row = {
-            name: getattr(self, name) for name in ("target", "weight", "frequency", "cluster", "time", "digests")
-        }
+        names = ("target", "weight", "frequency", "exposure", "cluster", "time", "digests")
+        per_row = {name: getattr(self, name) for name in names}
         taken = {name: values[rows] for name, values in per_row.items() if values is not None}
         return replace(self, order=rows if self.order is None else self.order[rows], **taken)

@@ -15,9 +15,11 @@ from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.learner import formula_learners
 from gainwood.fitting.learner import Learned, Learner
 from gainwood.fitting.options import Plan
+from gainwood.fitting.scorecard.estimates import with_estimate_settled
 from gainwood.fitting.scorecard.learner import scorecard_learners
 from gainwood.fitting.validation.folds import MOST_DEALS, Fold, cross_validate, deal_folds
 from gainwood.fitting.validation.held_out import HeldOut, design_effect
+from gainwood.fitting.validation.yardsticks import Yardstick
 from gainwood.limits import Limits
 from gainwood.model.families import Criterion, Family
 from gainwood.progress import Progress, ignore_progress, portion
@@ -38,6 +40,7 @@ class Alternative:
     leaf_model: str
     error: float
     leaves: int
+    metric: str
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,10 @@ def fit(
     progress("sorting", 0.0)
     data = in_working_order(data, plan)
     costs = class_weights(data, plan)
-    kinds = [
-        _LEARNERS[each.leaf_model](data, data.family_with(costs), criterion, each, limits) for each in (plan, *rivals)
-    ]
+    family = data.family_with(costs)
     with single_threaded_algebra():
+        plan = with_estimate_settled(data, plan)
+        kinds = [_LEARNERS[each.leaf_model](data, family, criterion, each, limits) for each in (plan, *rivals)]
         if not plan.folds:
             learner = kinds[0][0]
             return Fitted(**vars(learner.fit(learner.full_size, [], partial(progress, "growing"))), class_weights=costs)
@@ -75,9 +78,10 @@ def fit(
         results = [
             _validated(kind, folds, portion(progress, *share)) for kind, share in zip(kinds, shares, strict=True)
         ]
-    errors = [held_out.robust_error(data) for _, held_out in results] if rivals else []
+    yardstick = Yardstick(data, plan.estimate)
+    errors = [held_out.error(yardstick) for _, held_out in results] if rivals else []
     alternatives = tuple(
-        Alternative(learned.plan.leaf_model, error, len(learned.nodes.leaves))
+        Alternative(learned.plan.leaf_model, error, len(learned.nodes.leaves), yardstick.name)
         for (learned, _), error in zip(results, errors, strict=False)
     )
     learned, held_out = results[int(np.argmin(errors or [0]))]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,10 +13,10 @@ from gainwood.fitting.options import Plan
 from gainwood.fitting.validation.folds import MOST_DEALS, Fold
 from gainwood.fitting.validation.held_out import Tested
 from gainwood.fitting.validation.sizes import ErrorCurve, mean_loss
+from gainwood.model.card import Scorecard
 from gainwood.model.families import Family
 from gainwood.model.formulas import Formulas
 from gainwood.model.nodes import Nodes
-from gainwood.model.scorecard import Scorecard
 
 CATEGORY_DISCOUNT = 1.0  # the default wherever folds choose the size
 
@@ -32,6 +32,7 @@ class Learned:
     formulas: Formulas | None = None
     scorecard: Scorecard | None = None
     samples: Ints | None = None  # features by rows, for the histograms of many rows in no canonical order
+    has_converged: bool = True
 
 
 class Trial(Protocol):
@@ -115,7 +116,7 @@ class Learner(ABC, Generic[OwnTrial]):
         whole = self.data.subset()
         weights = self.loss_weights(whole)
         tested_weight = sum(float(self.loss_weights(trial.test).sum()) for trial in trials)
-        cases = Subset(whole.rows, weights, whole.counts).effective_cases
+        cases = replace(whole, weights=weights).effective_cases
         if self.data.time is not None:  # the earliest rows are never tested
             cases *= tested_weight / weights.sum()
         sums = np.sum([trial.losses_at(sizes) for trial in trials], axis=0)

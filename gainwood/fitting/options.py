@@ -55,6 +55,11 @@ class Plan(SizeOptions):
     link: Literal["auto", "identity", "log"] = Field(
         "auto", description="Whether a card's effects on an amount add, or multiply (`log`). `auto` lets folds choose."
     )
+    estimate: Literal["auto", "mean", "median"] = Field(
+        "auto",
+        description="What a card's amount is. `auto` gives the median for amounts above zero whose total that misses "
+        "by under 10%, as with most prices, and otherwise the mean.",
+    )
     max_terms: int = Field(10, ge=0, le=30, description="All leaves' formulas draw on one list of at most so many.")
     prune: Literal["auto", "none", "cv", "cv_1se", "compact"] = Field(
         "auto",

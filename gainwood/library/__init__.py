@@ -51,6 +51,7 @@ def fit(
     weight: Column | None = None,
     frequency: Column | None = None,
     out_of: Column | None = None,
+    exposure: str | None = None,
     parts: Mapping[Any, Mapping[str, str]] | None = None,
     find_parts: bool | None = None,
     recode: Mapping[Any, Mapping[Any, Label | None]] | None = None,
@@ -76,6 +77,7 @@ def fit(
     max_factors: int | None = None,
     max_exceptions: int | None = None,
     link: Literal["auto", "identity", "log"] | None = None,
+    estimate: Literal["auto", "mean", "median"] | None = None,
     max_terms: int | None = None,
     prune: Literal["auto", "none", "cv", "cv_1se", "compact"] | None = None,
     round_thresholds: bool | None = None,
@@ -105,6 +107,7 @@ def fit(
         weight: A column of weights, zero or more.
         frequency: A column of whole counts: how many cases each row stands for.
         out_of: A column that counts all cases, where the target counts events.
+        exposure: A column of how long or how much each row was at risk. Answers are per unit of it.
         parts: New columns by name. Each is what the one group of an RE2 `pattern` matches in a `column`.
         find_parts: Also find parts unaided, such as the ward in an address. Default: only with leaf_model scorecard
             or auto.
@@ -137,6 +140,8 @@ def fit(
         max_exceptions: The most exceptions. With 0, a card is purely additive. Default: 16.
         link: Whether a card's effects on an amount add, or multiply (`log`). `auto` lets folds choose. Default:
             "auto".
+        estimate: What a card's amount is. `auto` gives the median for amounts above zero whose total that misses by
+            under 10%, as with most prices, and otherwise the mean. Default: "auto".
         max_terms: All leaves' formulas draw on one list of at most so many. Default: 10.
         prune: `auto` picks the size by cross-validation, unless a size option is set. `compact` always does, and
             takes the smallest tree that keeps 99% of the best one's gain. Default: "auto".
@@ -224,6 +229,7 @@ def scan(
     weight: Column | None = None,
     frequency: Column | None = None,
     out_of: Column | None = None,
+    exposure: str | None = None,
     parts: Mapping[Any, Mapping[str, str]] | None = None,
     find_parts: bool | None = None,
     recode: Mapping[Any, Mapping[Any, Label | None]] | None = None,
@@ -271,6 +277,7 @@ def scan(
         weight: A column of weights, zero or more.
         frequency: A column of whole counts: how many cases each row stands for.
         out_of: A column that counts all cases, where the target counts events.
+        exposure: A column of how long or how much each row was at risk. Answers are per unit of it.
         parts: New columns by name. Each is what the one group of an RE2 `pattern` matches in a `column`.
         find_parts: Also find parts unaided, such as the ward in an address. Default: only with leaf_model scorecard
             or auto.

@@ -168,6 +168,7 @@ class Tree:
         weight: Column | None = None,
         frequency: Column | None = None,
         out_of: Column | None = None,
+        exposure: str | None = None,
         group: Column | None = None,
     ) -> ClassEvaluation | ValueEvaluation:
         """Score the tree on labelled rows, beside a one-leaf baseline.
@@ -190,6 +191,7 @@ class Tree:
             weight: A column of weights, zero or more.
             frequency: A column of whole counts: how many cases each row stands for.
             out_of: A column that counts all cases, where the target counts events.
+            exposure: A column of how long or how much each row was at risk. Answers are per unit of it.
             group: A column to break the scores down by.
         """
         return evaluate(self.record, Source.of(table), options_among(EvaluateOptions, locals()), LIBRARY)
@@ -268,7 +270,7 @@ class Tree:
         Args:
             output: What the expression gives. Default: "prediction".
             class_: The class whose probability is given. By default, the last.
-            dialect: The database. Parts, units and dates need it.
+            dialect: The database. Parts and units need it.
             table: The table's name or alias, to qualify each column.
             raw: Take the columns as they were sent. If false, take clean numbers and ready-made parts. Default: True.
         """

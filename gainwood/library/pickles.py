@@ -3,6 +3,11 @@
 import sys
 from importlib import import_module
 from types import ModuleType
+from typing import Any
+
+from gainwood.model import card, factors
+from gainwood.storage.document import factor_from
+from gainwood.storage.stored import StoredFactor
 
 # Only the modules whose classes a tree, an estimator or a result can hold. Each class must stay importable there.
 _MOVED = {
@@ -31,7 +36,19 @@ _MOVED = {
 _REMOVED_PACKAGES = ("gainwood.learn", "gainwood.learn.scan", "gainwood.tree", "gainwood.tree.formulas")
 
 
+class _FactorOfAnyShape:
+    """Format 3 had one class for every factor. Once its fields are known, it becomes that of its shape."""
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        factor = factor_from(StoredFactor(**fields))
+        vars(self).update(vars(factor))
+        self.__class__ = type(factor)  # type: ignore[assignment]
+
+
 def alias_moved_modules() -> None:
     """Make each old name import its new module. Python imports `gainwood` before any of them, so that is in time."""
     sys.modules.update({name: ModuleType(name) for name in _REMOVED_PACKAGES})
     sys.modules.update({old: import_module(new) for old, new in _MOVED.items()})
+    split = sys.modules["gainwood.model.scorecard"] = ModuleType("gainwood.model.scorecard")
+    vars(split).update(Scorecard=card.Scorecard, CardException=card.CardException)
+    vars(split).update(Point=factors.Point, Tier=factors.Tier, Factor=_FactorOfAnyShape)

@@ -8,6 +8,7 @@ from gainwood.arrays import Floats
 from gainwood.model.nodes import require
 
 _LEAST_RELATIVE_SPREAD = 1e-3
+_NEARLY_WHOLE = 0.1  # an end of 0.98 would miss every 1, only because the folds' answers differ a little
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class ErrorModel:
     is_never_negative: bool  # whether no training target was
     least: float | None = None  # the ends of the target's scale, if it has any, as a rating does
     greatest: float | None = None
+    # For each level, the answers whose true values so often lie on an end of the scale that the interval must reach it.
+    least_up_to: tuple[float, ...] = ()
+    greatest_from: tuple[float, ...] = ()
+    is_whole: bool = False  # whether the target is one of a few whole numbers
 
     def check(self) -> None:
         for axis in (self.centres, self.levels):
@@ -51,6 +56,8 @@ class ErrorModel:
         for table in (self.lows, self.highs):
             shape = [len(line) for line in table]
             require(shape == [len(self.levels)] * len(self.centres), "errors for each band and level")
+        for bounds, end in ((self.least_up_to, self.least), (self.greatest_from, self.greatest)):
+            require(not bounds or (len(bounds) == len(self.levels) and end is not None), "a bound for each level")
 
     def tells(self, level: float) -> bool:
         return level <= self.levels[-1]
@@ -63,10 +70,19 @@ class ErrorModel:
             in_bands = [np.interp(level, self.levels, line) for line in table]
             return answers + scales * np.interp(answers, self.centres, in_bands)
 
-        return self.on_scale(np.array([ends(self.lows), ends(self.highs)]).T, answers)
+        lows, highs = ends(self.lows), ends(self.highs)
+        if self.is_whole:
+            lows = np.minimum(lows, np.ceil(lows - _NEARLY_WHOLE))
+            highs = np.maximum(highs, np.floor(highs + _NEARLY_WHOLE))
+        at_level = min(int(np.searchsorted(self.levels, level)), len(self.levels) - 1)
+        if self.least_up_to:
+            lows[answers <= self.least_up_to[at_level]] = self.least
+        if self.greatest_from:
+            highs[answers >= self.greatest_from[at_level]] = self.greatest
+        return self.on_scale(np.array([lows, highs]).T, answers)
 
     def on_scale(self, ends: Floats, answers: Floats) -> Floats:
         """Lines of low and high, held to the values that the target can have, and to either side of each answer."""
         least = 0.0 if self.least is None and self.is_never_negative else self.least
-        lows, highs = ends.clip(least, self.greatest).T
+        lows, highs = np.clip(ends, least, self.greatest).T
         return np.array([np.minimum(lows, answers), np.maximum(highs, answers)]).T

@@ -21,7 +21,11 @@ class ClassScores:
 class ValueScores:
     rmse: float
     r2: float | None
-    median_percent_error: float | None = None  # only where every true value is above zero
+    median_percent_error: float | None = None  # only where every true value is above zero, as are the last three
+    total_ratio: float | None = None  # the answers' total over the truth's
+    median_ratio: float | None = None  # the IAAO's ratio study: the median of answer over truth,
+    cod: float | None = None  # the ratios' mean distance from that, in percent of it,
+    prd: float | None = None  # and their mean over `total_ratio`, which is above 1 if dear rows are answered low
 
 
 def sums_by(groups: Ints, weights: Floats | None, count: int = 0) -> Floats:
@@ -91,11 +95,20 @@ def value_scores(truth: Floats, predicted: Floats, weights: Floats) -> ValueScor
     """Score predicted values against the true ones. R² is undefined where those are all the same."""
     error = float(np.average((truth - predicted) ** 2, weights=weights))
     spread = variance(truth, weights)
-    percent_error = None
-    if truth.min() > 0:
-        with np.errstate(over="ignore"):
-            percent_error = min(100 * weighted_median(np.abs(predicted / truth - 1), weights), _LARGEST_PERCENT)
-    return ValueScores(error**0.5, 1 - error / spread if spread else None, percent_error)
+    shares = weights / weights.sum()
+    with np.errstate(all="ignore"):
+        figures = {"total_ratio": (shares @ predicted) / (shares @ truth)}
+        if truth.min() > 0:
+            ratios = (predicted / truth).clip(-_LARGEST_PERCENT, _LARGEST_PERCENT)
+            median = weighted_median(ratios, weights)
+            figures |= {
+                "median_percent_error": 100 * weighted_median(np.abs(ratios - 1), weights),
+                "median_ratio": median,
+                "cod": 100 * (shares @ np.abs(ratios - median)) / median,
+                "prd": (shares @ ratios) / figures["total_ratio"],
+            }
+    finite = {name: float(figure) for name, figure in figures.items() if np.isfinite(figure)}
+    return ValueScores(error**0.5, 1 - error / spread if spread else None, **finite)
 
 
 def squared_error(scores: ClassScores | ValueScores) -> float:

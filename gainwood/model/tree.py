@@ -11,6 +11,7 @@ from gainwood.errors import InvalidInput
 from gainwood.limits import MOST_COLUMNS
 from gainwood.measures.information import shares
 from gainwood.model.answers import Answers, Outcomes
+from gainwood.model.card import Scorecard
 from gainwood.model.doubts import Doubt
 from gainwood.model.error_model import ErrorModel
 from gainwood.model.families import Amounts, Classes, Family, Task
@@ -20,7 +21,6 @@ from gainwood.model.kernels.kinds import BY_CATEGORY, BY_THRESHOLD
 from gainwood.model.leaves import ConstantLeaves, FormulaLeaves, LeafModel, ScorecardLeaves
 from gainwood.model.links import LINKS
 from gainwood.model.nodes import Nodes, require
-from gainwood.model.scorecard import Scorecard
 from gainwood.table.cells.dates import EARLIEST, LATEST
 from gainwood.table.cells.numbers import UNITS
 from gainwood.table.cells.text import Label
@@ -37,6 +37,7 @@ class Tree:
     features: tuple[Feature, ...]
     target: ColumnSchema
     positive: tuple[Label, ...] | None = None
+    exposure: str | None = None  # the column that each answer is per unit of
     missing_values: tuple[str, ...] = ()
     class_weights: Floats | None = None
     interval_scale: float | None = None  # a stored tree may have this in place of an error model
@@ -64,6 +65,7 @@ class Tree:
         require(values.ndim == 2 and values.shape[1] == max(len(self.classes), 1), "a value for each class")
         costs = self.class_weights
         require(costs is None or len(costs) == len(self.classes) > 0, "a weight for each class")
+        require(self.exposure is None or not self.classes, "an exposure only for amounts")
         require(self.scorecard is None or self.formulas is not None, "the formulas of its scorecard")
         effects = self.weight_effects
         require(effects is None or len(effects) == len(self.nodes), "an effect of weights for each node")
@@ -94,7 +96,9 @@ class Tree:
         link = self.formulas.link if self.formulas else None
         if self.target.categories or self.positive is not None:
             return Classes(self.target, LINKS[link or "logit"], self.class_weights, self.positive)
-        return Amounts(self.target, LINKS[link or "identity"], spread=self.nodes.impurity[0] ** 0.5)
+        return Amounts(
+            self.target, LINKS[link or "identity"], spread=self.nodes.impurity[0] ** 0.5, exposure=self.exposure
+        )
 
     @cached_property
     def leaf_model(self) -> LeafModel:

@@ -1,19 +1,19 @@
 """A tree as one versioned JSON document: what `/export` gives, `save` writes and the database holds."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
 from gainwood.errors import InvalidInput, quote
+from gainwood.model.card import CardException, Scorecard
 from gainwood.model.doubts import Doubt, Slopes
 from gainwood.model.error_model import ErrorModel, ErrorScale
+from gainwood.model.factors import Curve, Factor, Point, Tier, Tiers
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Formulas, Term
 from gainwood.model.histograms import Histogram
 from gainwood.model.nodes import MalformedTree, Nodes, require
-from gainwood.model.scorecard import CardException, Factor, Point, Scorecard, Tier
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.storage import stored
@@ -62,7 +62,7 @@ def to_document(record: TreeRecord) -> bytes:
 
 def _as_lists(arrays: object, model: type[stored.Section]) -> dict[str, Any]:
     """The fields that a stored part takes, with each array as one flat list."""
-    fields = {name: getattr(arrays, name) for name in model.model_fields}
+    fields = {name: getattr(arrays, name) for name in model.model_fields if hasattr(arrays, name)}
     return {name: value.ravel().tolist() if isinstance(value, np.ndarray) else value for name, value in fields.items()}
 
 
@@ -94,6 +94,7 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         features=tuple(map(_feature, document.features)),
         target=_schema(document.target),
         positive=None if parameters.positive is None else tuple(parameters.positive),
+        exposure=parameters.exposure,
         missing_values=tuple(parameters.missing_values),
         class_weights=None if document.class_weights is None else np.array(document.class_weights),
         interval_scale=document.interval_scale,
@@ -131,7 +132,7 @@ def _schema(column: stored.ColumnSchema) -> ColumnSchema:
             with_named_group(column.pattern)
         except ValueError as error:
             raise MalformedTree(f"a sound pattern for {quote(column.name)}, but {error}") from None
-    return ColumnSchema(**dict(column))
+    return ColumnSchema(**{name: value for name, value in column if name != "ranks_new_bands"})
 
 
 def _feature(feature: stored.Feature) -> Feature:
@@ -150,7 +151,7 @@ def _nodes(lists: stored.NodeArrays) -> Nodes:
 
 
 def _formulas(lists: stored.FormulaArrays) -> Formulas:
-    not_arrays = ("terms", "link", "drops_noise")
+    not_arrays = ("terms", "link", "attribution", "drops_noise")
     arrays = {name: np.array(values, dtype=float) for name, values in lists if name not in not_arrays}
     shape = (len(lists.intercepts), len(lists.terms))
     for name in ("coefficients", "term_means"):
@@ -170,11 +171,19 @@ def _doubt(section: stored.StoredDoubt) -> Doubt:
 
 
 def _scorecard(card: stored.StoredScorecard) -> Scorecard:
-    def with_points(section: stored.StoredFactor | stored.StoredException) -> dict[str, Any]:
-        return dict(section) | {"points": tuple(Point(*point) for point in section.points)}
+    factors = tuple(map(factor_from, card.factors))
+    exceptions = (CardException(each.node, each.effect, each.feature, _points(each.points)) for each in card.exceptions)
+    return Scorecard(card.base, factors, tuple(exceptions), card.estimate, card.total_multiplier)
 
-    def factor(section: stored.StoredFactor) -> Factor:
-        return replace(Factor(**with_points(section)), tiers=tuple(Tier(*tier) for tier in section.tiers))
 
-    exceptions = (CardException(**with_points(each)) for each in card.exceptions)
-    return Scorecard(card.base, tuple(map(factor, card.factors)), tuple(exceptions))
+def factor_from(section: stored.StoredFactor) -> Factor:
+    """The factor in its shape."""
+    common: dict[str, Any] = {"feature": section.feature, "missing": section.missing, "stability": section.stability}
+    require(not (section.points and section.tiers), "points or tiers in each factor")
+    if section.points:
+        return Curve(points=_points(section.points), **common)
+    return Tiers(tiers=tuple(Tier(*tier) for tier in section.tiers), other=section.other, **common)
+
+
+def _points(pairs: tuple[tuple[float, float], ...]) -> tuple[Point, ...]:
+    return tuple(Point(*pair) for pair in pairs)

@@ -42,6 +42,7 @@ class ColumnSchema(Section):
     missing_values: tuple[str, ...] = Field((), description="Texts that mean missing in this column only.")
     is_ordered: bool = Field(False, description="The categories are levels, lowest first.")
     band_starts: tuple[float, ...] = Field((), description="If the levels are bands of numbers, where each starts.")
+    ranks_new_bands: bool = Field(True, description="Formats 2 and 3. It is ignored: a new band always has a rank.")
     recoding: tuple[tuple[str, _Label | None], ...] = Field(
         (), description="Format 3. Cell texts, each with its value."
     )
@@ -98,6 +99,8 @@ class Parameters(Section):
     max_factors: int | None = None
     max_exceptions: int | None = None
     link: Literal["identity", "log"] | None = None
+    estimate: Literal["mean", "median"] | None = None
+    exposure: str | None = None
     round_thresholds: bool = False
     frequency: str | None = None
     out_of: str | None = None
@@ -133,6 +136,15 @@ class HeldOutValueScores(ValueScores):
     median_percent_error: float | None = Field(None, description="8.1 means 8.1%. Only if every target is above zero.")
 
 
+class Ratios(Section):
+    """How answers compare with the truth. All but the first need every target above zero (IAAO ratio studies)."""
+
+    total_ratio: float | None = Field(None, description="The answers' total over the truth's.")
+    median_ratio: float | None = Field(None, description="The median of answer over truth.")
+    cod: float | None = Field(None, description="The ratios' mean distance from their median, in percent of it.")
+    prd: float | None = Field(None, description="The mean ratio over `total_ratio`. Above 1, dear rows are too low.")
+
+
 class Size(Section):
     """The held-out error of the tree with so many leaves."""
 
@@ -149,10 +161,10 @@ class ClassValidation(ClassScores):
     scheme: _Scheme = "random"
 
 
-class ValueValidation(HeldOutValueScores):
+class ValueValidation(Ratios, HeldOutValueScores):
     folds: int
     baseline: HeldOutValueScores
-    metric: Literal["mse", "mae"]
+    metric: Literal["mse", "mae", "deviance"]
     sizes: list[Size]
     scheme: _Scheme = "random"
 
@@ -203,6 +215,9 @@ class FormulaArrays(Section):
     link: Literal["identity", "logit", "log"] | None = Field(
         None, description="Default: logit for classes, else identity."
     )
+    attribution: Literal["path", "shapley"] = Field(
+        "shapley", description="Formats 2 and 3. It is ignored: contributions are always Shapley values."
+    )
     drops_noise: bool = Field(False, description="Whether each sum is rounded to about 13 digits.")
 
 
@@ -210,9 +225,11 @@ class StoredFactor(Section):
     """One feature's effect on a scorecard: straight between `points`, or by `tiers`."""
 
     feature: _Index
-    points: tuple[tuple[float, _Amount], ...] = Field(description="Each is a value and its effect.")
-    tiers: tuple[tuple[tuple[_Index, ...], _Amount, int], ...] = Field(description="Each is codes, effect and rows.")
-    other: _Amount
+    points: tuple[tuple[float, _Amount], ...] = Field((), description="Each is a value and its effect.")
+    tiers: tuple[tuple[tuple[_Index, ...], _Amount, int], ...] = Field(
+        (), description="Each is codes, effect and rows."
+    )
+    other: _Amount = 0
     missing: _Amount
     stability: float | None
 
@@ -232,6 +249,8 @@ class StoredScorecard(Section):
     base: _Amount
     factors: list[StoredFactor] = Field(max_length=1000)
     exceptions: list[StoredException] = Field(max_length=1000)
+    estimate: Literal["mean", "median"] | None = Field(None, description="Format 4. What an amount is.")
+    total_multiplier: _Amount | None = Field(None, description="For the median: what makes many answers add up.")
 
 
 class StoredErrorScale(Section):
@@ -252,6 +271,9 @@ class StoredErrorModel(Section):
     lows: tuple[tuple[_Amount, ...], ...] = Field(description="Bands by levels.")
     highs: tuple[tuple[_Amount, ...], ...]
     is_never_negative: bool
+    least_up_to: tuple[_Amount, ...] = Field((), description="For each level: answers up to this reach the least.")
+    greatest_from: tuple[_Amount, ...] = Field((), description="Likewise, answers from this reach the greatest.")
+    is_whole: bool = Field(False, description="An end that falls just short of a whole number reaches it.")
     least: _Amount | None = Field(None, description="Format 4. The ends of the target's scale, if it has any.")
     greatest: _Amount | None = None
 
@@ -266,11 +288,12 @@ class StoredDoubt(Section):
 
 
 class Alternative(Section):
-    """How one kind of leaves did on the folds: by the Brier score, or an amount's mean absolute error."""
+    """How one kind of leaves did on the folds: by the Brier score, the mean absolute error, or the deviance."""
 
     leaf_model: Literal["constant", "linear", "scorecard"]
     error: float
     leaves: int
+    metric: Literal["brier", "mae", "deviance"] | None = Field(None, description="Default: brier, or mae for amounts.")
 
 
 class StoredWarning(Section):

@@ -23,7 +23,7 @@ from gainwood.usecases.context import Context, TableResult
 from gainwood.usecases.predict import answers_for_intervals
 from gainwood.usecases.preparing.groups import Groups
 from gainwood.usecases.preparing.labelled import Labelled
-from gainwood.usecases.preparing.rows import EventOptions
+from gainwood.usecases.preparing.rows import Cases, EventOptions
 
 _REMEDY_FOR_NO_SKILL = (
     "Check the target for slips and for its unit, compare the rows by drift, or fit again on such rows."
@@ -61,7 +61,7 @@ class ClassGroup(BaseModel):
     baseline: stored.ClassScores
 
 
-class ValueGroup(BaseModel):
+class ValueGroup(stored.Ratios):
     label: Label | None
     rows: int
     rmse: float
@@ -94,7 +94,7 @@ class ClassEvaluation(_Evaluation):
     groups: list[ClassGroup] | None = None
 
 
-class ValueEvaluation(_Evaluation):
+class ValueEvaluation(stored.Ratios, _Evaluation):
     task: Literal["regression"]
     rmse: float
     r2: float | None
@@ -116,28 +116,27 @@ def evaluate(
     weights = np.ones(len(rows.cases.rows)) if rows.cases.weights is None else rows.cases.weights
     scored = Scored(answers_for_intervals(tree, rows.routed)[rows.cases.rows], rows.outcome.values, weights)
     figures = _of_classes(tree, rows, scored, context.limits) if tree.classes else {}
-    figures |= _scores(tree, scored)
+    figures |= _scores(tree, scored, rows.cases)
     note_no_skill(tree.family.scores(scored), figures["baseline"], "these rows", _REMEDY_FOR_NO_SKILL, table.notices)
     if options.group is not None:
         figures["groups"] = [
-            {"label": label, "rows": rows.cases.among(members).count, **_scores(tree, scored.among(members))}
+            {"label": label, **_scores(tree, scored.among(members), rows.cases.among(members))}
             for label, members in Groups.of(table, options.group, rows.cases, context.limits).members()
         ]
     common = {
         "tree_id": record.id,
         "task": tree.task,
-        "rows": rows.cases.count,
         "table": table.summary(),
         "warnings": list(table.notices),
     }
     return (ClassEvaluation if tree.classes else ValueEvaluation).model_validate(common | figures)
 
 
-def _scores(tree: Tree, scored: Scored) -> dict[str, Any]:
+def _scores(tree: Tree, scored: Scored, cases: Cases) -> dict[str, Any]:
     """The figures that the whole table and each group have."""
     answers, truth, weights = scored
     baseline = tree.family.scores(scored._replace(answers=_at_root(tree, len(truth))))
-    figures = vars(tree.family.scores(scored)) | {"baseline": baseline}
+    figures = vars(tree.family.scores(scored)) | {"rows": cases.count, "baseline": baseline}
     if tree.classes:
         codes = truth.astype(np.int64)
         actual = sums_by(codes, weights)
@@ -146,7 +145,8 @@ def _scores(tree: Tree, scored: Scored) -> dict[str, Any]:
     coverage = None
     if (ends := intervals_of(tree, answers)) is not None:
         low, high = ends.T
-        coverage = float(np.average((low <= truth) & (truth <= high), weights=weights))
+        of_rows = weights if cases.exposure is None else weights / cases.exposure
+        coverage = float(np.average((low <= truth) & (truth <= high), weights=of_rows))
     return figures | {
         "mae": float(np.average(np.abs(truth - answers.values), weights=weights)),
         "bias": float(np.average(answers.values - truth, weights=weights)),

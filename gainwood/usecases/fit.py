@@ -42,6 +42,10 @@ from gainwood.usecases.preparing.target import Prepared, prepare
 
 _ROWS_TO_SHUFFLE = 5_000
 _REMEDY_FOR_NO_SKILL = "Don't rely on it. Add columns that bear on the target, or more rows."
+_NOT_CONVERGED = (
+    "The effects were still moving when the fit stopped, so some may be too small. "
+    "Look for a column that gives the target away, or for absurd targets."
+)
 
 
 class HeldOutRows(BaseModel):
@@ -94,6 +98,7 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         features=_features(for_folds, fitted),
         target=prepared.target,
         positive=None if prepared.positive is None else tuple(prepared.positive),
+        exposure=prepared.roles.get("exposure"),
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
         error_model=fitted.held_out.error_model(for_folds) if fitted.held_out else None,
@@ -107,6 +112,8 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         tree = _with_importances(tree, for_folds)
     if tree.classes and data.has_sampling_weights:
         tree = replace(tree, weight_effects=_weight_effects(tree, for_folds))
+    if not fitted.has_converged:
+        notices.add("not_converged", _NOT_CONVERGED)
     if fitted.held_out:
         note_no_skill(fitted.held_out.scores, fitted.held_out.baseline, "held-out rows", _REMEDY_FOR_NO_SKILL, notices)
         note_leaks(tree, for_folds, fitted.held_out, criterion, notices)
@@ -227,6 +234,7 @@ def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared)
         "max_factors": fitted.plan.max_factors if fitted.scorecard else None,
         "max_exceptions": fitted.plan.max_exceptions if fitted.scorecard else None,
         "link": fitted.plan.link if fitted.scorecard and fitted.plan.link != "auto" else None,
+        "estimate": fitted.scorecard and fitted.scorecard.estimate,
         "prune": "cv" if is_settled else fitted.plan.prune,
     }
     return stored.Parameters.model_validate(plan | prepared.roles | resolved)

@@ -40,12 +40,13 @@ def settle_plans(options: FitOptions, data: Dataset, limits: Limits, notices: No
     """A plan for each kind of leaves to try, which is one unless `leaf_model` is `auto`."""
     if data.classes:
         options.refuse(["link"], "to classes, whose link is always logit")
+        options.refuse(["estimate"], "to classes, whose answer is a probability")
     else:
         options.refuse(["class_weight"], "to regression")
     if options.leaf_model != "linear":
         options.refuse(["max_terms"], "without leaf_model=linear")
     if options.leaf_model not in ("scorecard", "auto"):
-        options.refuse(["max_factors", "max_exceptions", "link"], "without leaf_model=scorecard")
+        options.refuse(["max_factors", "max_exceptions", "link", "estimate"], "without leaf_model=scorecard")
     kinds = _alternatives(options, data) if options.leaf_model == "auto" else [options]
     return [_settled(kind, data, limits, notices) for kind in kinds]
 

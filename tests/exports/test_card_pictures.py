@@ -15,7 +15,8 @@ from gainwood.exports import card_charts
 from gainwood.exports.canvas import Font
 from gainwood.exports.card_picture import card_dot
 from gainwood.exports.image import render
-from gainwood.model.scorecard import CardException, Point
+from gainwood.model.card import CardException
+from gainwood.model.factors import Point
 from gainwood.model.words import category_text
 
 SVG = "{http://www.w3.org/2000/svg}"

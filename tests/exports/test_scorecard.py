@@ -42,11 +42,10 @@ def test_sql_agrees(case, run_sql):
     assert run_sql(sql, rows) == approx(answers(tree, rows), abs=1e-8)
 
 
-def test_dates_need_a_dialect(case):
-    tree, _ = case
-    with pytest.raises(gainwood.GainwoodError, match="Set dialect") as refusal:
-        tree.sql()
-    assert refusal.value.code == "not_expressible"
+def test_dates_need_no_dialect(case, run_sql):
+    tree, rows = case
+    sql = tree.sql(output="probability" if tree.summary.classes else "prediction")
+    assert run_sql(sql, rows) == approx(answers(tree, rows), abs=1e-8)
 
 
 def test_sql_names_the_class(run_sql):

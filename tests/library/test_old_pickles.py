@@ -71,6 +71,13 @@ def test_a_scorecard_has_the_same_figures_and_answers(name):
     assert_holds(to_jsonable_python(tree.explain(then["rows"]).explanations), then["explanations"])
 
 
+def test_a_scorecards_predictions_keep_their_card():
+    predictions = load("percents_predictions", CARDS)
+    then = json.loads((CARDS.parent / "percents.answers.json").read_text())
+    assert predictions.predictions.tolist() == [each["prediction"] for each in then["explanations"]]
+    assert predictions.tree.scorecard == load("percents_tree", CARDS).record.tree.scorecard
+
+
 @pytest.mark.parametrize("card", ["percents", "points"])
 @pytest.mark.parametrize("result", ["scorecard", "explanations", "summary"])
 def test_a_scorecards_result_has_the_same_fields(card, result):

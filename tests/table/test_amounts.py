@@ -1,7 +1,5 @@
 """Prices as advertisements write them."""
 
-import json
-
 import pytest
 
 import gainwood
@@ -58,13 +56,9 @@ def test_a_point_that_could_be_either_is_refused():
     assert "decimal" in refusal(step, ["1.459 €", "1.512 €"]).detail
 
 
-@pytest.mark.parametrize(
-    "pattern, large, version", [("{}万円", "1億円", 2), ("${}", "$1.2M", 1), ("₹{} Lac", "₹2 Cr", 3)]
-)
-def test_a_tree_reads_magnitudes_that_it_never_met(pattern, large, version, tmp_path):
+@pytest.mark.parametrize("pattern, large", [("{}万円", "1億円"), ("${}", "$1.2M"), ("₹{} Lac", "₹2 Cr")])
+def test_a_tree_reads_magnitudes_that_it_never_met(pattern, large):
     tree = step([pattern.format(10 * n) for n in range(1, 9)])
-    tree.save(tmp_path / "tree.json")
-    assert json.loads((tmp_path / "tree.json").read_text())["format_version"] == version
     assert tree.predict({"x": [large, pattern.format(10)]}).predictions.tolist() == [True, False]
 
 

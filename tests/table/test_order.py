@@ -155,12 +155,12 @@ def test_many_levels_with_a_row_each_are_no_identifier():
     assert gainwood.fit({"age": bands, "y": np.arange(25) > 9}, "y").summary.features[0].levels == bands
 
 
-@pytest.mark.parametrize("rows, version", [(5, 2), (4, 1)])
-def test_a_stored_tree_keeps_its_order(tmp_path, rows, version):
+@pytest.mark.parametrize("rows", [5, 4])
+def test_a_stored_tree_keeps_its_order(tmp_path, rows):
     path = tmp_path / "tree.json"
     gainwood.fit({name: cells[:rows] for name, cells in BY_AGE.items()}, "y").save(path)
     document = json.loads(path.read_bytes())
-    assert (document["format_version"], document["features"][0]["schema"]["band_starts"]) == (version, [0, 10, 20, 30])
+    assert document["features"][0]["schema"]["band_starts"] == [0, 10, 20, 30]
     assert gainwood.load(path).summary.features[0].levels == AGES
 
     document["features"][0]["schema"]["band_starts"].pop()

@@ -111,14 +111,12 @@ def test_a_prediction_takes_the_column_or_else_the_part(tree):
         tree.predict([raw, {"address": "1 New Street, Carrow"}])
 
 
-def test_parts_are_stored_in_format_3(tree, api, tmp_path):
+def test_parts_are_stored(tree, api, tmp_path):
     tree.save(tmp_path / "tree.json")
     document = json.loads((tmp_path / "tree.json").read_bytes())
-    assert document["format_version"] == 3
     expected = tree.predict(FLATS).predictions.tolist()
     assert pickle.loads(pickle.dumps(tree)).predict(FLATS).predictions.tolist() == expected
     assert api.predictions(api.post("/trees/import", **document), FLATS.to_dict("list")) == expected
-    assert_problem(api.send("/trees/import", **document | {"format_version": 2}), 422, "invalid_document")
     document["features"][0]["schema"]["pattern"] = "(("
     assert_problem(api.send("/trees/import", **document), 422, "invalid_document", "pattern")
 

@@ -1,7 +1,6 @@
 """Units, marks, times and months, and the codes that must not become numbers."""
 
 import datetime as dt
-import json
 
 import numpy as np
 import pyarrow as pa
@@ -113,7 +112,7 @@ def test_two_units_are_never_one():
 def test_a_tree_remembers_prints_and_guards_its_unit(tmp_path):
     step([f"{n}m2" for n in TENS] + ["未定"]).save(tmp_path / "tree.json")
     tree = gainwood.load(tmp_path / "tree.json")
-    assert "x <= 55 m2" in str(tree) and json.loads((tmp_path / "tree.json").read_text())["format_version"] == 2
+    assert "x <= 55 m2" in str(tree)
     assert tree.predict({"x": ["20m2", 70, "70 ㎡", ">90m2"]}).predictions.tolist() == [False, True, True, True]
     error = refusal(tree.predict, {"x": ["18坪"]})
     assert error.code == "not_a_number" and "m2" in error.detail
@@ -124,10 +123,8 @@ def test_a_tree_can_predict_its_own_table_of_two_units():
     assert len(step(cells).predict({"x": cells}).predictions) == 9
 
 
-def test_a_tree_of_plain_numbers_stays_in_format_1_and_reads_as_that(tmp_path):
+def test_a_tree_of_plain_numbers_takes_other_forms_for_strays():
     tree = step([*PLAIN, "unknown"])
-    tree.save(tmp_path / "tree.json")
-    assert json.loads((tmp_path / "tree.json").read_text())["format_version"] == 1
     assert len(set(tree.predict({"x": ["(15)", "70 kg", None]}).leaf_ids)) == 1
 
 

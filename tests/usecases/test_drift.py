@@ -152,7 +152,6 @@ def test_a_tree_without_histograms_is_judged_by_its_ranges(tree, tmp_path):
     path = tmp_path / "tree.json"
     tree.save(path)
     document = json.loads(path.read_text())
-    assert document["format_version"] == 1
     for feature in document["features"]:
         del feature["histogram"]
     path.write_text(json.dumps(document))

@@ -22,15 +22,16 @@ export const chanceAt = (points) => percent(1 / (1 + Math.exp(-points / POINTS_I
 export const chanceFormula = (points) => `1 ÷ (1 + e^(${withSign(-points).replace("+", "")} ÷ ${POINTS_IN_LOG_ODDS}))`;
 
 /** Gives {effect(number), total(number), heading, steps, between}. The first two write a number as a reader takes it. */
-export function unitsOf(tree, { link, base }) {
+export function unitsOf(tree, { link, base, estimate }) {
+  const subject = `The ${estimate === "mean" ? "average" : "typical"} ${tree.target}`;
   const inProportion = "Between two figures, read in proportion. Beyond the ends, take the nearest.";
   if (link === "logit") {
     const total = (sum) => `${withSign(pointsOf(sum)).replace("+", "")} points`;
-    const subject = `the chance ${chanceOf(outcomeOf(tree), tree.classes[1])}`;
+    const chance = `the chance ${chanceOf(outcomeOf(tree), tree.classes[1])}`;
     return {
       effect: (effect) => withSign(pointsOf(effect)),
       total,
-      heading: `For ${subject}, start at ${total(base)}`,
+      heading: `For ${chance}, start at ${total(base)}`,
       steps: "Add the points from each factor.",
       between: inProportion,
     };
@@ -40,7 +41,7 @@ export function unitsOf(tree, { link, base }) {
     return {
       effect: (effect) => withSign(percentOf(effect), "%"),
       total,
-      heading: `${tree.target} starts at ${total(base)}`,
+      heading: `${subject} starts at ${total(base)}`,
       steps: "Apply one percentage from each factor in turn: +10% is × 1.10.",
       between: "Between two figures, percentages compound along the line. Beyond the ends, take the nearest.",
     };
@@ -48,7 +49,7 @@ export function unitsOf(tree, { link, base }) {
   return {
     effect: (effect) => withSign(Number(effect.toPrecision(4))),
     total: (sum) => amountText(tree, sum),
-    heading: `${tree.target} starts at ${amountText(tree, base, 12)}`,
+    heading: `${subject} starts at ${amountText(tree, base, 12)}`,
     steps: "Add one amount from each factor.",
     between: inProportion,
   };

@@ -169,9 +169,29 @@ class Dialect:
         """Whether they are digits, perhaps with a fraction, and perhaps grouped by a mark for thousands."""
         raise NotImplementedError
 
-    def iso_seconds(self, text: str) -> str | None:
-        """The seconds since 1970 of a moment in ISO 8601, which is in UTC unless it says, or else NULL or an error."""
-        return None
+    def iso_seconds(self, text: str) -> str:
+        """The seconds since 1970 of a moment in ISO 8601, which is in UTC unless it says, or else NULL or an error.
+
+        Databases share no function for dates, so here the days are counted, in years that start in March.
+        """
+        moment = f"CASE WHEN LENGTH({text}) = 10 THEN {self.joined(text, self.text(' 00:00:00'))} ELSE {text} END"
+        fields = [f"SUBSTR({moment}, 1, 4)", *(f"SUBSTR({moment}, {start}, 2)" for start in (6, 9, 12, 15, 18))]
+        year, month, day, hour, minute, second = (f"CAST({field} AS INT8)" for field in fields)
+
+        def over(number: str, divisor: int) -> str:
+            return f"({number} - {number} % {divisor}) / {divisor}"
+
+        years = f"({year} - CASE WHEN {month} < 3 THEN 1 ELSE 0 END)"
+        leap_days = f"{over(years, 4)} - {over(years, 100)} + {over(years, 400)}"
+        days = f"365 * {years} + {leap_days} + {over(f'(153 * (({month} + 9) % 12) + 2)', 5)} + {day} - 719469"
+        february = f"CASE WHEN {year} % 4 = 0 AND ({year} % 100 > 0 OR {year} % 400 = 0) THEN 29 ELSE 28 END"
+        last_day = f"CASE WHEN {month} = 2 THEN {february} WHEN {month} IN (4, 6, 9, 11) THEN 30 ELSE 31 END"
+        fits = f"REPLACE({moment}, 'T', ' ') LIKE '____-__-__ __:__:__'"
+        fits += f" AND {self.has_only(self.joined(*fields), DIGITS)}"
+        is_real = f"{year} > 0 AND {month} BETWEEN 1 AND 12 AND {day} BETWEEN 1 AND {last_day}"
+        is_real += f" AND {hour} < 24 AND {minute} < 60 AND {second} < 60"
+        seconds = f"({days}) * 86400 + {hour} * 3600 + {minute} * 60 + {second}"
+        return f"CASE WHEN {fits} THEN CASE WHEN {is_real} THEN {seconds} END END"
 
     # Prepared columns
 

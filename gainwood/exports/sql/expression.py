@@ -31,7 +31,7 @@ _LARGEST_LOG_ODDS = 700  # a little past this, PostgreSQL's EXP raises an error
 class SqlOptions(Options):
     output: SqlOutput = Field("prediction", description="What the expression gives.")
     class_: Label | None = Field(None, description="The class whose probability is given. By default, the last.")
-    dialect: DialectName | None = Field(None, description="The database. Parts, units and dates need it.")
+    dialect: DialectName | None = Field(None, description="The database. Parts and units need it.")
     table: str | None = Field(None, min_length=1, description="The table's name or alias, to qualify each column.")
     raw: bool = Field(
         True, description="Take the columns as they were sent. If false, take clean numbers and ready-made parts."

@@ -175,9 +175,7 @@ def _dates(reading: Reading) -> Branches:
         return dialect.joined(_field(text, picture, "y"), *month, *day, f"SUBSTR({text}, {len(picture) + 1})")
 
     iso = reading.steps.named(first_of([(_fits(text, f"{each}%"), as_iso(each)) for each in pictures], text))
-    if (seconds := dialect.iso_seconds(iso)) is None:
-        raise reading.refusal("dates")
-    seconds = reading.steps.named(seconds)
+    seconds = reading.steps.named(dialect.iso_seconds(iso))
     yield f"{seconds} IS NOT NULL", f"{dialect.double(f'ROUND({seconds} * 1000)')} / 1000"
 
 

@@ -77,6 +77,7 @@ class Sample:
     counts: Floats  # the cases that each row stands for
     family: Family
     directions: Ints  # of each feature
+    rows: Ints  # of the dataset
     share: float = 1.0  # of the rows that it was drawn from
 
     @classmethod
@@ -86,7 +87,9 @@ class Sample:
         share = max(_ENOUGH_ROWS / rows, _LEAST_SHARE) if enough_rows is None else enough_rows / rows
         if data.classes:
             rarest = np.bincount(data.labels[subset.rows], minlength=2).min()
-            share = max(share, _ENOUGH_OF_A_CLASS / max(rarest, 1))
+        else:  # a claim may be as rare as a class
+            rarest = np.count_nonzero(data.target[subset.rows])
+        share = max(share, _ENOUGH_OF_A_CLASS / max(rarest, 1))
         # A few rows of counts may hold most of the cases, so none can be spared.
         share = min(share, 1.0) if data.frequency is None else 1.0
         if share < 1:
@@ -100,6 +103,7 @@ class Sample:
             counts=np.array(subset.counts),
             family=data.family,
             directions=data.directions,
+            rows=subset.rows,
             share=share,
         )
 

@@ -10,6 +10,7 @@ import numpy as np
 from gainwood.arrays import Floats
 from gainwood.fitting.formulas.kernels.boosting import grow_random_tree
 from gainwood.fitting.formulas.sample import Sample
+from gainwood.fitting.losses import plain_loss
 
 MOST_ROWS_TO_TEACH = 10_000  # with more, the rows speak for themselves
 
@@ -24,18 +25,17 @@ _TRUST = 0.7  # how far each target moves
 
 def taught_target(sample: Sample, trust: float = _TRUST) -> Floats:
     """Each row's target, moved towards what gradient boosting on these rows predicts for it."""
-    family = sample.family
     target = sample.target
-    weights = sample.weights
+    loss = plain_loss(sample.family, target, sample.weights)
     random = np.random.default_rng(0)
     bins_by_feature = np.ascontiguousarray(sample.bins.T)
     features = len(bins_by_feature)
     tried = min(features, max(2, round(_SHARE_OF_FEATURES * features)))
-    ridge = _RIDGE_ROWS * family.greatest_curvature
+    ridge = _RIDGE_ROWS * loss.greatest_curvature
 
-    totals = np.full(len(target), family.first_total(target, weights))
+    effects = np.zeros(len(target))
     for _ in range(_ROUNDS):
-        gradients, curvatures = family.derivatives(target, totals, weights)
+        gradients, curvatures = loss.derivatives(effects)
         features_by_level = np.ascontiguousarray(random.random((_DEPTH, features)).argsort()[:, :tried])
         may_cut = random.random((_DEPTH, tried, sample.bin_counts.max())) < _SHARE_OF_CUTS
         leaves = grow_random_tree(
@@ -49,6 +49,6 @@ def taught_target(sample: Sample, trust: float = _TRUST) -> Floats:
             ridge,
         )
         steps = np.bincount(leaves, gradients) / (np.bincount(leaves, curvatures) + ridge)
-        totals += _LEARNING_RATE * steps[leaves]
-    taught: Floats = target + trust * (family.link.answer_of(totals) - target)
+        effects += _LEARNING_RATE * steps[leaves]
+    taught: Floats = target + trust * (loss.link.answer_of(loss.totals(effects)) - target)
     return taught

@@ -7,7 +7,8 @@ import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.scorecard.grid import Grid, ramps
-from gainwood.fitting.scorecard.regression import Block, Prior, Quadratic, Regression
+from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Quadratic, Regression, Rounding
+from gainwood.model.factors import Curve, Point
 
 MOST_POINTS = 6
 _KNOT_PRICE = 4
@@ -25,8 +26,8 @@ _FLAT = 0.05  # of a curve's largest rise
 _SHARE_OF_PRICE_TO_GO_ON = 0.3  # a knot that earns this much may pay together with the next
 
 
-@dataclass(frozen=True)
-class Curve:
+@dataclass(frozen=True, eq=False)
+class CurveShape(FactorShape):
     """Its coefficients are each segment's rise, and then, if it has one, what a missing cell adds to a typical one."""
 
     knots: Floats
@@ -38,13 +39,26 @@ class Curve:
         rises = ramps(np.where(is_missing, self.typical, cells), self.knots)
         return np.vstack([rises, is_missing]) if self.has_missing else rises
 
+    def entry(self, coefficients: Floats, rounded: Rounding) -> Curve | None:
+        """The typical cell has no effect."""
+        *at_knots, at_typical, at_missing = coefficients @ self.columns(np.append(self.knots, [self.typical, np.nan]))
+        effects = [rounded(effect - at_typical) for effect in at_knots]
+        missing = rounded(at_missing - at_typical)
+        points = list(map(Point, self.knots.tolist(), effects))
+        # A curve is flat beyond its ends anyway.
+        while len(points) > 2 and points[0].effect == points[1].effect:
+            del points[0]
+        while len(points) > 2 and points[-1].effect == points[-2].effect:
+            del points[-1]
+        return Curve(feature=self.feature, points=tuple(points), missing=missing) if missing or any(effects) else None
+
 
 def best_curve(
     regression: Regression, feature: int, cells: Floats, grid: Grid, direction: int, room_price: float
 ) -> tuple[float, Block] | None:
     """The curve that gains most in place of the feature's present one, with its gain less its price."""
     has_missing = bool(np.isnan(cells).any())
-    fine_columns = Curve(grid.knots, grid.typical, has_missing).columns(cells)
+    fine_columns = CurveShape(feature, grid.knots, grid.typical, has_missing).columns(cells)
     fine = regression.quadratic(fine_columns, in_place_of=feature)
     search = _KnotSearch(fine, grid, direction, _KNOT_PRICE + _ROOM_FOR_A_KNOT * room_price)
     if (chosen := search.best_knots()) is None:
@@ -56,7 +70,7 @@ def best_curve(
     prior = Prior.for_steps(fine.of_combinations(combinations), widths)
     cost = prior.occam_factor + float(search.prices(chosen[None])[0])
     block = Block(
-        shape=Curve(grid.knots[chosen], grid.typical, has_missing),
+        shape=CurveShape(feature, grid.knots[chosen], grid.typical, has_missing),
         columns=combinations @ fine_columns,
         precisions=1 / (prior.variance * widths),
         cost=cost,

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.formulas.splits import Split, rows_by_node
-from gainwood.fitting.scorecard.curves import Curve
-from gainwood.fitting.scorecard.exceptions import Adjustment
 from gainwood.fitting.scorecard.regression import Regression
-from gainwood.fitting.scorecard.tiers import Tiers, levels_of
 from gainwood.model.answers import Answers
+from gainwood.model.card import CardException, Scorecard
+from gainwood.model.factors import Factor
 from gainwood.model.families import Family
 from gainwood.model.leaves.card_units import units_of
-from gainwood.model.scorecard import CardException, Factor, Point, Scorecard, Tier
+
+_STEPS_TO_ADD_UP = 8  # one would do, but for the limits
 
 
 @dataclass(frozen=True)
@@ -24,35 +23,43 @@ class Draft:
     card: Scorecard
     splits: tuple[tuple[int, Split], ...]  # each with the node that it split
     limits: tuple[float, float]  # of an amount
+    typical_error: float  # of a total, by which the figures were rounded
+    has_converged: bool
 
     @classmethod
-    def of(cls, sample: Sample, regression: Regression, splits: list[tuple[int, Split]]) -> "Draft":
+    def of(cls, sample: Sample, family: Family, regression: Regression, splits: list[tuple[int, Split]]) -> "Draft":
         """Anchor each factor on its typical cell and round it. The base then takes up what that moved on average."""
-        likelihood = regression.likelihood
-        units = units_of(likelihood.family)
-        error = likelihood.scale * likelihood.noise**0.5
+        loss = regression.loss
+        units = units_of(family)
 
         def rounded(effect: float) -> float:
-            return units.rounded(likelihood.scale * effect, error)
+            return units.rounded(loss.scale * effect, loss.typical_error)
 
-        factors = []
-        exceptions = []
-        for key, block in regression.blocks.items():
-            coefficients = regression.coefficients_of(key)
-            if isinstance(key, Adjustment):
-                exceptions.append(_exception(key, coefficients, rounded))
-            elif isinstance(key, int):
-                make = _curve if isinstance(block.shape, Curve) else _tiers
-                factors.append(make(sample, key, block.shape, coefficients, rounded))
-        factors = [factor for factor in factors if _differs(factor)]
-        exceptions = [each for each in exceptions if each.effect or each.points]
-        needed, exceptions = _needed_splits(splits, exceptions)
-        draft = cls(Scorecard(0.0, tuple(factors), tuple(exceptions)), needed, likelihood.limits(regression.totals))
+        entries = [
+            block.shape.entry(regression.coefficients_of(key), rounded) for key, block in regression.blocks.items()
+        ]
+        factors = tuple(entry for entry in entries if isinstance(entry, Factor))
+        needed, exceptions = _needed_splits(splits, [entry for entry in entries if isinstance(entry, CardException)])
+        card = Scorecard(0.0, factors, tuple(exceptions))
+        draft = cls(card, needed, loss.limits(regression.effects), loss.typical_error, regression.has_converged)
 
-        exact = likelihood.centre + likelihood.scale * (regression.totals + likelihood.bias(regression.totals))
+        exact = loss.totals(regression.effects + loss.bias(regression.effects))
         _, without_base = draft.totals(sample.cells.__getitem__, len(exact))
-        base = units.rounded_base(float(np.average(exact - without_base, weights=regression.curvatures)), error)
-        return replace(draft, card=replace(draft.card, base=base))
+        return draft._with_base(family, float(np.average(exact - without_base, weights=regression.curvatures)))
+
+    def adding_up(self, family: Family, cells_of: Callable[[int], Floats], truth: Floats, weights: Floats) -> "Draft":
+        """With the base at which the answers for these rows, held within their limits, have the true total."""
+        _, totals = self.totals(cells_of, len(truth))
+        limits = np.array(self.limits)
+        shift = 0.0
+        for _ in range(_STEPS_TO_ADD_UP):
+            answers = family.outcomes(totals + shift, limits).values[:, 0]
+            true_total, total = family.link.total_of(np.average([truth, answers], axis=1, weights=weights))
+            shift += true_total - total
+        return self._with_base(family, self.card.base + shift)
+
+    def _with_base(self, family: Family, base: float) -> "Draft":
+        return replace(self, card=replace(self.card, base=units_of(family).rounded_base(base, self.typical_error)))
 
     def totals(self, cells_of: Callable[[int], Floats], rows: int) -> tuple[Ints, Floats]:
         """Each row's leaf and total. `cells_of` gives a feature's column."""
@@ -71,58 +78,6 @@ class Draft:
     def answer(self, family: Family, cells_of: Callable[[int], Floats], rows: int) -> Answers:
         leaves, totals = self.totals(cells_of, rows)
         return Answers.of_rows(leaves, family.outcomes(totals, np.array(self.limits)))
-
-
-def _curve(
-    sample: Sample, feature: int, curve: Curve, coefficients: Floats, rounded: Callable[[float], float]
-) -> Factor:
-    *at_knots, at_typical, at_missing = coefficients @ curve.columns(np.append(curve.knots, [curve.typical, np.nan]))
-    points = [
-        Point(knot, rounded(effect - at_typical)) for knot, effect in zip(curve.knots.tolist(), at_knots, strict=True)
-    ]
-    # A curve is flat beyond its ends anyway.
-    while len(points) > 2 and points[0].effect == points[1].effect:
-        del points[0]
-    while len(points) > 2 and points[-1].effect == points[-2].effect:
-        del points[-1]
-    return Factor(feature, points=tuple(points), missing=rounded(at_missing - at_typical))
-
-
-def _tiers(
-    sample: Sample, feature: int, tiers: Tiers, coefficients: Floats, rounded: Callable[[float], float]
-) -> Factor:
-    """The tier with the most rows has no effect. A category that no row had joins the tier nearest the prior's mean."""
-    schema = sample.schemas[feature]
-    weights = np.bincount(levels_of(sample.cells[feature], len(schema.categories)), sample.weights, len(tiers.is_seen))
-    exact, tier_of_level = np.unique(coefficients @ tiers.design, return_inverse=True)
-    tier_weights = np.bincount(tier_of_level, weights)
-    typical = exact[tier_weights.argmax()]
-    effects = np.array([rounded(effect - typical) for effect in exact])[tier_of_level].tolist()
-    other = 0.0
-    if not schema.is_ordered and len(schema.categories) > 2:
-        other = rounded(min(exact[tier_weights > 0], key=abs) - typical)
-    codes = np.flatnonzero(tiers.is_seen[:-1]).tolist()
-    if not schema.is_ordered:
-        codes.sort(key=lambda code: (-effects[code], -weights[code]))
-    listed = tuple(Tier(tuple(run), effect, 0) for effect, run in groupby(codes, effects.__getitem__))
-    return Factor(feature, tiers=listed, other=other, missing=effects[-1] if tiers.is_seen[-1] else other)
-
-
-def _differs(factor: Factor) -> bool:
-    """Whether any effect is left after rounding."""
-    return bool(factor.missing) or any(step.effect for step in factor.points or factor.tiers)
-
-
-def _exception(shape: Adjustment, coefficients: Floats, rounded: Callable[[float], float]) -> CardException:
-    """A reader is given the whole effect at each end of a line, so it is those that are round."""
-    effect = rounded(coefficients[0])
-    if (line := shape.line) is None:
-        return CardException(shape.node, effect)
-    ends = [rounded(coefficients[0] + coefficients[1] * (end - line.middle)) for end in (0, 1)]
-    if ends[0] == ends[1]:
-        return CardException(shape.node, effect)
-    low, high = (float(f"{end - effect:.4g}") for end in ends)
-    return CardException(shape.node, effect, line.feature, (Point(line.low, low), Point(line.high, high)))
 
 
 def _needed_splits(

@@ -16,8 +16,10 @@ from gainwood.fitting.formulas.splits import Split
 from gainwood.fitting.options import Plan
 from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.questions import Line, Questions
-from gainwood.fitting.scorecard.regression import Block, Prior, Quadratic, Regression
+from gainwood.fitting.scorecard.regression import Block, Prior, Quadratic, Regression, Rounding, Shape
 from gainwood.fitting.scorecard.screening import Screen
+from gainwood.model.card import CardException
+from gainwood.model.factors import Point
 
 _PRICE = 5.0
 _PRICE_OF_A_CLAUSE = 2.0  # a new split, or a line
@@ -31,11 +33,21 @@ _TIE = 1e-6
 
 
 @dataclass(frozen=True)
-class Adjustment:
+class Adjustment(Shape):
     """An exception's shape, and its block's key. Its coefficients are its shift, and then the rise of its line."""
 
     node: int
     line: Line | None
+
+    def entry(self, coefficients: Floats, rounded: Rounding) -> CardException | None:
+        """A reader is given the whole effect at each end of a line, so it is those that are round."""
+        effect = rounded(coefficients[0])
+        if (line := self.line) is not None:
+            ends = [rounded(coefficients[0] + coefficients[1] * (end - line.middle)) for end in (0, 1)]
+            if ends[0] != ends[1]:
+                low, high = (float(f"{end - effect:.4g}") for end in ends)
+                return CardException(self.node, effect, line.feature, (Point(line.low, low), Point(line.high, high)))
+        return CardException(self.node, effect) if effect else None
 
 
 class _Side(NamedTuple):

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from gainwood.arrays import Ints
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.scorecard.curves import best_curve
 from gainwood.fitting.scorecard.grid import Grid
-from gainwood.fitting.scorecard.regression import Block, Regression
-from gainwood.fitting.scorecard.tiers import best_runs, best_tiers, levels_of
+from gainwood.fitting.scorecard.regression import Block, FactorShape, Regression
+from gainwood.fitting.scorecard.tiers import Levels, best_runs, best_tiers
 
 _FACTOR_PRICE = 1.5
 _ROOM_PRICE = 0.0005  # for each case: in a large table, what is surely there may still not be worth reading
@@ -18,6 +17,7 @@ _SPARE_FACTORS = 2
 _MANY_LEVELS = 30
 _TIE = 1e-6
 _MOST_CASES_PRICED = 10  # in one row of counts
+_CASES_PRICED_FOR_A_CLAIM = 2  # where most amounts are zero, a large effect gains little for each case
 _SHARE_OF_GAIN_FOR_A_PLAINER_COLUMN = 0.6
 
 
@@ -28,7 +28,10 @@ class FactorSearch:
         self._sample = sample
         self._regression = regression
         self._most_factors = most_factors
-        self.room_price = _ROOM_PRICE * min(float(sample.weights.sum()), _MOST_CASES_PRICED * len(sample.weights))
+        cases = min(float(sample.weights.sum()), _MOST_CASES_PRICED * len(sample.weights))
+        if not sample.family.classes:
+            cases *= min(_CASES_PRICED_FOR_A_CLAIM * np.average(sample.target != 0, weights=sample.weights), 1)
+        self.room_price = _ROOM_PRICE * cases
 
     @cached_property
     def grids(self) -> dict[int, Grid]:
@@ -38,18 +41,19 @@ class FactorSearch:
         return {at: grid for at in numbers if (grid := Grid.of(sample.schemas[at], sample.cells[at], sample.weights))}
 
     @cached_property
-    def levels(self) -> dict[int, Ints]:
-        """Of each categorical feature: each row's level."""
+    def levels(self) -> dict[int, Levels]:
+        """Of each categorical feature."""
         sample = self._sample
         return {
-            at: levels_of(cells, len(schema.categories))
-            for at, (schema, cells) in enumerate(zip(sample.schemas, sample.cells, strict=True))
+            at: Levels.of(at, schema, sample.cells[at], sample.weights)
+            for at, schema in enumerate(sample.schemas)
             if schema.type == "categorical"
         }
 
     @property
     def chosen(self) -> list[int]:
-        return [key for key in self._regression.blocks if isinstance(key, int)]
+        shapes = (block.shape for block in self._regression.blocks.values())
+        return [shape.feature for shape in shapes if isinstance(shape, FactorShape)]
 
     def improve(self) -> None:
         """Add the factors that pay, with a few to spare, shape each again beside the others, and drop the weakest."""
@@ -74,7 +78,7 @@ class FactorSearch:
         # The most that each could gain, times the noise, since a gain in deviance grows as the noise falls.
         bounds = {feature: np.inf for feature in (*self.grids, *self.levels) if feature not in regression.blocks}
         while bounds and len(self.chosen) < self._most_factors + _SPARE_FACTORS:
-            noise = regression.likelihood.noise
+            noise = regression.loss.dispersion
             offers: dict[int, tuple[float, Block]] = {}
             best_gain = 0.0
             for feature in sorted(bounds, key=lambda feature: (-bounds[feature], feature)):
@@ -114,10 +118,10 @@ class FactorSearch:
             found = best_curve(
                 regression, feature, sample.cells[feature], self.grids[feature], direction, self.room_price
             )
-        elif schema.is_ordered or (categories == 2 and self.levels[feature].max() < 2):
-            found = best_runs(regression, feature, self.levels[feature], categories, direction, self.room_price)
+        elif schema.is_ordered or (categories == 2 and not self.levels[feature].weights[-1]):
+            found = best_runs(regression, self.levels[feature], direction, self.room_price)
         else:
-            found = best_tiers(regression, feature, self.levels[feature], categories, self.room_price)
+            found = best_tiers(regression, self.levels[feature], self.room_price)
         if found is None:
             return None
         gain, block = found

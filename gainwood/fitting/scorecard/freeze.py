@@ -11,10 +11,11 @@ from gainwood.fitting.formulas.layout import errors_of_nodes, lay_out
 from gainwood.fitting.formulas.splits import rows_by_node
 from gainwood.fitting.scorecard.draft import Draft
 from gainwood.fitting.scorecard.tiers import levels_of
+from gainwood.model.card import Scorecard
+from gainwood.model.factors import Factor, Tiers
 from gainwood.model.families import Criterion, Family
 from gainwood.model.formulas import Formulas
 from gainwood.model.nodes import Nodes
-from gainwood.model.scorecard import Factor, Scorecard
 from gainwood.model.scores import sums_by
 
 _ROWS_FOR_TERM_MEANS = 5_000
@@ -28,8 +29,8 @@ def freeze(
     reaching = rows_by_node(draft.splits, cells_of, data.rows)
     nodes, order = lay_out(draft.splits, reaching, data, criterion)
     exceptions = (replace(each, node=order.index(each.node)) for each in draft.card.exceptions)
-    card = Scorecard(
-        base=draft.card.base,
+    card = replace(
+        draft.card,
         factors=tuple(_counted(factor, data, cells_of(factor.feature), in_folds) for factor in draft.card.factors),
         exceptions=tuple(sorted(exceptions, key=lambda exception: exception.node)),
     )
@@ -64,7 +65,7 @@ def _counted(factor: Factor, data: Dataset, cells: Floats, in_folds: list[Draft]
     """The factor with its stability, and each tier's cases."""
     is_chosen = [any(other.feature == factor.feature for other in fold.card.factors) for fold in in_folds]
     factor = replace(factor, stability=float(np.mean(is_chosen)) if in_folds else None)
-    if not factor.tiers:
+    if not isinstance(factor, Tiers):
         return factor
     categories = len(data.schemas[factor.feature].categories)
     cases = sums_by(levels_of(cells, categories), data.frequency, categories + 1)

@@ -15,6 +15,7 @@ _QUANTILES_OF_RARE_VALUES = np.linspace(0.1, 0.9, 7)  # for a column that is mos
 _MOST_VALUES_TAKEN_WHOLE = 25
 _SHARE_OF_A_COMMON_VALUE = 0.05
 _SLACK = 0.3  # of the way to the nearer neighbour
+_SLACK_OF_A_COMMON_VALUE = 0.01
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,10 @@ class Grid:
 
 
 def _rounded(knots: Floats, schema: ColumnSchema, is_common: Bools) -> Floats:
-    """Each knot at the shortest decimal near it, or the start of its day. One that many rows lie on stays."""
+    """Each knot at the shortest decimal near it, or the start of its day. One that many rows lie on hardly moves."""
     gaps = np.diff(knots)
-    slack = _SLACK * np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) * ~is_common
+    nearest = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))
+    slack = nearest * np.where(is_common, _SLACK_OF_A_COMMON_VALUE, _SLACK)
     if schema.type == "date":
         return np.where(knots % DAY <= slack, knots // DAY * DAY, knots)
     return np.array([shortest_decimal(*pair) for pair in zip(knots, slack, strict=True)])

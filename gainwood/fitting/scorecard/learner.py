@@ -2,30 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.errors import InvalidInput, quote
 from gainwood.fitting.dataset import Dataset, Subset
 from gainwood.fitting.formulas.sample import Sample
+from gainwood.fitting.formulas.splits import Split
 from gainwood.fitting.formulas.teacher import MOST_ROWS_TO_TEACH, taught_target
 from gainwood.fitting.learner import Learned, Learner, Report
+from gainwood.fitting.losses import Logistic, Loss
 from gainwood.fitting.options import Plan
 from gainwood.fitting.scorecard.draft import Draft
+from gainwood.fitting.scorecard.estimates import links_to_try, loss_of_amounts
 from gainwood.fitting.scorecard.exceptions import ExceptionSearch
 from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.freeze import freeze
-from gainwood.fitting.scorecard.likelihood import likelihood_of
 from gainwood.fitting.scorecard.regression import Regression
 from gainwood.fitting.validation.folds import Fold
 from gainwood.fitting.validation.held_out import Tested
+from gainwood.fitting.validation.yardsticks import Yardstick
 from gainwood.limits import Limits
 from gainwood.model.families import Criterion, Family
 from gainwood.model.histograms import cluster_size
-from gainwood.model.links import LINKS, LinkName
+from gainwood.model.links import LINKS
 
 _BASE, _FACTORS, _EXCEPTIONS = range(3)
 _ROWS_FOR_A_CARD = 12_000  # and some more for each category, each of which may need an effect of its own
@@ -33,9 +35,9 @@ _ROWS_FOR_A_CATEGORY = 20
 _MOST_ROWS = 60_000
 _TRUST_IN_THE_TEACHER = 0.85
 _CASES_IN_A_TAUGHT_ROW = 4.5  # a taught target has far less noise than a true one
-_MARGIN_FOR_A_TAUGHT_CARD = 0.002  # of the held-out error, since such a card is longer
+# Of the held-out error. A taught card is longer, and a mean whose effects add can fall below zero.
+_MARGIN_FOR_A_SECOND_CHOICE = 0.002
 _MOST_CASES_IN_A_CLUSTER = 4  # that count as only one
-_SHARE_OF_SLIPS = 0.01  # of targets that may be zero or less under the log link
 _ROWS_OF_OVERALL_ERROR = 10
 
 
@@ -57,7 +59,7 @@ class _Trial:
 
 @dataclass(eq=False)
 class ScorecardLearner(Learner[_Trial]):
-    """Its loss is the Brier score, or an amount's absolute error, so that a few absurd targets can't sway a choice."""
+    """Its plan's `estimate` is settled."""
 
     criterion: Criterion
     growth_plan: Plan  # `plan`, with its depth and its leaves held to the limits
@@ -71,7 +73,15 @@ class ScorecardLearner(Learner[_Trial]):
 
     @property
     def metric(self) -> str:
-        return self.family.robust_metric
+        return self._yardstick.name
+
+    @cached_property
+    def _yardstick(self) -> Yardstick:
+        return Yardstick(self.data, self.plan.estimate)
+
+    @property
+    def _is_for_the_mean(self) -> bool:
+        return self.plan.estimate == "mean"
 
     @property
     def most_deals(self) -> int:
@@ -89,7 +99,8 @@ class ScorecardLearner(Learner[_Trial]):
         return np.asarray(subset.weights / self.data.weights.max())
 
     def lowest_error(self, trials: list[_Trial]) -> float:
-        return super().lowest_error(trials) * (1 + _MARGIN_FOR_A_TAUGHT_CARD * self.is_taught)
+        is_second_choice = self.is_taught or (self._is_for_the_mean and self.family.link.name == "identity")
+        return super().lowest_error(trials) * (1 + _MARGIN_FOR_A_SECOND_CHOICE * is_second_choice)
 
     def trial(self, fold: Fold, report: Report) -> _Trial:
         data = self.data
@@ -103,7 +114,7 @@ class ScorecardLearner(Learner[_Trial]):
         for draft in drafts:
             answers = draft.answer(self.family, cells_of, len(test.rows))
             tested.append(Tested(test, answers, self._spreads(draft, sample)[answers.leaves]))
-            row_losses = self.family.robust_losses(answers, data.target[test.rows])
+            row_losses = self._yardstick.losses(answers, test.rows)
             losses.append([weights @ row_losses, weights @ row_losses**2])
         report(1.0)
         return _Trial(test, drafts, tested, np.array(losses))
@@ -116,14 +127,32 @@ class ScorecardLearner(Learner[_Trial]):
     def fit(self, size: float, trials: list[_Trial], report: Report) -> Learned:
         drafts = self._drafts(self._sample(self.data.subset()), report)
         draft = next(islice(drafts, int(size), None))
+        if not self.family.classes:
+            draft = self._with_totals(draft)
         in_folds = [trial.drafts[int(size)] for trial in trials]
         nodes, formulas, card = freeze(draft, self.data, self.family, self.criterion, in_folds)
         plan = self.plan if self.family.classes else self.plan.model_copy(update={"link": self.family.link.name})
-        return Learned(nodes, plan, formulas, card)
+        return Learned(nodes, plan, formulas, card, has_converged=draft.has_converged)
+
+    def _with_totals(self, draft: Draft) -> Draft:
+        """The draft with its estimate, made to add up over all rows if it is the mean, or else told how far it does."""
+        data = self.data
+        rows = np.flatnonzero(~data.are_slips)
+        cells_of = cache(partial(data.values, rows=rows))
+        truth = data.target[rows]
+        weights = data.weights[rows] / data.weights.max()
+        if self._is_for_the_mean:
+            draft = draft.adding_up(self.family, cells_of, truth, weights)
+            return replace(draft, card=replace(draft.card, estimate="mean"))
+        answered = float(weights @ draft.answer(self.family, cells_of, len(rows)).values)
+        multiplier = round(float(weights @ truth) / answered, 2) if answered > 0 and truth.min() >= 0 else None
+        return replace(draft, card=replace(draft.card, estimate="median", total_multiplier=multiplier))
 
     def _sample(self, subset: Subset) -> Sample:
         """Enough of these rows. Cases that belong together count for less, or the card would learn each cluster."""
         data = self.data
+        if self._is_for_the_mean:
+            subset = subset.among(~data.are_slips[subset.rows])
         categories = max(len(schema.categories) for schema in data.schemas)
         sample = Sample.drawn_from(data, subset, min(_ROWS_FOR_A_CARD + _ROWS_FOR_A_CATEGORY * categories, _MOST_ROWS))
         together = min(cluster_size(data.cluster, data.frequency) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
@@ -131,19 +160,18 @@ class ScorecardLearner(Learner[_Trial]):
 
     def _drafts(self, sample: Sample, report: Report) -> Iterator[Draft]:
         """The card of each size, smallest first."""
-        target = taught_target(sample, _TRUST_IN_THE_TEACHER) if self.is_taught else sample.target
-        weights = sample.weights * (_CASES_IN_A_TAUGHT_ROW if self.is_taught else 1)
-        regression = Regression(likelihood_of(self.family, target, weights))
-        yield Draft.of(sample, regression, [])
+        regression = Regression(self._loss(sample))
+        yield self._draft(sample, regression, [])
 
         factors = FactorSearch(sample, regression, self.plan.max_factors)
         factors.improve()
         report(0.3)
-        if regression.likelihood.learn_from(regression.totals):
+        if (suited := regression.loss.suited_to(regression.effects)) is not regression.loss:
+            regression.loss = suited
             regression.refit()
         factors.improve()
         report(0.5)
-        additive = Draft.of(sample, regression, [])
+        additive = self._draft(sample, regression, [])
         yield additive
 
         fewest = {
@@ -156,7 +184,23 @@ class ScorecardLearner(Learner[_Trial]):
         if exceptions.splits:
             factors.improve()
             exceptions.drop_idle()
-        yield Draft.of(sample, regression, exceptions.splits) if exceptions.adjustments else additive
+        yield self._draft(sample, regression, exceptions.splits) if exceptions.adjustments else additive
+
+    def _loss(self, sample: Sample) -> Loss:
+        link = self.family.link
+        if not self.family.classes:
+            return loss_of_amounts(self.data, self.plan.estimate, link, sample)
+        if self.is_taught:
+            return Logistic.of(
+                link, taught_target(sample, _TRUST_IN_THE_TEACHER), sample.weights * _CASES_IN_A_TAUGHT_ROW
+            )
+        return Logistic.of(link, sample.target, sample.weights)
+
+    def _draft(self, sample: Sample, regression: Regression, splits: list[tuple[int, Split]]) -> Draft:
+        draft = Draft.of(sample, self.family, regression, splits)
+        if self._is_for_the_mean:
+            return draft.adding_up(self.family, sample.cells.__getitem__, regression.loss.target, sample.weights)
+        return draft
 
     def _spreads(self, draft: Draft, sample: Sample) -> Floats:
         """Each node's typical error on the training rows that end there, drawn towards that of all rows."""
@@ -176,17 +220,4 @@ def scorecard_learners(
     if family.classes:
         may_be_taught = plan.folds and plan.prune != "none" and data.cases <= MOST_ROWS_TO_TEACH
         return [learner(family, is_taught=is_taught) for is_taught in ([False, True] if may_be_taught else [False])]
-    return [learner(replace(family, link=LINKS[name]), is_taught=False) for name in _links(data, plan)]
-
-
-def _links(data: Dataset, plan: Plan) -> list[LinkName]:
-    """Without folds nothing can choose, and effects add."""
-    has_logarithm = np.average(data.target <= 0, weights=data.weights) <= _SHARE_OF_SLIPS
-    if plan.link == "log" and not has_logarithm:
-        cause = f"link=log needs amounts above zero, but {quote(data.target_schema.name)} is often zero or less."
-        raise InvalidInput(
-            "conflicting_options", f"{cause} Set link to identity, or leave those rows out with target_min."
-        )
-    if plan.link != "auto":
-        return [plan.link]
-    return ["identity", "log"] if has_logarithm and plan.folds else ["identity"]
+    return [learner(replace(family, link=LINKS[name]), is_taught=False) for name in links_to_try(data, plan)]

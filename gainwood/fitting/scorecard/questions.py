@@ -11,6 +11,7 @@ from gainwood.fitting.formulas.splits import Split
 from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.grid import Grid, ramps
 from gainwood.fitting.scorecard.regression import Regression
+from gainwood.fitting.scorecard.tiers import Levels, TierShape
 
 _MOST_FEATURES = 20  # in a wider table, only the factors' features are asked about
 _MOST_LEVELS = 16
@@ -112,13 +113,11 @@ class Questions:
         if low < middle < high:
             self.probes += [Line(feature, low, middle), Line(feature, middle, high)]
 
-    def _take_categories(self, feature: int, levels: Ints) -> None:
-        schema = self._sample.schemas[feature]
-        weights = np.bincount(levels, self._sample.weights, len(schema.categories) + 1)
-        shares = weights[:-1] / weights.sum()
-        sets = _lower_levels(shares) if schema.is_ordered else self._short_lists(feature, shares)
+    def _take_categories(self, feature: int, levels: Levels) -> None:
+        shares = levels.weights[:-1] / levels.weights.sum()
+        sets = _lower_levels(shares) if levels.schema.is_ordered else self._short_lists(feature, shares)
         if splits := [Split(feature, codes=codes) for codes in dict.fromkeys(sets)]:
-            self._take(splits, np.append(np.arange(len(shares)), np.nan), levels)
+            self._take(splits, np.append(np.arange(len(shares)), np.nan), levels.of_rows)
             most_even_first = sorted(splits, key=lambda split: abs(shares[list(split.codes or ())].sum() - 1 / 2))
             self.probes += most_even_first[:_SECOND_SPLITS]
 
@@ -131,7 +130,7 @@ class Questions:
         ]
         are_all = len(common) == 2 and np.isclose(shares[common].sum(), 1)
         lists: list[tuple[int, ...]] = [(code,) for code in common[int(are_all) :]]
-        if block := self._regression.blocks.get(feature):
+        if (block := self._regression.blocks.get(feature)) and isinstance(block.shape, TierShape):
             effects = (self._regression.coefficients_of(feature) @ block.shape.design)[:-1]
             for bound in np.unique(effects):
                 for is_listed in (effects <= bound, effects > bound):

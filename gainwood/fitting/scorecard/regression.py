@@ -1,28 +1,48 @@
 """Bayesian linear regression on blocks of columns, which can come and go."""
 
-from collections.abc import Hashable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import lsq_linear
 
 from gainwood.arrays import Floats, Ints
-from gainwood.fitting.scorecard.likelihood import Likelihood
+from gainwood.fitting.losses import Loss
+from gainwood.model.card import CardException
+from gainwood.model.factors import Factor
 
 _FREE = 1e-6  # the precision of the intercept's prior
 _JITTER = 1e-9  # of a column's own curvature, so that copies of a column can be solved for
 _MOST_STEPS = 12
 _GAIN_WORTH_ANOTHER_STEP = 10.0
-_VARIANCES = np.geomspace(1e-7, 100, 46)  # that a block's coefficients may have, in standardised totals
+_VARIANCES = np.geomspace(1e-7, 100, 46)  # that a block's coefficients may have, in the loss's effects
+
+Rounding: TypeAlias = Callable[[float], float]  # from an effect of the loss to the one that a card prints
+
+
+class Shape(ABC):
+    """What a block's columns stand for."""
+
+    @abstractmethod
+    def entry(self, coefficients: Floats, rounded: Rounding) -> Factor | CardException | None:
+        """Its part of the card, in the reader's round numbers. `None` if rounding leaves nothing of it."""
+
+
+@dataclass(frozen=True, eq=False)
+class FactorShape(Shape):
+    """The shape of one feature's factor. Its block is kept under the feature's index."""
+
+    feature: int
 
 
 @dataclass(frozen=True)
 class Block:
     """Some columns of the design, which stand or fall together. Each coefficient has a normal prior round zero."""
 
-    shape: Any  # what the columns stand for: a curve, tiers or an exception
+    shape: Shape
     columns: Floats  # coefficients by rows
     precisions: Floats  # of each coefficient's prior
     cost: float  # its price, and what the evidence charges for its freedom
@@ -77,10 +97,11 @@ class Prior(NamedTuple):
 class Regression:
     """An intercept and some blocks, each under a key, fitted by Newton's method."""
 
-    def __init__(self, likelihood: Likelihood) -> None:
-        self.likelihood = likelihood
+    def __init__(self, loss: Loss) -> None:
+        self.loss = loss
+        self.has_converged = True  # in the latest fit
         self.blocks: dict[Hashable, Block] = {}
-        self.totals = np.zeros(len(likelihood.target))
+        self.effects = np.zeros(len(loss.target))  # of each row: the intercept and all blocks
         self._lay_out()
         self.refit()
 
@@ -94,7 +115,7 @@ class Regression:
 
     def _lay_out(self) -> None:
         blocks = self.blocks.values()
-        self._design = np.vstack([np.ones(len(self.totals)), *(block.columns for block in blocks)])
+        self._design = np.vstack([np.ones(len(self.effects)), *(block.columns for block in blocks)])
         self._precisions = np.concatenate([[_FREE], *(block.precisions for block in blocks)])
         self._signs = np.concatenate([[0], *(block.signs for block in blocks)])
         ends = np.cumsum([1, *(len(block.precisions) for block in blocks)]).tolist()
@@ -102,24 +123,27 @@ class Regression:
         self._estimates = 1 + sum(block.estimates for block in blocks)
 
     def refit(self) -> None:
-        """Take Newton steps from the present totals, until one gains little."""
+        """Take Newton steps from the present effects, until one gains little."""
         for _ in range(_MOST_STEPS):
-            gradients, self.curvatures = self.likelihood.derivatives(self.totals, self._estimates)
+            self.loss = self.loss.with_dispersion(self.effects, self._estimates)
+            gradients, curvatures = self.loss.derivatives(self.effects)
+            self.curvatures = np.maximum(curvatures, self.loss.least_curvature * self.loss.weights)
             self._roots = np.sqrt(self.curvatures)
             self._weighted = self._design * self._roots
-            self._working = self.totals * self._roots + gradients / self._roots  # the weighted target of this step
+            self._working = self.effects * self._roots + gradients / self._roots  # the weighted target of this step
             self._hessian = self._weighted @ self._weighted.T
             self._hessian[np.diag_indices_from(self._hessian)] *= 1 + _JITTER
             self._hessian += np.diag(self._precisions)
             self._linear = self._weighted @ self._working
             self.coefficients = self._solve()
-            step = self.coefficients @ self._design - self.totals
-            overshoot = np.abs(step).max() / self.likelihood.longest_step
-            self.totals = self.totals + step / max(overshoot, 1)
-            if self.curvatures @ step**2 < _GAIN_WORTH_ANOTHER_STEP and overshoot <= 1:
+            step = self.coefficients @ self._design - self.effects
+            overshoot = np.abs(step).max() / self.loss.longest_step
+            self.effects = self.effects + step / max(overshoot, 1)
+            self.has_converged = bool(self.curvatures @ step**2 < _GAIN_WORTH_ANOTHER_STEP and overshoot <= 1)
+            if self.has_converged:
                 break
-        self.totals = self.coefficients @ self._design
-        self.gradients: Floats = (self._working - self.totals * self._roots) * self._roots
+        self.effects = self.coefficients @ self._design
+        self.gradients: Floats = (self._working - self.effects * self._roots) * self._roots
         self._covariances: dict[Hashable, tuple[Ints, Floats]] = {}
 
     def _solve(self) -> Floats:
@@ -139,8 +163,8 @@ class Regression:
         """Each row's gradient if this block, where there is one, were taken out and all else stayed."""
         if key not in self.blocks:
             return self.gradients
-        effects: Floats = self.coefficients_of(key) @ self.blocks[key].columns
-        return self.gradients + self.curvatures * effects
+        own_effects: Floats = self.coefficients_of(key) @ self.blocks[key].columns
+        return self.gradients + self.curvatures * own_effects
 
     def quadratic(self, columns: Floats, in_place_of: Hashable = None) -> Quadratic:
         """What these columns (by rows) could do beside the others. Its Hessian is a Schur complement."""

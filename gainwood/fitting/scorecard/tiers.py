@@ -1,13 +1,16 @@
 """A category's factor: its levels in a few tiers, each with one effect."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.fitting.scorecard.regression import Block, Prior, Regression
+from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
+from gainwood.model.factors import Tier, Tiers
 from gainwood.model.scores import sums_by
+from gainwood.table.schema import ColumnSchema
 
 MOST_TIERS = 7
 _TIER_PRICE = 1.0
@@ -21,14 +24,53 @@ _MOST_PLACES_TO_CUT = 64
 
 
 @dataclass(frozen=True)
-class Tiers:
-    """Each level's effect is a sum of coefficients. The last level stands for a missing cell."""
+class Levels:
+    """A categorical feature in some rows. Its levels are its categories, and then a missing cell."""
 
+    feature: int
+    schema: ColumnSchema
+    of_rows: Ints
+    weights: Floats  # of each level
+
+    @classmethod
+    def of(cls, feature: int, schema: ColumnSchema, cells: Floats, weights: Floats) -> "Levels":
+        of_rows = levels_of(cells, len(schema.categories))
+        return cls(feature, schema, of_rows, sums_by(of_rows, weights, len(schema.categories) + 1))
+
+    @property
+    def categories(self) -> int:
+        return len(self.schema.categories)
+
+
+@dataclass(frozen=True, eq=False)
+class TierShape(FactorShape):
+    """Each level's effect is a sum of coefficients."""
+
+    levels: Levels
     design: Floats  # coefficients by levels, of 0 and 1
     is_seen: Bools  # for each level, whether any row has it
 
-    def columns(self, levels: Ints) -> Floats:
-        return self.design.take(levels, axis=1)
+    def columns(self) -> Floats:
+        return self.design.take(self.levels.of_rows, axis=1)
+
+    def entry(self, coefficients: Floats, rounded: Rounding) -> Tiers | None:
+        """The tier with the most rows has no effect. A category that no row had joins the tier nearest the prior."""
+        schema = self.levels.schema
+        weights = self.levels.weights
+        exact, tier_of_level = np.unique(coefficients @ self.design, return_inverse=True)
+        tier_weights = np.bincount(tier_of_level, weights)
+        typical = exact[tier_weights.argmax()]
+        effects = np.array([rounded(effect - typical) for effect in exact])[tier_of_level].tolist()
+        other = 0.0
+        if not schema.is_ordered and len(schema.categories) > 2:
+            other = rounded(min(exact[tier_weights > 0], key=abs) - typical)
+        codes = np.flatnonzero(self.is_seen[:-1]).tolist()
+        if not schema.is_ordered:
+            codes.sort(key=lambda code: (-effects[code], -weights[code]))
+        tiers = tuple(Tier(tuple(run), effect, 0) for effect, run in groupby(codes, effects.__getitem__))
+        missing = effects[-1] if self.is_seen[-1] else other
+        is_left = missing or any(tier.effect for tier in tiers)
+        return Tiers(feature=self.feature, tiers=tiers, other=other, missing=missing) if is_left else None
 
 
 def levels_of(cells: Floats, categories: int) -> Ints:
@@ -36,15 +78,13 @@ def levels_of(cells: Floats, categories: int) -> Ints:
     return np.fmin(cells, categories).astype(np.intp)
 
 
-def best_tiers(
-    regression: Regression, feature: int, levels: Ints, categories: int, room_price: float
-) -> tuple[float, Block] | None:
+def best_tiers(regression: Regression, levels: Levels, room_price: float) -> tuple[float, Block] | None:
     """Tiers of levels with no order, with their gain less their price.
 
     Each level's effect is shrunk towards zero by as much as the evidence favours, so a rare level can't lie far out.
     A tier's prior is that of all of its levels together, which keeps that shrinkage once they share an effect.
     """
-    gradients, curvatures = _level_sums(regression, feature, levels, categories)
+    gradients, curvatures = _level_sums(regression, levels)
     seen = np.flatnonzero(curvatures)
     if len(seen) < 2:
         return None
@@ -56,17 +96,17 @@ def best_tiers(
     effects = gradients / weights
     order = np.argsort(effects, kind="stable")
     price = _TIER_PRICE + _ROOM_FOR_A_TIER * room_price
-    tier_of_level = np.full(categories + 1, -1)
+    tier_of_level = np.full(levels.categories + 1, -1)
     tier_of_level[seen[order]] = _runs(effects[order], weights[order], price + _gain_by_chance(effects, weights))
     design = (tier_of_level == np.arange(tier_of_level.max() + 1)[:, None]).astype(float)
-    tiers = Tiers(design, tier_of_level >= 0)
-    columns = tiers.columns(levels)
+    tiers = TierShape(levels.feature, levels, design, tier_of_level >= 0)
+    columns = tiers.columns()
     precisions = design.sum(axis=1) / prior.variance
     # The levels' mean is the intercept's to pay for.
     cost = prior.occam_factor * (1 - 1 / len(seen)) + price * (len(design) - 2)
     cost += _ROOM_FOR_A_LEVEL * room_price * len(seen)
     block = Block(tiers, columns, precisions, cost, prior.estimates * (1 - 1 / len(seen)), np.zeros(len(design)))
-    return regression.quadratic(columns, in_place_of=feature).fall(precisions) - cost, block
+    return regression.quadratic(columns, in_place_of=levels.feature).fall(precisions) - cost, block
 
 
 def _gain_by_chance(effects: Floats, weights: Floats) -> float:
@@ -78,11 +118,9 @@ def _gain_by_chance(effects: Floats, weights: Floats) -> float:
     return min(2 * np.log(2) * len(effects), _SLIGHT_SHARE_OF_A_FACTOR * float(weights @ effects**2))
 
 
-def best_runs(
-    regression: Regression, feature: int, levels: Ints, categories: int, direction: int, room_price: float
-) -> tuple[float, Block] | None:
+def best_runs(regression: Regression, levels: Levels, direction: int, room_price: float) -> tuple[float, Block] | None:
     """Tiers of neighbouring levels, with their gain less their price. Each coefficient is the step into a tier."""
-    gradients, curvatures = _level_sums(regression, feature, levels, categories)
+    gradients, curvatures = _level_sums(regression, levels)
     seen = np.flatnonzero(curvatures[:-1])
     if len(seen) < 2:
         return None
@@ -91,6 +129,7 @@ def best_runs(
         effects = isotonic_regression(effects, weights=curvatures[seen], increasing=direction > 0).x
     price = _RUN_PRICE + _ROOM_FOR_A_TIER * room_price
     starts = seen[np.flatnonzero(np.diff(_runs(effects, curvatures[seen], price))) + 1]
+    categories = levels.categories
     every_level = np.arange(categories + 1)
     design = (every_level >= starts[:, None]).astype(float)
     design[:, -1] = design[:, curvatures[:-1].argmax()]  # a missing cell starts from the commonest level
@@ -98,9 +137,9 @@ def best_runs(
     if curvatures[-1]:
         design = np.vstack([design, every_level == categories])
         signs = np.append(signs, 0)
-    tiers = Tiers(design, (every_level < categories) | (curvatures > 0))
-    columns = tiers.columns(levels)
-    quadratic = regression.quadratic(columns, in_place_of=feature)
+    tiers = TierShape(levels.feature, levels, design, (every_level < categories) | (curvatures > 0))
+    columns = tiers.columns()
+    quadratic = regression.quadratic(columns, in_place_of=levels.feature)
     prior = Prior.for_steps(quadratic, np.ones(len(design)))
     precisions = np.full(len(design), 1 / prior.variance)
     if (signs * quadratic.coefficients(precisions) <= 0)[signs != 0].all() and direction:
@@ -109,11 +148,11 @@ def best_runs(
     return float(prior.fall - cost), Block(tiers, columns, precisions, cost, prior.estimates, signs)
 
 
-def _level_sums(regression: Regression, feature: int, levels: Ints, categories: int) -> tuple[Floats, Floats]:
+def _level_sums(regression: Regression, levels: Levels) -> tuple[Floats, Floats]:
     """Each level's gradient and curvature, with the feature's present factor taken out."""
     return (
-        sums_by(levels, regression.gradients_without(feature), categories + 1),
-        sums_by(levels, regression.curvatures, categories + 1),
+        sums_by(levels.of_rows, regression.gradients_without(levels.feature), levels.categories + 1),
+        sums_by(levels.of_rows, regression.curvatures, levels.categories + 1),
     )
 
 

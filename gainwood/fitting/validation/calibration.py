@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Bools, Floats
 from gainwood.model.error_model import ErrorModel, ErrorScale
 from gainwood.model.scores import weighted_quantiles
 
@@ -23,6 +24,8 @@ _STEPS = 12
 _MOST_MARKS = 11  # as from 0 to 10
 _SHARE_IN_A_PILE = 0.02
 _CASES_IN_A_PILE = 5
+_FEW_STEPS = 10  # where errors span more whole numbers, to miss one of them loses little
+_BEYOND_ALL = 1e250
 
 
 def error_model(
@@ -55,7 +58,27 @@ def error_model(
         ends += _share_of_chance(scaled, weights, bands, sizes) * (pooled - ends)
     centres = tuple(float(weighted_quantiles(answers[rows], weights[rows], 0.5)) for rows in bands)
     lows, highs = (tuple(map(tuple, table)) for table in ends.swapaxes(0, 1).tolist())
-    return ErrorModel(scale, centres, tuple(levels.tolist()), lows, highs, is_never_negative, least, greatest)
+    model = ErrorModel(scale, centres, tuple(levels.tolist()), lows, highs, is_never_negative, least, greatest)
+    if least is not None:
+        model = replace(model, least_up_to=tuple(_reach_of_a_pile(truth == least, answers, weights, levels).tolist()))
+    if greatest is not None:
+        bounds = -_reach_of_a_pile(truth == greatest, -answers, weights, levels)
+        model = replace(model, greatest_from=tuple(bounds.tolist()))
+    return replace(model, is_whole=bool(not (truth % 1).any() and np.quantile(np.abs(errors), 0.9) < _FEW_STEPS))
+
+
+def _reach_of_a_pile(is_on_pile: Bools, answers: Floats, weights: Floats, levels: Floats) -> Floats:
+    """For each level, the answer up to which more rows lie on a pile of low targets than an interval's tail may miss.
+
+    A quantile of errors can't be trusted with those: if it lands just above the pile, it misses every one of them.
+    """
+    distinct, answer_of_row = np.unique(answers, return_inverse=True)
+    sums = np.bincount(answer_of_row, weights)
+    shares = isotonic_regression(
+        np.bincount(answer_of_row, weights * is_on_pile) / sums, weights=sums, increasing=False
+    )
+    bounds = np.concatenate([[-_BEYOND_ALL], distinct[:-1] / 2 + distinct[1:] / 2, [_BEYOND_ALL]])
+    return np.asarray(bounds[np.searchsorted(-shares.x, -(1 - levels) / 2)])
 
 
 def _ends_of_scale(truth: Floats, cases: int) -> tuple[float | None, float | None]:

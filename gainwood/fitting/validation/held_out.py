@@ -8,6 +8,7 @@ from gainwood.arrays import Floats
 from gainwood.fitting.dataset import Dataset, Subset
 from gainwood.fitting.validation.calibration import error_model
 from gainwood.fitting.validation.sizes import Size
+from gainwood.fitting.validation.yardsticks import Yardstick
 from gainwood.model.answers import Answers
 from gainwood.model.error_model import ErrorModel
 from gainwood.model.families import Scored
@@ -61,7 +62,8 @@ class HeldOut:
         """What intervals are made from. It is worked out on demand, since trial fits and losing rivals need none."""
         if not data.family.interval_needs_folds:
             return None
-        truth, answers, weights = pooled([fold.scored(data) for fold in self.folds])
+        truth, answers, _ = pooled([fold.scored(data) for fold in self.folds])
+        weights = np.concatenate([fold.test.sampling_weights for fold in self.folds])
         spreads = np.concatenate([fold.spreads for fold in self.folds])
         return error_model(truth, answers, spreads, weights, data.cases, data.subset().effective_cases / data.bundle)
 
@@ -72,9 +74,9 @@ class HeldOut:
             predictions[fold.test.rows] = fold.answers.last_values
         return predictions
 
-    def robust_error(self, data: Dataset) -> float:
-        """The mean of the family's robust loss, by which different kinds of leaves are compared."""
-        losses = [data.family.robust_losses(fold.answers, data.target[fold.test.rows]) for fold in self.folds]
+    def error(self, yardstick: Yardstick) -> float:
+        """The mean loss by which different kinds of leaves are compared."""
+        losses = [yardstick.losses(fold.answers, fold.test.rows) for fold in self.folds]
         weights = [fold.test.weights for fold in self.folds]
         return float(np.average(np.concatenate(losses), weights=np.concatenate(weights)))
 

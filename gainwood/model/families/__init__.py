@@ -1,4 +1,4 @@
-"""The kinds of target. A family owns all that differs between them: link, loss, scores and wording."""
+"""The kinds of target. A family owns all that differs between them: link, scores and wording."""
 
 from gainwood.model.families.amounts import Amounts
 from gainwood.model.families.base import Criterion, Family, Scored, Task

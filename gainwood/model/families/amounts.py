@@ -25,15 +25,14 @@ def deciles(values: Floats) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Amounts(Family):
-    """The loss is half the squared error of the total."""
+    """Any number, with its unit."""
 
     spread: float = 0.0  # the target's standard deviation, which says how many digits an amount needs
+    exposure: str | None = None  # the column that each answer is per unit of
 
     task = "regression"
     criteria = ("squared_error",)
-    robust_metric = "mae"
     interval_needs_folds = True
-    greatest_curvature = 1.0
     impurity_per_error = 1.0
 
     def check(self, nodes: Nodes) -> None:
@@ -67,21 +66,12 @@ class Amounts(Family):
     def predictions(self, answers: Answers) -> NDArray[Any]:
         return answers.values
 
-    def first_total(self, target: Floats, weights: Floats) -> float:
-        return float(np.average(self.link.total_of(target), weights=weights))
-
-    def derivatives(self, target: Floats, totals: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        return weights * (self.link.total_of(target) - totals), weights
-
     def node_losses(self, nodes: Nodes, unit: float) -> Floats:
         """Each node's answer in this unit, from which a row's squared error follows."""
         return nodes.answers / unit
 
     def shortfalls(self, answers: Answers, target: Floats) -> Floats:
         return target - answers.values
-
-    def robust_losses(self, answers: Answers, target: Floats) -> Floats:
-        return np.abs(target - answers.values)
 
     def strata(self, target: Floats) -> Ints:
         return deciles(target)
@@ -101,11 +91,20 @@ class Amounts(Family):
     def metric(self, counts_wrong_classes: bool, class_weight: object) -> str:
         return "mse"
 
+    @property
+    def answer_name(self) -> str:
+        """What is answered, such as `rent`, or `claims per unit of years`."""
+        return on_one_line(self.target.name) + self._per_exposure
+
+    @property
+    def _per_exposure(self) -> str:
+        return "" if self.exposure is None else f" per unit of {on_one_line(self.exposure)}"
+
     def says(self, prediction: Label) -> str:
-        return f"{on_one_line(self.target.name)} is about {self.amount_text(float(prediction))}"
+        return f"{self.answer_name} is about {self.amount_text(float(prediction))}"
 
     def subject(self) -> str:
-        return self.link.subject.format(name_with_unit(self.target))
+        return self.link.subject.format(name_with_unit(self.target) + self._per_exposure)
 
     def constant_support(self, values: Floats, answer: Floats, winner: int, rows: str, is_held: bool) -> str:
         if is_held:

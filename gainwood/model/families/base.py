@@ -40,9 +40,7 @@ class Family(ABC):
 
     task: ClassVar[Task]
     criteria: ClassVar[tuple[Criterion, ...]]  # those that suit it; the first is a tree's default
-    robust_metric: ClassVar[str]  # the name of `robust_losses`
     interval_needs_folds: ClassVar[bool]
-    greatest_curvature: ClassVar[float]  # of the loss of a row of weight 1
     impurity_per_error: ClassVar[float]  # the default criterion's impurity, over the mean squared error
 
     @property
@@ -104,15 +102,7 @@ class Family(ABC):
         """Each node's weight, with each row counted for as much as a miss of it costs."""
         return nodes.weight
 
-    # Loss
-
-    @abstractmethod
-    def first_total(self, target: Floats, weights: Floats) -> float:
-        """The one total that suits all of these rows best."""
-
-    @abstractmethod
-    def derivatives(self, target: Floats, totals: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """Each row's downhill gradient and curvature of its loss, with respect to its total."""
+    # Errors
 
     @abstractmethod
     def node_losses(self, nodes: Nodes, unit: float) -> Floats:
@@ -121,10 +111,6 @@ class Family(ABC):
     @abstractmethod
     def shortfalls(self, answers: Answers, target: Floats) -> Floats:
         """Each row's error: of the amount, or of the probability of the class that is predicted for it."""
-
-    @abstractmethod
-    def robust_losses(self, answers: Answers, target: Floats) -> Floats:
-        """Each row's loss, by a measure under which a few absurd targets can't decide between two models."""
 
     # Scores
 

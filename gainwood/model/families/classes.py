@@ -18,21 +18,18 @@ from gainwood.model.words import category_text, on_one_line, percent, rounded
 from gainwood.table.cells.text import Label, label_text
 
 _LARGEST_VOTE = 1e300
-_LEAST_SHARE = 1e-6  # keeps the log-odds of a class with no row finite
 _FOR_AND_AGAINST = np.array([-1.0, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
 class Classes(Family):
-    """A formula serves two classes only. Its loss is the negative log-likelihood of the row's class."""
+    """A formula serves two classes only."""
 
     positive: tuple[Label, ...] | None = None  # if given, the classes are whether the target is among these
 
     task = "classification"
     criteria = ("gini", "entropy")
-    robust_metric = "brier"
     interval_needs_folds = False
-    greatest_curvature = 1 / 4
     impurity_per_error = 2.0
 
     @property
@@ -87,14 +84,6 @@ class Classes(Family):
     def weights_with_costs(self, nodes: Nodes) -> Floats:
         return np.asarray(weighted_votes(nodes.values, self.class_weights).sum(axis=1))
 
-    def first_total(self, target: Floats, weights: Floats) -> float:
-        share = np.clip(np.average(target, weights=weights), _LEAST_SHARE, 1 - _LEAST_SHARE)
-        return float(self.link.total_of(np.asarray(share)))
-
-    def derivatives(self, target: Floats, totals: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        probabilities = self.link.answer_of(totals)
-        return weights * (target - probabilities), weights * probabilities * (1 - probabilities)
-
     def node_losses(self, nodes: Nodes, unit: float) -> Floats:
         """What each node loses on a row of each class: its Brier score, plus 1 if it predicts another class.
 
@@ -106,9 +95,6 @@ class Classes(Family):
 
     def shortfalls(self, answers: Answers, target: Floats) -> Floats:
         return np.asarray((target == answers.winners) - answers.predicted_values)
-
-    def robust_losses(self, answers: Answers, target: Floats) -> Floats:
-        return brier_losses(answers.outcomes.values, len(self.classes))[answers.lines, target.astype(np.intp)]
 
     def strata(self, target: Floats) -> Ints:
         return target.astype(np.int16)

@@ -5,13 +5,14 @@ Each rounds an effect so that its printed form is the whole of it, and says how 
 
 import math
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
+from gainwood.model.card import LOG_ODDS_PER_POINT, Estimate
 from gainwood.model.decimals import shortest_decimal
-from gainwood.model.families import Classes, Family
-from gainwood.model.scorecard import LOG_ODDS_PER_POINT
-from gainwood.model.words import on_one_line, readable, spelled, with_commas
+from gainwood.model.families import Amounts, Classes, Family
+from gainwood.model.words import readable, spelled, with_commas
 
 _MOST_DIGITS = 4
 _STEPS_IN_AN_ERROR = 15  # an effect is rounded to about this share of the typical error, or finer
@@ -30,6 +31,8 @@ def _signed(number: float, text: str) -> str:
 
 class Units(ABC):
     """`error` is the typical error of a total, which says how finely an effect is worth stating."""
+
+    instruction: ClassVar[str]
 
     def __init__(self, family: Family) -> None:
         self.family = family
@@ -50,9 +53,11 @@ class Units(ABC):
     def total_text(self, total: float) -> str:
         """A total on the link's scale, such as the base, as £955 or 20 points."""
 
-    @abstractmethod
-    def heading(self, base: float) -> str:
+    def heading(self, base: float, estimate: Estimate | None) -> str:
         """Where a reader starts, and what to do with each factor."""
+        assert isinstance(self.family, Amounts)
+        kind = "average" if estimate == "mean" else "typical"
+        return f"The {kind} {self.family.answer_name} starts at {self.total_text(base)}. {self.instruction}"
 
     def between_points(self) -> str:
         """How to read a curve."""
@@ -72,6 +77,8 @@ class Units(ABC):
 
 
 class AmountUnits(Units):
+    instruction = "Add one amount from each factor:"
+
     def rounded(self, effect: float, error: float) -> float:
         return _four_digits(self.rounded_base(effect, error))
 
@@ -84,12 +91,10 @@ class AmountUnits(Units):
     def total_text(self, total: float) -> str:
         return self.amount_text(total)
 
-    def heading(self, base: float) -> str:
-        name = on_one_line(self.family.target.name)
-        return f"{name} starts at {self.total_text(base)}. Add one amount from each factor:"
-
 
 class PercentUnits(Units):
+    instruction = "Apply one percentage from each factor in turn (+10% is × 1.10):"
+
     def rounded(self, effect: float, error: float) -> float:
         """To a whole percent. Finer if the answers are very close, or if little is left. Coarser past +1,000%."""
         percent = 100 * math.expm1(effect)
@@ -108,11 +113,6 @@ class PercentUnits(Units):
     def total_text(self, total: float) -> str:
         return self.amount_text(float(f"{math.exp(total):.10g}"))
 
-    def heading(self, base: float) -> str:
-        amount = self.total_text(base)
-        name = on_one_line(self.family.target.name)
-        return f"{name} starts at {amount}. Apply one percentage from each factor in turn (+10% is × 1.10):"
-
     def between_points(self) -> str:
         return (
             "Between two figures, percentages compound: a quarter of the way from +10% to +50% is "
@@ -121,6 +121,8 @@ class PercentUnits(Units):
 
 
 class PointUnits(Units):
+    instruction = "Add the points from each factor:"
+
     def rounded(self, effect: float, error: float) -> float:
         return _four_digits(self.rounded_base(effect, error))
 
@@ -134,9 +136,8 @@ class PointUnits(Units):
     def total_text(self, total: float) -> str:
         return f"{with_commas(round(total / LOG_ODDS_PER_POINT, 1) + 0.0)} points"
 
-    def heading(self, base: float) -> str:
-        start = self.total_text(base)
-        return f"For the chance that {self._outcome}, start at {start}. Add the points from each factor:"
+    def heading(self, base: float, estimate: Estimate | None) -> str:
+        return f"For the chance that {self._outcome}, start at {self.total_text(base)}. {self.instruction}"
 
     def notes(self) -> list[str]:
         chances = self.family.link.answer_of(np.array(_POINTS_IN_THE_TABLE) * LOG_ODDS_PER_POINT)

@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
+from gainwood.model.card import Estimate, Scorecard
+from gainwood.model.factors import Factor
 from gainwood.model.families import Family
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Formulas
@@ -16,7 +18,6 @@ from gainwood.model.leaves.card_units import units_of
 from gainwood.model.leaves.card_words import CardWords
 from gainwood.model.leaves.formulas import FormulaLeaves
 from gainwood.model.nodes import Nodes, require
-from gainwood.model.scorecard import Factor, Scorecard
 from gainwood.model.words import code_text, on_one_line, value_text
 from gainwood.table.cells.text import Label
 
@@ -46,10 +47,33 @@ class ScorecardLeaves(FormulaLeaves):
         """Strongest first."""
         return sorted(self.card.factors, key=lambda factor: -(self.features[factor.feature].importance or 0))
 
+    @property
+    def estimate(self) -> Estimate | None:
+        """What an amount is. A card that doesn't say gives the median under the log link, and else the mean."""
+        if self.family.classes:
+            return None
+        return self.card.estimate or ("median" if self.family.link.name == "log" else "mean")
+
+    @property
+    def heading(self) -> str:
+        return self.words.units.heading(self.card.base, self.estimate)
+
+    def amount_notes(self) -> list[str]:
+        """What bounds an amount, and how to get a total from typical ones."""
+        if (limits := self.limits(0)) is None:
+            return []
+        low, high = map(self.words.units.limit_text, limits)
+        notes = [f"The answer is held within {low} and {high}."]
+        if (multiplier := self.card.total_multiplier) == 1:
+            notes.append("It is a median, and over many rows the answers also add up to the total.")
+        elif multiplier:
+            notes.append(f"It is a median. For a total over many rows, multiply the answers by {multiplier:.2f}.")
+        return notes
+
     def cases_behind(self, leaves: Ints) -> Floats:
         """Variances add: the factors' numbers rest on all cases, and each exception's on those that it holds for."""
         nodes = self.nodes
-        in_factors = sum(len(factor.points or factor.tiers) for factor in self.card.factors)
+        in_factors = sum(factor.figures for factor in self.card.factors)
         variances = np.full(len(nodes), (1 + in_factors) / nodes.rows[0])
         for leaf in nodes.leaves.tolist():
             holding = (each for each in self.card.exceptions if each.node in nodes.path(leaf))
@@ -123,7 +147,7 @@ class ScorecardLeaves(FormulaLeaves):
 
     def _lines(self, words: CardWords) -> Iterator[str]:
         card = self.card
-        yield words.units.heading(card.base)
+        yield self.heading
         yield ""
         for factor in self.factors:
             yield from words.factor_lines(factor)
@@ -134,12 +158,9 @@ class ScorecardLeaves(FormulaLeaves):
             yield "Then each exception that holds:"
             yield from words.exception_lines(card.exceptions)
         yield ""
-        if any(each.points for each in card.entries):
+        if card.has_curves:
             yield words.units.between_points()
-        schemas = [feature.schema for feature in self.features]
-        if not all(words.names_all(schemas[factor.feature], tier) for factor in card.factors for tier in factor.tiers):
+        if not words.names_all(card.factors):
             yield "The scorecard's CSV names every category."
-        if limits := self.limits(0):
-            low, high = map(words.units.limit_text, limits)
-            yield f"The answer is held within {low} and {high}."
+        yield from self.amount_notes()
         yield from words.units.notes()

@@ -1,68 +1,76 @@
-"""Noticing a few targets that are absurdly far from the rest, as a slip of the keyboard or a placeholder is."""
+"""Noticing targets that are no true amounts: a few slips of the keyboard, or a placeholder that many rows have."""
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.errors import quote
+from gainwood.errors import counted, quote
+from gainwood.fitting.dataset import Dataset
+from gainwood.fitting.slips import least_step
 from gainwood.notices import Notices
 from gainwood.table.cells.text import plain_number
-from gainwood.table.schema import ColumnSchema
 
-_FEWEST_ROWS = 30
-_FEW_ROWS = 3
-_FEW_AS_A_SHARE = 0.01
-_TIMES_AS_FAR = 4
-_TIMES_AS_SMALL = 20
-_FEWEST_SMALL_VALUES = 30  # a count with fewer values can well be zero
 _MOST_LISTED = 10
+_FEWEST_PLACEHOLDERS = 4
+_PLACEHOLDER_SHARES = (0.01, 0.6)  # where more rows have one value, it is the usual outcome, as no claim is
+_PLACEHOLDER_SIZE = 1 / 50  # of a typical amount
+_SMALL_SIZE = 1 / 8  # likewise. If many amounts are small, as costs are, then a zero is no surprise
+_MOST_SMALL_SHARE = 0.03
+_FEWEST_STEPS_IN_THE_GAP = 4
+_FEWEST_VALUES = 30
 
 
-def note_outlying_targets(target: ColumnSchema, values: Floats, table_rows: Ints, notices: Notices) -> None:
-    """Warn of the few amounts that a wide gap parts from all others. `table_rows` has each value's row."""
-    if len(values) < _FEWEST_ROWS:
+def note_odd_targets(data: Dataset, table_rows: Ints, notices: Notices) -> None:
+    """`table_rows` has the table's row for each of the dataset's."""
+    _note_slips(data, table_rows, notices)
+    if data.exposure is None:
+        _note_placeholders(data, notices)
+
+
+def _note_slips(data: Dataset, table_rows: Ints, notices: Notices) -> None:
+    slips = np.flatnonzero(data.are_slips)
+    if not len(slips):
         return
-    few = max(_FEW_ROWS, int(_FEW_AS_A_SHARE * len(values)))
-    ordered = np.sort(values)
-    median = ordered[len(ordered) // 2]
-    highest_first = ordered[::-1][: few + 1]
-    lowest_first = ordered[: few + 1]
-    too_high = _count_beyond_a_gap(highest_first - median)
-    too_low = max(_count_beyond_a_gap(median - lowest_first), _count_tiny(ordered, few))
-    if not (too_high or too_low):
-        return
-    low = ordered[too_low]
-    high = highest_first[too_high]
-    outside = np.flatnonzero((values < low) | (values > high))
-    listed = ", ".join(f"{table_rows[at] + 1} ({target.spell(values[at])})" for at in outside[:_MOST_LISTED])
-    if len(outside) > _MOST_LISTED:
-        listed += f" and {len(outside) - _MOST_LISTED:,} more"
-    bounds = [f"target_min={plain_number(low)}"] * bool(too_low) + [f"target_max={plain_number(high)}"] * bool(too_high)
+    target = data.target_schema
+    values = data.amounts
+    low, high = np.quantile(values[~data.are_slips], [0, 1]).tolist()
+    listed = ", ".join(f"{table_rows[at] + 1} ({target.spell(values[at])})" for at in slips[:_MOST_LISTED])
+    if len(slips) > _MOST_LISTED:
+        listed += f" and {len(slips) - _MOST_LISTED:,} more"
+    bounds = [f"target_min={plain_number(low)}"] if values.min() < low else []
+    bounds += [f"target_max={plain_number(high)}"] if values.max() > high else []
     cause = (
         f"The target {quote(target.name)} runs from {target.spell(low)} to {target.spell(high)}, "
-        f"but is far outside that in {'row' if len(outside) == 1 else 'rows'} {listed}."
+        f"but is far outside that in {'row' if len(slips) == 1 else 'rows'} {listed}."
     )
-    remedy = f"A slip can spoil the model and its scores. Correct it, or set {' and '.join(bounds)}."
+    remedy = "A slip can spoil the model and its scores. Correct it"
+    remedy += f", or set {' and '.join(bounds)}." if bounds else "."
     notices.add("outlying_target", f"{cause} {remedy}", target.name)
 
 
-def _count_beyond_a_gap(distances: Floats) -> int:
-    """How many of some falling distances from the median lie beyond the last wide gap among them."""
-    is_gap = (distances[:-1] >= _TIMES_AS_FAR * distances[1:]) & (distances[1:] > 0)
-    return int(np.flatnonzero(is_gap).max(initial=-1)) + 1
+def _note_placeholders(data: Dataset, notices: Notices) -> None:
+    """Warn of one value, far below the rest, that many rows share, as a price of 0 or 1 is."""
+    values, counts = np.unique(data.target, return_counts=True)
+    if len(values) < _FEWEST_VALUES or values[-1] <= 0:
+        return
+    positive = data.target[data.target > 0]
+    typical = float(np.median(positive[positive >= np.quantile(positive, 0.99) * _PLACEHOLDER_SIZE**2]))
+    tiny = int(np.searchsorted(values, _PLACEHOLDER_SIZE * typical))
+    if not tiny or not _is_apart(values[tiny:], counts[tiny:], typical):
+        return
+    commonest = int(counts[:tiny].argmax())
+    least, most = _PLACEHOLDER_SHARES
+    if not max(least * data.rows, _FEWEST_PLACEHOLDERS) <= counts[commonest] <= most * data.rows:
+        return
+    target = data.target_schema
+    cause = (
+        f"The target {quote(target.name)} is {target.spell(values[commonest])} in "
+        f"{counted(int(counts[commonest]), 'row')}, far below the rest, which start at {target.spell(values[tiny])}."
+    )
+    remedy = f"If that stands for an unknown amount, set target_min={plain_number(values[tiny])}."
+    notices.add("placeholder_targets", f"{cause} {remedy}", target.name)
 
 
-def _count_tiny(ordered: Floats, few: int) -> int:
-    """How many of some rising amounts are a tiny part of the next, as a price of 0 or 1 is."""
-    if ordered[0] < 0 or np.count_nonzero(np.diff(ordered)) < _FEWEST_SMALL_VALUES:
-        return 0
-    lowest = ordered[: few + 1]
-    # Where the rest come near zero themselves, as counts and waiting times do, a zero is no surprise.
-    is_rest_far_from_zero = lowest[1:] * _TIMES_AS_SMALL >= ordered[len(ordered) // 2]
-    is_gap = (lowest[:-1] * _TIMES_AS_SMALL < lowest[1:]) & (lowest[1:] > _TIMES_AS_FAR * _step(ordered))
-    return int(np.flatnonzero(is_gap & is_rest_far_from_zero).max(initial=-1)) + 1
-
-
-def _step(ordered: Floats) -> float:
-    """The least difference between two amounts."""
-    steps = np.diff(ordered)
-    return float(steps[steps > 0].min())
+def _is_apart(values: Floats, counts: Ints, typical: float) -> bool:
+    """Whether some rising amounts, with their counts, keep well away from zero."""
+    is_count = len(values) < 2 or values[0] <= _FEWEST_STEPS_IN_THE_GAP * least_step(values)
+    return not is_count and counts[values < _SMALL_SIZE * typical].sum() <= _MOST_SMALL_SHARE * counts.sum()

@@ -15,6 +15,7 @@ from gainwood.usecases.preparing.rows import (
     EventOptions,
     events_and_others,
     find_roles,
+    per_exposure,
     usable_rows,
     without_words,
 )
@@ -48,6 +49,8 @@ class Labelled:
         target = target if tree.classes else table.check_amounts(name, target)
         cases = usable_rows(table, target, roles.get("weight"), roles.get("frequency"))
         outcome = as_outcome(Column(target.schema, cases.pick(target.values)), record.parameters.positive)
+        if "exposure" in roles:
+            cases, outcome = per_exposure(table, roles["exposure"], cases, outcome)
         return cls(routed, cases, outcome)
 
     def among(self, is_wanted: Bools) -> "Labelled":
@@ -61,7 +64,8 @@ def _roles(table: Table, target: str, record: TreeRecord, options: EventOptions)
     """The columns that weigh and count rows: those that the options name, or else the tree's own if they were sent."""
     if options.out_of is not None:
         options.refuse(["frequency"], "beside out_of, which counts the cases")
-    roles = find_roles(table, {"weight": options.weight, "frequency": options.frequency, "out_of": options.out_of})
+    named = {"weight": options.weight, "frequency": options.frequency, "out_of": options.out_of}
+    roles = find_roles(table, named | {"exposure": _exposure(table, record, options)})
     is_counted = "frequency" in roles or "out_of" in roles
     for option in ("weight",) if is_counted else ("weight", "frequency", "out_of"):
         fitted_with = getattr(record.parameters, option)
@@ -75,6 +79,17 @@ def _roles(table: Table, target: str, record: TreeRecord, options: EventOptions)
         else:
             note_absent_weight(table, "weights" if option == "weight" else "counts", fitted_with)
     return roles
+
+
+def _exposure(table: Table, record: TreeRecord, options: EventOptions) -> str | None:
+    """The column without which the amounts that were sent can't be compared with the tree's rates."""
+    fitted_with = record.tree.exposure
+    if fitted_with is None:
+        options.refuse(["exposure"], "to a tree that was fitted without one")
+    elif options.exposure is None and table.match(fitted_with) is None:
+        detail = f"The tree answers per unit of {quote(fitted_with)}, which was not sent. Add it, or set exposure."
+        raise InvalidInput("missing_column", detail)
+    return options.exposure or fitted_with
 
 
 def note_absent_weight(table: Table, noun: str, name: str) -> None:

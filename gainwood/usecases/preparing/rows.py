@@ -18,6 +18,7 @@ from gainwood.table.table import Table
 from gainwood.table.types.faults import MOST_LISTED
 
 _MOST_CASES = 2**53  # up to here, floats count exactly
+_LARGEST_RATE = 1e100
 _FIGURE = re.compile(r"(?!(?<=[mм])[23]\b)\d")  # any digit but that of m2
 
 PerRow = TypeVar("PerRow", bound=NDArray[Any])
@@ -30,6 +31,9 @@ class WeightOptions(ReadOptions):
 
 class EventOptions(WeightOptions):
     out_of: str | None = Field(None, description="A column that counts all cases, where the target counts events.")
+    exposure: str | None = Field(
+        None, description="A column of how long or how much each row was at risk. Answers are per unit of it."
+    )
 
 
 class ClusterOptions(Options):
@@ -44,6 +48,7 @@ class Cases:
     weights: Floats | None  # of all of a row's cases together
     frequency: Floats | None
     is_whole_table: bool = False  # each row once and in order, so that no column need be copied
+    exposure: Floats | None = None  # of each case. It is then a part of the weight
 
     def pick(self, values: PerRow) -> PerRow:
         """From a value for each row of the table, those of these rows."""
@@ -56,7 +61,9 @@ class Cases:
     def among(self, stays: Bools | Ints) -> "Cases":
         """Only some of these rows."""
         weights = None if self.weights is None else self.weights[stays]
-        return Cases(self.rows[stays], weights, None if self.frequency is None else self.frequency[stays])
+        frequency = None if self.frequency is None else self.frequency[stays]
+        exposure = None if self.exposure is None else self.exposure[stays]
+        return Cases(self.rows[stays], weights, frequency, exposure=exposure)
 
     @property
     def count(self) -> int:
@@ -121,6 +128,21 @@ def usable_rows(table: Table, target: Column, weight: str | None, frequency: str
                 place = table.raw.place(name, int(lacking.argmax()))
                 raise InvalidInput("invalid_weight", f"{place}: the {noun} is missing. Fill it in; 0 drops the row.")
     return complete_rows(table, [target], weight, frequency)
+
+
+def per_exposure(table: Table, name: str, cases: Cases, amounts: Column) -> tuple[Cases, Column]:
+    """The cases weighted by their exposure, and their amounts as rates. A weighted mean of those is the true rate."""
+    exposure = cases.pick(table.use_as_amounts(name).values)
+    with np.errstate(all="ignore"):
+        rates = amounts.values / exposure
+    if (is_wrong := ~(exposure > 0) | (np.abs(rates) > _LARGEST_RATE)).any():
+        first = int(is_wrong.argmax())
+        fault = "missing" if np.isnan(exposure[first]) else f"{exposure[first]:g}"
+        remedy = "Give how long or how much the row was at risk, above zero, or leave the row out."
+        place = table.raw.place(name, int(cases.rows[first]))
+        raise InvalidInput("invalid_exposure", f"{place}: the exposure is {fault}. {remedy}")
+    weights = exposure if cases.weights is None else exposure * cases.weights
+    return replace(cases, weights=weights, exposure=exposure), Column(amounts.schema, rates)
 
 
 def events_and_others(table: Table, events: str, out_of: str, weight: str | None) -> tuple[Cases, Floats]:

@@ -21,7 +21,7 @@ from gainwood.table.types.conform import known_code
 from gainwood.threads import parallel_map
 from gainwood.usecases.checks.counts import note_possible_counts
 from gainwood.usecases.checks.identifiers import note_repeated_identifiers
-from gainwood.usecases.checks.outliers import note_outlying_targets
+from gainwood.usecases.checks.outliers import note_odd_targets
 from gainwood.usecases.preparing.directions import DirectionOptions, find_directions
 from gainwood.usecases.preparing.features import choose_features
 from gainwood.usecases.preparing.rows import (
@@ -31,6 +31,7 @@ from gainwood.usecases.preparing.rows import (
     cluster_codes,
     events_and_others,
     find_roles,
+    per_exposure,
     times_of,
     usable_rows,
     without_words,
@@ -38,6 +39,7 @@ from gainwood.usecases.preparing.rows import (
 
 _MOST_WHOLE_CLASSES = 10
 _MOST_CLASSES_WITH_NUMBERS = 30
+_ROLES = ("target", "weight", "frequency", "out_of", "exposure", "cluster")
 TARGET_BOUNDS = ("target_min", "target_max")
 _PROBE_ROWS = 1_000
 _STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
@@ -85,11 +87,13 @@ def prepare(
     """
     if options.target is None:
         raise InvalidInput("missing_option", "The option target is required. Name the column to predict.")
-    named = {option: getattr(options, option) for option in ("target", "weight", "frequency", "out_of", "cluster")}
+    named = {option: getattr(options, option) for option in _ROLES}
     roles = find_roles(table, named | {"time": time})
     cases, target = (
         _events(table, roles, options) if "out_of" in roles else _target(table, roles, options, prefers_amounts)
     )
+    if "exposure" in roles:
+        cases, target = per_exposure(table, roles["exposure"], cases, target)
     positive = _positive_labels(target, options.positive, limits)
 
     # Time alone may also be a feature, since a later price may well be a higher one.
@@ -104,9 +108,9 @@ def prepare(
         remedy = "Merge categories, or list the column in ignore"
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
     data = Dataset.of(features, as_outcome(target, positive), cases.weights, cases.frequency)
-    data = replace(data, direction_by_name=find_directions(table, options, data))
+    data = replace(data, exposure=cases.exposure, direction_by_name=find_directions(table, options, data))
     if not data.classes:
-        note_outlying_targets(data.target_schema, data.target, cases.rows, table.notices)
+        note_odd_targets(data, cases.rows, table.notices)
     if cases.weights is None:
         note_possible_counts(data, table.notices)
     if "cluster" in roles:
@@ -175,7 +179,8 @@ def _are_few_and_whole(column: Column) -> bool:
 def _events(table: Table, roles: dict[str, str], options: TargetOptions) -> tuple[Cases, Column]:
     """The cases of a table whose target counts events, and whether each is one."""
     options.refuse(
-        ["frequency", "positive", *TARGET_BOUNDS], "beside out_of, by which the target counts events among cases"
+        ["frequency", "exposure", "positive", *TARGET_BOUNDS],
+        "beside out_of, by which the target counts events among cases",
     )
     if _stated_task(options) == "regression":
         options.refuse(["out_of"], "to regression, since each case is an event or not")
@@ -193,6 +198,8 @@ def _stated_task(options: TargetOptions) -> Task | None:
         asked_by[task] = f"criterion={options.criterion}"
     if options.positive:
         asked_by["classification"] = "positive"
+    if options.exposure is not None:
+        asked_by["regression"] = "exposure"
     if len(asked_by) > 1:
         cause = f"{asked_by['classification']} is for classification, but {asked_by['regression']} is for regression."
         raise InvalidInput("conflicting_options", f"{cause} Leave one out.")

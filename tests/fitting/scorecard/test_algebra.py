@@ -6,34 +6,29 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from gainwood.fitting.losses import SquaredError
 from gainwood.fitting.scorecard.regression import Block, Regression
 from gainwood.fitting.scorecard.tiers import MOST_TIERS, _runs
+from gainwood.model.links import LINKS
 
 ROWS = 80
 COST = 3.0
 
 
-class LeastSquares:
-    """A likelihood whose noise is known, so that the penalised deviance is exactly quadratic."""
+class LeastSquares(SquaredError):
+    """Its dispersion is known, so that the penalised deviance is exactly quadratic."""
 
-    longest_step = np.inf
-    noise = 1.0
-
-    def __init__(self, target, weights):
-        self.target = target
-        self.weights = weights
-
-    def derivatives(self, totals, estimates):
-        return self.weights * (self.target - totals), self.weights
+    def with_dispersion(self, effects, estimates):
+        return self
 
 
-def least_deviance(likelihood, blocks):
+def least_deviance(loss, blocks):
     """Ridge regression, as plain least squares with a further row for each coefficient's prior."""
     design = np.vstack([np.ones(ROWS), *(block.columns for block in blocks)]).T
     precisions = np.concatenate([[0], *(block.precisions for block in blocks)])
-    roots = np.sqrt(likelihood.weights)
+    roots = np.sqrt(loss.weights)
     left = np.vstack([design * roots[:, None], np.diag(np.sqrt(precisions))])
-    right = np.append(likelihood.target * roots, 0 * precisions)
+    right = np.append(loss.target * roots, 0 * precisions)
     return ((left @ np.linalg.lstsq(left, right)[0] - right) ** 2).sum()
 
 
@@ -47,7 +42,7 @@ def problem(request):
         for width in (1, 3, 2, 2)
     ]
     target = sum(block.columns[0] for block in blocks) + random.normal(size=ROWS)
-    regression = Regression(LeastSquares(target, random.uniform(0.2, 3, ROWS)))
+    regression = Regression(LeastSquares(LINKS["identity"], target, random.uniform(0.2, 3, ROWS)))
     regression.change(dict(enumerate(blocks[:3])))
     return regression, blocks[3]
 
@@ -56,7 +51,7 @@ def problem(request):
 def test_a_quadratic_foretells_the_fall_in_deviance(problem, replaced):
     regression, new = problem
     others = [block for key, block in regression.blocks.items() if key != replaced]
-    fall = least_deviance(regression.likelihood, others) - least_deviance(regression.likelihood, [*others, new])
+    fall = least_deviance(regression.loss, others) - least_deviance(regression.loss, [*others, new])
     quadratic = regression.quadratic(new.columns, in_place_of=replaced)
     assert quadratic.fall(new.precisions) == approx(fall, rel=1e-5)
     regression.change({replaced: new})
@@ -65,10 +60,10 @@ def test_a_quadratic_foretells_the_fall_in_deviance(problem, replaced):
 
 def test_a_block_is_worth_the_rise_in_deviance_without_it_less_its_cost(problem):
     regression, _ = problem
-    with_all = least_deviance(regression.likelihood, list(regression.blocks.values()))
+    with_all = least_deviance(regression.loss, list(regression.blocks.values()))
     for key in regression.blocks:
         others = [block for other, block in regression.blocks.items() if other != key]
-        rise = least_deviance(regression.likelihood, others) - with_all
+        rise = least_deviance(regression.loss, others) - with_all
         assert regression.worth(key) == approx(rise - COST, rel=1e-5)
 
 

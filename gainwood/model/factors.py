@@ -1,0 +1,190 @@
+"""The shapes of a scorecard's factors. Each gives its effects, the terms that compute them, and its words."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gainwood.arrays import Floats
+from gainwood.model.features import Feature
+from gainwood.model.formulas import Term
+from gainwood.model.nodes import require
+from gainwood.model.words import category_text, value_text
+from gainwood.table.schema import ColumnSchema
+
+LONGEST_CATEGORY = 60  # characters
+_MOST_UNCOUNTED = 2  # a tier with only so many more than it may name names them all
+
+
+class Point(NamedTuple):
+    value: float
+    effect: float
+
+
+class Tier(NamedTuple):
+    codes: tuple[int, ...]  # commonest first, or for an ordered column lowest first
+    effect: float
+    rows: int
+
+
+class Products(NamedTuple):
+    """A part of a card, as a constant and some terms with their coefficients."""
+
+    constant: float
+    coefficients: list[tuple[Term, float]]
+
+
+class Labelled(NamedTuple):
+    """An effect, with the words for the cells that get it."""
+
+    label: str
+    effect: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factor(ABC):
+    """One feature's effect."""
+
+    feature: int
+    missing: float = 0.0
+    stability: float | None = None  # the share of folds that chose this feature too
+
+    @abstractmethod
+    def check(self, schema: ColumnSchema) -> None:
+        """Raise `MalformedTree` unless the factor suits its feature."""
+
+    @abstractmethod
+    def effects(self, cells: Floats) -> Floats:
+        """Each cell's effect."""
+
+    @abstractmethod
+    def products(self) -> Products:
+        """The same effects, as a formula computes them."""
+
+    @abstractmethod
+    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+        """The effects that a page prints. One label names at most about so many categories."""
+
+    @property
+    @abstractmethod
+    def figures(self) -> int:
+        """How many effects it has, apart from that of a missing cell."""
+
+    def names_all(self, schema: ColumnSchema, most_named: int) -> bool:
+        """Whether its labels are enough to find every cell's effect."""
+        return True
+
+    def _if_missing(self, feature: Feature) -> list[Labelled]:
+        """A missing cell is mentioned only if training had some."""
+        return [Labelled("no match" if feature.schema.part else "missing", self.missing)] if feature.has_missing else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve(Factor):
+    """A number's or a date's effect: straight between the points, and flat beyond them."""
+
+    points: tuple[Point, ...]
+
+    def check(self, schema: ColumnSchema) -> None:
+        require(len(self.points) >= 2 and schema.type != "categorical", "two points or more for a number")
+        require(np.diff([point.value for point in self.points]) > 0, "points in rising order")
+
+    def effects(self, cells: Floats) -> Floats:
+        values, effects = zip(*self.points, strict=True)
+        return np.where(np.isnan(cells), self.missing, np.interp(cells, values, effects))
+
+    def products(self) -> Products:
+        """Each segment is the number held within its ends, times its slope. A blank starts from the first point."""
+        constant = self.points[0].effect
+        coefficients = []
+        for start, end in pairwise(self.points):
+            slope = (end.effect - start.effect) / (end.value - start.value)
+            constant -= slope * start.value
+            coefficients.append((Term(self.feature, "value", low=start.value, high=end.value, fill=start.value), slope))
+        coefficients.append((Term(self.feature, "is_missing"), self.missing - self.points[0].effect))
+        return Products(constant, [(term, coefficient) for term, coefficient in coefficients if coefficient])
+
+    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+        if len({point.effect for point in self.points}) == 1:
+            return [Labelled("any value", self.points[0].effect), *self._if_missing(feature)]
+        at_points = [Labelled(value_text(feature.schema, value), effect) for value, effect in self.points]
+        return at_points + self._if_missing(feature)
+
+    @property
+    def figures(self) -> int:
+        return len(self.points)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tiers(Factor):
+    """A category's effect: that of its tier."""
+
+    tiers: tuple[Tier, ...]
+    other: float = 0.0  # the effect of a category in no tier
+
+    def check(self, schema: ColumnSchema) -> None:
+        codes = [code for tier in self.tiers for code in tier.codes]
+        require(bool(codes) and all(tier.codes for tier in self.tiers), "points or tiers in each factor")
+        require(len(set(codes)) == len(codes), "distinct tiers")
+        require(all(0 <= code < len(schema.categories) for code in codes), "known categories")
+
+    def effects(self, cells: Floats) -> Floats:
+        beyond = 1 + max(max(tier.codes) for tier in self.tiers)
+        by_code = np.append(np.full(beyond + 1, self.other), self.missing)
+        for tier in self.tiers:
+            by_code[list(tier.codes)] = tier.effect
+        return by_code.take(np.where(np.isnan(cells), -1, np.minimum(cells, beyond)).astype(np.intp))
+
+    def products(self) -> Products:
+        effects = [(Term(self.feature, "in", tuple(sorted(tier.codes))), tier.effect) for tier in self.tiers]
+        effects.append((Term(self.feature, "is_missing"), self.missing))
+        return Products(self.other, [(term, effect - self.other) for term, effect in effects if effect != self.other])
+
+    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+        """Levels stay in their order. Other tiers go from the highest effect down, with all that share one."""
+        schema = feature.schema
+        if schema.is_flag:
+            return list(map(Labelled, ("yes", "no"), self.effects(np.array([1.0, 0.0])).tolist()))
+        if schema.is_one_word and len(self.tiers) == 1:
+            return [Labelled("yes", self.tiers[0].effect), Labelled("no", self.missing)]
+        of_tiers = [Labelled(_tier_text(schema, tier, most_named), tier.effect) for tier in self.tiers]
+        if schema.is_ordered:
+            return of_tiers + self._if_missing(feature)
+        others = [Labelled("any other", self.other)] if len(schema.categories) > 2 else []
+        labels = defaultdict(list)
+        for label, effect in of_tiers + self._if_missing(feature) + others:
+            labels[effect].append(label)
+        return [Labelled(_any_of(labels[effect]), effect) for effect in sorted(labels, reverse=True)]
+
+    @property
+    def figures(self) -> int:
+        return len(self.tiers)
+
+    def names_all(self, schema: ColumnSchema, most_named: int) -> bool:
+        return schema.is_ordered or all(_is_short(tier, most_named) for tier in self.tiers)
+
+
+def _tier_text(schema: ColumnSchema, tier: Tier, most_named: int) -> str:
+    """A run of levels by its ends, or else the commonest categories and a count of the rest."""
+    if schema.is_ordered and len(tier.codes) > 2:
+        return f"{_category(schema, tier.codes[0])} up to {_category(schema, tier.codes[-1])}"
+    named = tier.codes if schema.is_ordered or _is_short(tier, most_named) else tier.codes[:most_named]
+    text = ", ".join(_category(schema, code) for code in named)
+    return text if len(named) == len(tier.codes) else f"{text} and {len(tier.codes) - len(named):,} more"
+
+
+def _is_short(tier: Tier, most_named: int) -> bool:
+    return len(tier.codes) <= most_named + min(_MOST_UNCOUNTED, most_named - 1)
+
+
+def _any_of(labels: Sequence[str]) -> str:
+    return ", ".join([*labels[:-1], f"or {labels[-1]}"]) if len(labels) > 1 else labels[0]
+
+
+def _category(schema: ColumnSchema, code: int) -> str:
+    text = category_text(schema.categories[code])
+    return text if len(text) <= LONGEST_CATEGORY else text[: LONGEST_CATEGORY - 1] + "…"
