@@ -27,7 +27,7 @@ from gainwood.model.families import Task
 from gainwood.table.cells.text import MISSING_MARKERS, clean, label_text, number_label
 from gainwood.table.options import ReadOptions
 from gainwood.table.source import Source
-from gainwood.table.types.conform import exact_code
+from gainwood.table.types.categories import exact_code
 from gainwood.usecases.context import LIBRARY
 from gainwood.usecases.fit_options import FitOptions
 from gainwood.usecases.predict import Predictions, PredictOptions, predict

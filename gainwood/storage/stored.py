@@ -49,6 +49,12 @@ class ColumnSchema(Section):
     part_of: str | None = Field(None, description="Format 3. For a part, the column that it is taken from.")
     pattern: str | None = Field(None, max_length=1000, description="Format 3. The RE2 pattern whose group is the part.")
     is_flag: bool = Field(False, description="Format 4. The part is true where the pattern matches, and else false.")
+    merges_spellings: bool = Field(
+        False, description="Format 4. Case, accents and hyphens don't tell categories apart."
+    )
+    last_short_year: int = Field(
+        2068, ge=100, le=9999, description="Format 4. The latest year that two digits stand for."
+    )
     sent_name: str | None = Field(None, description="The name as the table had it, if that differs. SQL uses it.")
 
 

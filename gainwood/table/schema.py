@@ -50,6 +50,8 @@ class ColumnSchema:
     part_of: str | None = None  # for a part, the column that it is taken from
     pattern: str | None = None  # and the pattern that finds it there
     is_flag: bool = False  # the part is true where the pattern matches, and false in every other row
+    merges_spellings: bool = False  # cells that differ only in case, accents or hyphens are one category
+    last_short_year: int = 2068  # the latest year that two digits stand for
     sent_name: str | None = None  # where the table's own spelling of the name differs, as by outer spaces
     # What reading needs to know of the training cells. These aren't stored: a `Feature` fills them in.
     largest_percent: float | None = field(default=None, compare=False)  # in size, for a column of percentages

@@ -16,10 +16,11 @@ from gainwood.table.parts.patterns import Part, Searchable
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.recoding import read_recoded
 from gainwood.table.schema import FULL_READING, Column, ColumnSchema, ColumnType, Recoding
+from gainwood.table.types.categories import as_categories, as_labels, as_texts
 from gainwood.table.types.conform import conform
 from gainwood.table.types.faults import lookalike_notices
 from gainwood.table.types.flags import as_flag, with_answers_spelled
-from gainwood.table.types.infer import as_categories, as_labels, as_texts, infer
+from gainwood.table.types.infer import infer
 from gainwood.table.types.ordered import as_bands, with_levels, with_own_levels
 from gainwood.threads import parallel_map
 

@@ -27,7 +27,7 @@ from gainwood.storage.record import TreeRecord
 from gainwood.table.cells.text import Label, fold_name, label_text
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.source import Source
-from gainwood.table.types.conform import known_code
+from gainwood.table.types.categories import known_code
 from gainwood.usecases.context import Context, Result
 from gainwood.usecases.display import DataFrame, columns_of, frame_of
 from gainwood.usecases.predict import LevelOptions, answers_for_intervals

@@ -21,7 +21,7 @@ from gainwood.model.tree import Tree
 from gainwood.options import Options
 from gainwood.table.cells.text import Label, label_text
 from gainwood.table.schema import ColumnSchema
-from gainwood.table.types.conform import known_code
+from gainwood.table.types.categories import known_code
 
 SqlOutput: TypeAlias = Literal["prediction", "leaf_id", "probability"]
 

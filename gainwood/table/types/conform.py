@@ -7,31 +7,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.arrays import Bools, Floats
-from gainwood.errors import InvalidInput, quote, quote_some
+from gainwood.errors import InvalidInput, quote
 from gainwood.notices import Notice
-from gainwood.table.cells.bands import Bands
 from gainwood.table.cells.casts import plain_numbers, with_one_spelling
 from gainwood.table.cells.clocks import clock_seconds, ticks_as_seconds
-from gainwood.table.cells.dates import DateOrder, DateReadings, to_milliseconds
+from gainwood.table.cells.dates import to_milliseconds
 from gainwood.table.cells.numbers import DecimalMark, NumberReadings, are_numbers, without_missing_numbers
-from gainwood.table.cells.periods import as_plain_dates
 from gainwood.table.cells.quantities import Quantities, are_statistical_gaps
 from gainwood.table.cells.text import (
-    BOOLEANS,
     Distinct,
-    Label,
-    clean,
-    fold_category,
     label_text,
     matches,
-    narrow,
-    number_label,
 )
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import AMOUNT_READING, FULL_READING, Column, ColumnSchema
-from gainwood.table.types.dated import note_short_years
-from gainwood.table.types.faults import AMBIGUOUS_NUMBER, date_order_error, infinity_error, note_marks, note_strays
+from gainwood.table.types.categories import conform_categories
+from gainwood.table.types.dated import conform_dates
+from gainwood.table.types.faults import AMBIGUOUS_NUMBER, infinity_error, note_marks, note_strays
 from gainwood.table.types.flags import sent_flag
 from gainwood.table.types.priced import Amounts, has_magnitude, is_money, points_may_group, read_amounts
 
@@ -45,7 +38,7 @@ def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions
             return sent_flag(raw, name, schema, texts.without_markers())
         if schema.has_no_categories:
             return Column(schema, texts.spread(np.zeros(len(texts.texts))))
-        return _categories(texts, schema)
+        return conform_categories(texts, schema)
     if schema.type == "date" and pa.types.is_timestamp(cells.type):
         return Column(schema, to_milliseconds(ticks_as_seconds(cells)))
     mark = options.decimal or _expected_mark(raw, schema)
@@ -119,9 +112,7 @@ def _from_text(
     cells = _distinct(raw.columns[name], schema, options)
     column = Column(schema, np.empty(0))
     if schema.type == "date":
-        texts = as_plain_dates(cells.lowered) if schema.reading == FULL_READING else cells.lowered
-        per_text = _dates(raw, name, cells, DateReadings.of(texts), options.date_order or schema.date_order)
-        note_short_years(column, cells, texts, per_text)
+        per_text = conform_dates(raw, name, cells, column, options.date_order)
     else:
         cells, readings = _readings(raw, name, cells, column, options.decimal)
         per_text = _numbers(raw, name, cells, readings, mark, is_stated=bool(options.decimal))
@@ -230,82 +221,3 @@ def _is_mark_in_doubt(
         return points_are_unsure or matches(cells.narrowed, ".*,.*")
     mark_is_sure = is_stated or raw.is_comma_separated
     return not mark_is_sure and raw.decimal_marks == {other_mark}
-
-
-def _dates(raw: RawTable, name: str, cells: Distinct, readings: DateReadings, order: DateOrder | None) -> Floats:
-    """The seconds since 1970 that each distinct text spells, or NaN. A doubtful order of day and month is an error."""
-    if order is None:
-        if (doubtful := readings.ambiguous | readings.may_be_year_first).any():
-            raise date_order_error(raw, name, cells, readings, doubtful)
-        return to_milliseconds(np.fmin(readings.day_first, readings.month_first))
-    seconds = readings.read(order)
-    if (contrary := readings.either & np.isnan(seconds)).any():
-        complaint = f'is no date in the order "{order}". Set date_order.'
-        raise raw.cell_error("ambiguous_date", name, cells.first(contrary), complaint)
-    return to_milliseconds(seconds)
-
-
-def exact_code(schema: ColumnSchema, text: str) -> int | None:
-    """The code of a known category, given that 3, "3" and 3.0 are one, as are TRUE and true."""
-    if (code := schema.codes.get(text)) is not None:
-        return code
-    twin = BOOLEANS.get(text.lower(), number_label(narrow(text)))
-    return None if twin is None else schema.codes.get(label_text(twin))
-
-
-def known_code(schema: ColumnSchema, text: str) -> int | None:
-    """The code of a category that an option names, by the rules for a cell."""
-    if (code := exact_code(schema, clean(text))) is not None:
-        return code
-    return schema.loose_codes.get(fold_category(text))
-
-
-def _categories(cells: Distinct, schema: ColumnSchema) -> Column:
-    """Code each cell as the category that it is, or else the only one that it resembles, or else a new one."""
-    if all(not isinstance(label, str) or label.isdigit() for label in schema.categories):
-        cells = cells.without_markers()
-    texts: list[str] = cells.texts.to_pylist()
-    codes = {text: exact_code(schema, text) for text in texts}
-    unknown = [text for text in texts if codes[text] is None]
-    respelled: list[str] = []
-    ranked: list[str] = []
-    unseen: list[str] = []
-    bands = Bands.of(list(schema.codes), schema.band_starts) if unknown and schema.band_starts else None
-    for text in unknown:
-        if (code := schema.loose_codes.get(fold_category(text), _unpadded_code(schema, text))) is not None:
-            codes[text] = code
-            respelled.append(text)
-        elif bands and (place := bands.place_of(text)):
-            codes[text] = place.rank
-            if not place.is_within:
-                ranked.append(text)
-        else:
-            codes[text] = len(schema.categories) + len(unseen)
-            unseen.append(text)
-    values = cells.spread(np.array([codes[text] for text in texts], dtype=float))
-    column = Column(replace(schema, categories=(*schema.categories, *_typed_like(schema, unseen))), values)
-    name = quote(schema.name)
-    if respelled:
-        message = f"Column {name}: {quote_some(respelled)} was read as the known category that it resembles."
-        column.notices.append(Notice("category_respelled", message, schema.name))
-    if ranked:
-        message = f"Column {name}: {quote_some(ranked)} is in no band that the tree saw, and counts as the nearest."
-        column.notices.append(Notice("new_band", message, schema.name))
-    if unseen:
-        message = f"Column {name} has categories that the tree never saw: {quote_some(unseen)}."
-        column.notices.append(Notice("unseen_category", message, schema.name))
-    return column
-
-
-def _unpadded_code(schema: ColumnSchema, text: str) -> int | None:
-    """The code of the number 2134 for the text 02134, since a table may have lost the zeros in training."""
-    code = schema.codes.get(text.lstrip("0")) if text.isdigit() else None
-    return None if code is None or isinstance(schema.categories[code], str) else code
-
-
-def _typed_like(schema: ColumnSchema, texts: list[str]) -> list[Label]:
-    """New labels in the JSON type of the known ones, where they have one."""
-    if any(isinstance(label, str) for label in schema.categories):
-        return list(texts)
-    typed = (BOOLEANS.get(text.lower(), number_label(text)) for text in texts)
-    return [text if label is None else label for text, label in zip(texts, typed, strict=True)]

@@ -76,3 +76,24 @@ def _date_order(readings: DateReadings, stated: DateOrder | None) -> tuple[DateO
 def _date_column(schema: ColumnSchema, seconds: Floats) -> Column:
     """A column of these moments, which shows times if any is not at midnight."""
     return Column(replace(schema, has_time=bool((seconds % DAY > 0).any())), seconds)
+
+
+def conform_dates(raw: RawTable, name: str, cells: Distinct, column: Column, stated: DateOrder | None) -> Floats:
+    """The seconds since 1970 of each distinct text, or NaN, as the column's stored schema reads it."""
+    texts = as_plain_dates(cells.lowered)
+    seconds = _dates(raw, name, cells, DateReadings.of(texts), stated or column.schema.date_order)
+    note_short_years(column, cells, texts, seconds)
+    return seconds
+
+
+def _dates(raw: RawTable, name: str, cells: Distinct, readings: DateReadings, order: DateOrder | None) -> Floats:
+    """The seconds since 1970 that each distinct text spells, or NaN. A doubtful order of day and month is an error."""
+    if order is None:
+        if (doubtful := readings.ambiguous | readings.may_be_year_first).any():
+            raise date_order_error(raw, name, cells, readings, doubtful)
+        return to_milliseconds(np.fmin(readings.day_first, readings.month_first))
+    seconds = readings.read(order)
+    if (contrary := readings.either & np.isnan(seconds)).any():
+        complaint = f'is no date in the order "{order}". Set date_order.'
+        raise raw.cell_error("ambiguous_date", name, cells.first(contrary), complaint)
+    return to_milliseconds(seconds)

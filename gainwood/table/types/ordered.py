@@ -16,8 +16,8 @@ from gainwood.table.cells.text import MISSING_MARKERS, Label, label_text
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema
+from gainwood.table.types.categories import as_categories
 from gainwood.table.types.conform import conform
-from gainwood.table.types.infer import as_categories
 
 _MOST_BANDS = 200
 _MOST_STRAYS = 3

@@ -17,7 +17,7 @@ from gainwood.table.cells.text import Label, label_text
 from gainwood.table.options import PartOptions
 from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.table import Table
-from gainwood.table.types.conform import known_code
+from gainwood.table.types.categories import known_code
 from gainwood.threads import parallel_map
 from gainwood.usecases.checks.counts import note_possible_counts
 from gainwood.usecases.checks.identifiers import note_repeated_identifiers
