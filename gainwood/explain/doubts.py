@@ -41,7 +41,7 @@ def _doubts(tree: Tree, columns: Mapping[int, Floats], weights: Floats) -> tuple
 
     def levels(changed: Mapping[int, float]) -> Floats:
         """Each row's total, or the probability of the class that it really gets, with these cells in all rows."""
-        answers = tree.answer({**columns, **{at: np.full(rows, cell) for at, cell in changed.items()}}, rows)
+        answers = tree.answer({**columns, **{at: np.full(rows, float(cell)) for at, cell in changed.items()}}, rows)
         values = answers.outcomes.values[answers.lines, winners]
         return values if tree.classes else tree.family.link.total_of(values)
 

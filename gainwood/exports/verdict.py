@@ -36,7 +36,7 @@ def score_sentences(record: TreeRecord) -> list[str]:
     assert isinstance(family, Amounts)
     errors = [family.error_text(scores.rmse).removeprefix("typical error ") for scores in (held_out, held_out.baseline)]
     explained = "" if held_out.r2 is None else f" R² is {held_out.r2:.2f}."
-    sentences = [f"{rows} its root mean square error is {errors[0]}, and the mean's is {errors[1]}.{explained}"]
+    sentences = [f"{rows} its root mean square error is {errors[0]}, against {errors[1]} with no column.{explained}"]
     if held_out.median_percent_error is not None:
         sentences.append(f"Half of its answers there are within {held_out.median_percent_error:.1f}% of the truth.")
     if held_out.total_ratio is not None and (record.parameters.estimate == "mean" or family.exposure is not None):

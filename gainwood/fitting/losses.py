@@ -172,7 +172,7 @@ class Tweedie(Loss):
 
     def _means(self, effects: Floats) -> Floats:
         exponents: Floats = self.totals(effects) - np.log(self.unit)
-        return np.exp(exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT))
+        return np.asarray(np.exp(exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)))
 
 
 def variance_power(amounts: Floats, weights: Floats) -> float:

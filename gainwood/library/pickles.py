@@ -36,13 +36,13 @@ _MOVED = {
 _REMOVED_PACKAGES = ("gainwood.learn", "gainwood.learn.scan", "gainwood.tree", "gainwood.tree.formulas")
 
 
-class _FactorOfAnyShape:
+class _FactorOfAnyShape(factors.Curve):
     """Format 3 had one class for every factor. Once its fields are known, it becomes that of its shape."""
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         factor = factor_from(StoredFactor(**fields))
         vars(self).update(vars(factor))
-        self.__class__ = type(factor)  # type: ignore[assignment]
+        object.__setattr__(self, "__class__", type(factor))
 
 
 def alias_moved_modules() -> None:

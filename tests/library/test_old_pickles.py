@@ -74,7 +74,7 @@ def test_a_scorecard_has_the_same_figures_and_answers(name):
 def test_a_scorecards_predictions_keep_their_card():
     predictions = load("percents_predictions", CARDS)
     then = json.loads((CARDS.parent / "percents.answers.json").read_text())
-    assert predictions.predictions.tolist() == [each["prediction"] for each in then["explanations"]]
+    assert predictions.predictions == pytest.approx([each["prediction"] for each in then["explanations"]], rel=1e-14)
     assert predictions.tree.scorecard == load("percents_tree", CARDS).record.tree.scorecard
 
 

@@ -174,7 +174,8 @@ class Dialect:
 
         Databases share no function for dates, so here the days are counted, in years that start in March.
         """
-        moment = f"CASE WHEN LENGTH({text}) = 10 THEN {self.joined(text, self.text(' 00:00:00'))} ELSE {text} END"
+        filled_out = self.joined(text, f"SUBSTR('yyyy-mm-dd 00:00:00', LENGTH({text}) + 1)")
+        moment = f"CASE WHEN LENGTH({text}) IN (10, 16) THEN {filled_out} ELSE {text} END"
         fields = [f"SUBSTR({moment}, 1, 4)", *(f"SUBSTR({moment}, {start}, 2)" for start in (6, 9, 12, 15, 18))]
         year, month, day, hour, minute, second = (f"CAST({field} AS INT8)" for field in fields)
 

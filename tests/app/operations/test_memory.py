@@ -81,7 +81,7 @@ def test_long_labels_in_each_cut_of_a_scan(capped):
     assert_problem(reply, 422, "reply_too_large", "max_reply_bytes")
 
 
-@pytest.mark.parametrize("view", ["nodes", "rules", "rules?format=text", "sql"])
+@pytest.mark.parametrize("view", ["nodes", "rules", "rules?format=text", "sql?raw=false"])
 def test_a_long_name_in_each_part_of_a_tree(capped, view):
     table = {"x" * MEGABYTE: list(range(512)), "y": [n + 0.5 for n in range(512)]}
     tree = capped.fit(data=table, target="y", prune="none", folds=0, features=["x" * MEGABYTE])
