@@ -12,7 +12,7 @@ import re2
 
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, clean
-from gainwood.table.parts.patterns import in_plain_forms
+from gainwood.table.parts.patterns import in_plain_forms, word_among_numbers
 from gainwood.table.schema import ColumnSchema
 
 _LONGEST_CELL = 1000  # this runs on the event loop
@@ -30,12 +30,19 @@ class PartReader:
                 interpreted = {*tree.missing_values, *feature.schema.missing_values, *dict(feature.schema.recoding)}
                 search = re2.compile(part.pattern.encode()).search
                 self._by_column.setdefault(part.column, []).append(_Part(feature.schema, search, interpreted))
+        self._with_only_words = {  # the columns of numbers whose parts are all words, which a number has none of
+            column
+            for column, parts in self._by_column.items()
+            if all(word_among_numbers(part.schema.pattern or "") and part.schema.is_flag for part in parts)
+        }
 
     def with_parts(self, row: dict[str, Any]) -> dict[str, Any]:
         """The row, with a cell for each part."""
         cells = {}
         for column, parts in self._by_column.items():
-            text = self._searchable(row[column])
+            cell = row[column]
+            is_number = type(cell) in (int, float) and column in self._with_only_words
+            text = None if is_number else self._searchable(cell)
             for part in parts:
                 cells[part.schema.name] = part.cell_in(text)
         if not cells.keys().isdisjoint(row):

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from gainwood.errors import InvalidInput
 from gainwood.model.tree import Tree
-from gainwood.table.cells.amounts import wording_of
+from gainwood.table.cells.wordings import wording_of
 from gainwood.table.cells.numbers import EXACT_WHOLES, numbers_among
 from gainwood.table.cells.text import Label, clean, label_text
 from gainwood.table.options import ReadOptions
@@ -77,8 +77,7 @@ class Prepared:
     def of(cls, schema: ColumnSchema, dates: str) -> "Prepared":
         """`dates` says how a date is held."""
         unit = "seconds" if schema.is_clock else str(schema.full_unit) or None
-        wording = wording_of(schema.full_unit)
-        magnitude = 10**wording.power if wording else 1
+        magnitude = 10 ** wording_of(schema.full_unit).power
         if schema.type == "date":
             holds = dates
         elif schema.type == "numeric":

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from gainwood.model.histograms import MISSING, Histogram
 from gainwood.model.nodes import require
 from gainwood.model.words import value_text
 from gainwood.table.cells.dates import EARLIEST, LATEST
-from gainwood.table.schema import FULL_READING, ColumnSchema
+from gainwood.table.schema import ColumnSchema
 
 _MOST_DECIMALS = 6
 FINEST_FLOAT_DECIMALS = 330
@@ -46,10 +47,17 @@ class Feature:
             self.histogram.check(self.schema)
         object.__setattr__(self, "schema", self._schema_for_reading())
 
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        """Load a pickle, whose schema may lack what today's reading needs."""
+        vars(self).update(fields)
+        vars(self)["schema"] = self._schema_for_reading()
+
     def _schema_for_reading(self) -> ColumnSchema:
         """The schema, with what it needs to know of the training cells."""
-        if self.schema.unit == "%" and self.low is not None and self.high is not None:
-            return replace(self.schema, largest_percent=max(abs(self.low), abs(self.high)))
+        if self.schema.type == "numeric" and self.low is not None and self.high is not None:
+            largest = max(abs(self.low), abs(self.high))
+            percent = largest if self.schema.unit == "%" else None
+            return replace(self.schema, largest=largest, largest_percent=percent, has_fractions=self.decimals > 0)
         if self.histogram and self.histogram.codes and self.schema.is_one_word:
             _, commonest = max(zip(self.histogram.counts, self.histogram.codes, strict=False))
             return replace(self.schema, commonest_code=commonest)
@@ -79,7 +87,7 @@ class Feature:
         """The feature with no trace of its cells, but for how many were missing."""
         schema = replace(self.schema, categories=(), is_ordered=False, band_starts=())
         if all(not isinstance(label, str) or label.isdigit() for label in self.schema.categories):
-            schema = replace(schema, reading=FULL_READING)  # among codes, a marker such as NA stays missing
+            schema = replace(schema, markers_are_missing=True)  # among codes, a marker such as NA stays missing
         counts = self.histogram.counts if self.histogram else None
         histogram = Histogram((sum(counts[:MISSING]), 0, counts[MISSING])) if counts else None
         return replace(self, schema=schema, histogram=histogram)

@@ -24,7 +24,7 @@ from gainwood.model.nodes import Nodes, require
 from gainwood.table.cells.dates import EARLIEST, LATEST
 from gainwood.table.cells.numbers import UNITS
 from gainwood.table.cells.text import Label
-from gainwood.table.schema import FULL_READING, ColumnSchema
+from gainwood.table.schema import ColumnSchema
 
 LARGEST_CLASS_WEIGHT = 1e300
 
@@ -56,8 +56,6 @@ class Tree:
         require(len(names) == len(schemas) <= MOST_COLUMNS, "features with distinct names")
         for schema in (*schemas, self.target):
             require(len(schema.codes) == len(schema.categories), "distinct categories")
-            is_first_kind = schema.unit in (None, *UNITS) and not schema.unit_prefix and not schema.is_clock
-            require(schema.reading >= FULL_READING or is_first_kind, "known units")
             require((schema.part_of is None) == (schema.pattern is None), "a column and a pattern for each part")
             require(schema.type == "categorical" or not schema.categories, "categories only in categorical columns")
         self._check_splits(schemas)

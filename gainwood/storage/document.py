@@ -19,7 +19,7 @@ from gainwood.notices import Notice
 from gainwood.storage import stored
 from gainwood.storage.record import TreeRecord
 from gainwood.table.parts.patterns import with_named_group
-from gainwood.table.schema import ColumnSchema
+from gainwood.table.schema import ColumnSchema, in_todays_terms
 
 FORMAT_VERSION = 4
 
@@ -132,7 +132,11 @@ def _schema(column: stored.ColumnSchema) -> ColumnSchema:
             with_named_group(column.pattern)
         except ValueError as error:
             raise MalformedTree(f"a sound pattern for {quote(column.name)}, but {error}") from None
-    return ColumnSchema(**{name: value for name, value in column if name != "ranks_new_bands"})
+    fields = {name: value for name, value in column if name != "ranks_new_bands"}
+    if column.stray_forms is None:
+        return ColumnSchema(**in_todays_terms(fields))
+    del fields["reading"]
+    return ColumnSchema(**fields)
 
 
 def _feature(feature: stored.Feature) -> Feature:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 _Label = bool | int | float | str
 _Index = Annotated[int, Field(ge=-1, lt=2**31)]
 _Scheme = Literal["random", "cluster", "time"]
+_Form = Literal["minus", "bound", "flag", "remark", "words", "range", "converted", "foreign"]
 _Amount = Annotated[float, Field(ge=-1e250, le=1e250)]
 _Size = Annotated[float, Field(ge=0, le=1e250)]
 
@@ -33,11 +34,14 @@ class ColumnSchema(Section):
     decimal: Literal[".", ","] | None = None
     unit: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
-    reading: Literal[1, 2, 3] = Field(
-        1, description="2 also reads any unit, marked numbers, times and months. 3 also converts magnitudes."
-    )
+    reading: Literal[1, 2, 3] = Field(1, description="Formats 1 to 3. Which forms were read. Format 4 reads all.")
+    markers_are_missing: bool = Field(False, description="Format 4. NA and its like are no categories.")
     unit_prefix: str | None = None
     stray_units: tuple[str, ...] = Field((), description="Other units that training had. Their cells are missing.")
+    stray_forms: tuple[_Form, ...] | None = Field(None, description="Format 4. Forms whose cells are missing.")
+    unsaid_period: str | None = Field(None, description="Format 4. The period of a price that names none.")
+    words: tuple[str, ...] = Field((), description="Format 4. Words that many cells had, with or without a number.")
+    wordings: tuple[str, ...] = Field((), description="Format 4. How cells were worded, with # for the number.")
     is_clock: bool = Field(False, description="The numbers are seconds, of a time of day or a duration.")
     missing_values: tuple[str, ...] = Field((), description="Texts that mean missing in this column only.")
     is_ordered: bool = Field(False, description="The categories are levels, lowest first.")

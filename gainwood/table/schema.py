@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Final, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -14,15 +14,25 @@ from gainwood.table.cells.dates import DateOrder, format_date
 from gainwood.table.cells.numbers import DecimalMark
 from gainwood.table.cells.text import Label, fold_category, label_text, plain_number
 from gainwood.table.cells.units import Unit
+from gainwood.table.cells.wordings import Form
 from gainwood.table.parts.patterns import Part
 
 ColumnType: TypeAlias = Literal["numeric", "categorical", "date"]
 Recoding: TypeAlias = tuple[tuple[str, Label | None], ...]  # cell texts, each with its value, or `None` for missing
 
-# A tree goes on reading cells as it did in training, so each column stores which of these it needed.
-BASIC_READING: Final = 1  # numbers, perhaps beside a currency or percent sign, and whole dates
-FULL_READING: Final = 2  # also any other unit, marked numbers, times and months, even when they are kept as classes
-AMOUNT_READING: Final = 3  # also amounts in any magnitude, with remarks, and with the marks of the column's country
+# Formats 1 to 3 numbered the forms that a column read. Where it had strays, it took these others for more of them.
+_UNREAD: dict[int, tuple[Form, ...]] = {
+    1: ("range", "words", "remark", "converted", "minus", "bound", "flag", "foreign"),
+    2: ("range", "words", "remark", "converted"),
+    3: ("range", "words"),
+}
+
+
+def in_todays_terms(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a schema of formats 1 to 3, with what its `reading` meant in place of that."""
+    reading = fields.pop("reading", 1)
+    has_strays = fields.get("has_strays") and fields["type"] == "numeric"
+    return fields | {"markers_are_missing": reading > 1, "stray_forms": _UNREAD[reading] if has_strays else ()}
 
 
 @dataclass(frozen=True)
@@ -37,9 +47,13 @@ class ColumnSchema:
     decimal: DecimalMark | None = None
     unit: str | None = None
     date_order: DateOrder | None = None
-    reading: Literal[1, 2, 3] = BASIC_READING
+    markers_are_missing: bool = False  # NA, .. and their like are no categories here. Among numbers they never are
     unit_prefix: str | None = None
     stray_units: tuple[str, ...] = ()  # the other units that training had, whose cells became missing
+    stray_forms: tuple[Form, ...] = ()  # and the forms of which that is so
+    unsaid_period: str | None = None  # where only some prices named their period, that of the rest
+    words: tuple[str, ...] = ()  # that many cells had, beside a number or in its place
+    wordings: tuple[str, ...] = ()  # the commonest, with # for the number, so that the SQL knows which to expect
     is_clock: bool = False  # seconds, of a time of day or a duration
     missing_values: tuple[str, ...] = ()  # in this column only
     is_ordered: bool = False  # the categories are levels, lowest first, and include those that no row holds
@@ -55,7 +69,13 @@ class ColumnSchema:
     sent_name: str | None = None  # where the table's own spelling of the name differs, as by outer spaces
     # What reading needs to know of the training cells. These aren't stored: a `Feature` fills them in.
     largest_percent: float | None = field(default=None, compare=False)  # in size, for a column of percentages
+    largest: float | None = field(default=None, compare=False)  # in size, for any column of numbers
+    has_fractions: bool = field(default=False, compare=False)
     commonest_code: int = field(default=0, compare=False)  # for a part whose categories are one word's spellings
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        """Load a pickle, which an earlier release may have made."""
+        vars(self).update(fields if "stray_forms" in fields else in_todays_terms(fields))
 
     @property
     def part(self) -> Part | None:

@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 
 from gainwood.errors import InvalidInput, quote
 from gainwood.exports.sql.categories import key_of, keys_of
-from gainwood.exports.sql.characters import RARE_SPACES, SPACES, plain_characters
+from gainwood.exports.sql.characters import DIGITS, RARE_SPACES, SPACES, plain_characters
 from gainwood.exports.sql.dialects import Dialect
 from gainwood.exports.sql.forms import number_of
 from gainwood.exports.sql.patterns import UnsupportedPattern
 from gainwood.exports.sql.reading import Reading, Steps, first_of, refusal
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, label_text
+from gainwood.table.parts.patterns import word_among_numbers
 from gainwood.table.schema import ColumnSchema
 
 
@@ -84,5 +85,9 @@ def _part(source: Reading, pattern: str) -> str:
     try:
         return dialect.part(named(first_of(branches, text)), pattern)
     except UnsupportedPattern:
+        if word := word_among_numbers(pattern):
+            padded = named(dialect.joined("' '", named(first_of(branches, text)), "' '"))
+            needles = [dialect.text(before + word + after) for before in f" {DIGITS}" for after in " :"]
+            return first_of([(f"REPLACE({padded}, {needle}, '') <> {padded}", "'yes'") for needle in needles], "''")
         deed = f"take the part {quote(source.schema.name)} out of the column {quote(source.schema.part_of)}"
         raise refusal(dialect, deed) from None

@@ -10,16 +10,20 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from fractions import Fraction
 from itertools import product
 from typing import TypeAlias
 
 from gainwood.exports.cells import missing_numbers, missing_texts
 from gainwood.exports.sql.characters import DIGITS
 from gainwood.exports.sql.reading import Reading, first_of
-from gainwood.table.schema import AMOUNT_READING, ColumnSchema
+from gainwood.table.cells.quantities import power_of_ten
+from gainwood.table.cells.text import narrow
+from gainwood.table.cells.wordings import take_apart, wording_of
+from gainwood.table.types.measured import own_wording, ratio_in
+from gainwood.table.schema import ColumnSchema
 
 Branches: TypeAlias = Iterator[tuple[str, str]]
-_Scale: TypeAlias = tuple[str, int]  # a sign and a power of ten
 
 _MAGNITUDES = ("k", "K", "m", "M", "million", "bn", "L", "Lac", "Lakh", "Cr", "Crore", "千", "万", "億", "만", "억")
 _GAPS = ("..", "...", ":")  # as statistical offices write them
@@ -46,7 +50,7 @@ def _listed(reading: Reading) -> Branches:
     recoded = dict(reading.schema.recoding)
     told = [*missing_texts(reading.tree, reading.schema), *recoded]
     dashes = [reading.schema.full_unit.around(dash) for dash in ("-", "--")]  # as in `-- sqft`
-    meanings = reading.meanings([*told, *_GAPS, *dashes])
+    meanings = reading.meanings([*told, *_GAPS, *dashes, *reading.schema.words])
     # A database may print the number 3 as 3.0.
     wholes = [each for each in recoded if each in meanings and each.removeprefix("-").isdigit()]
     twins = {f"{each}{zeros}": meanings[each] for each in wholes for zeros in (".0", ".00")}
@@ -81,8 +85,8 @@ def _numbers(reading: Reading) -> Branches:
 def _amounts(reading: Reading) -> Branches:
     """Figures in a wording, which has # in their place: `1,250`, `41 m2`, `£1.2m`."""
     schema, dialect = reading.schema, reading.dialect
-    is_worded = bool(schema.unit or schema.unit_prefix) or schema.reading == AMOUNT_READING
-    if not is_worded and not schema.decimal:
+    is_worded = bool(schema.unit or schema.unit_prefix)
+    if not is_worded and not schema.decimal and not schema.wordings:
         return
     decimal, thousands = (",", ".") if schema.decimal == "," else (".", ",")
     if (found := dialect.figures_and_wording(reading.text, reading.steps.named)) is None:
@@ -93,17 +97,18 @@ def _amounts(reading: Reading) -> Branches:
     digits = f"REPLACE({figures}, '{thousands}', '')"
     digits = digits if decimal == "." else f"REPLACE({digits}, ',', '.')"
 
-    def scales_of(wordings: Iterable[str], sample: str) -> dict[str, _Scale]:
-        """What each wording does to some figures, which are given with a decimal point."""
+    ratios = {each: ratio for each in _wordings(schema) if (ratio := _ratio(schema, each))}
+
+    def scales_of(wordings: Iterable[str], sample: str) -> dict[str, Fraction]:
+        """The ratios of those wordings that the SQL would read as a prediction does. `sample` has a decimal point."""
         typed = sample.translate(str.maketrans(".,", decimal + thousands))
         cells = {each.replace("#", typed): each for each in wordings}
-        number = Decimal(sample.replace(",", ""))
-        scales = {cells[cell]: _scale(value, number) for cell, value in reading.meanings(cells).items()}
-        return {each: scale for each, scale in scales.items() if scale}
+        read = {cells[cell]: value for cell, value in reading.meanings(cells).items()}
+        return {each: ratios[each] for each in read if read[each] == _scaled(sample.replace(",", ""), ratios[each])}
 
-    scales = scales_of(_wordings(schema), "12")
-    for sample in ("7", "1234.5", "1.25"):
-        scales = dict(sorted(scales.items() & scales_of(scales, sample).items()))
+    scales = ratios
+    for sample in ("12", "7", "1234.5", "1.25"):
+        scales = scales_of(scales, sample)
     grouped, fractional = scales_of(scales, "1,253"), scales_of(scales, "1.253")
     pointed = fractional if decimal == "." else grouped
     if in_doubt := [each for each, scale in scales.items() if pointed.get(each) != scale]:
@@ -111,10 +116,14 @@ def _amounts(reading: Reading) -> Branches:
     by_form = defaultdict(list)
     for each, scale in scales.items():
         by_form[scale, grouped.get(each) == scale].append(each)
-    for ((sign, power), may_group), wordings in by_form.items():
+    for (ratio, may_group), wordings in by_form.items():
         are_figures = dialect.are_figures(figures, decimal, thousands if may_group else "")
-        scaled = dialect.joined(digits, f"'E{power}'") if power else digits  # as text, so that it is rounded once
-        yield f"{reading.is_among(wording, wordings)} AND {are_figures}", sign + dialect.double(scaled)
+        if (power := power_of_ten(abs(ratio))) is None:
+            above, below = (dialect.double(dialect.literal(float(term))) for term in ratio.as_integer_ratio())
+            value = f"{dialect.double(digits)} * {above} / {below}"
+        else:  # as text, so that it is rounded once
+            value = "-" * (ratio < 0) + dialect.double(dialect.joined(digits, f"'E{power}'") if power else digits)
+        yield f"{reading.is_among(wording, wordings)} AND {are_figures}", value
 
 
 def _may_group(figures: str) -> str:
@@ -135,19 +144,29 @@ def _wordings(schema: ColumnSchema) -> list[str]:
         prefix, unit = unit, ""
         sides.add((prefix, ""))
     signed = {(f"-{before}", after) for before, after in sides if after in ("", schema.unit)}
-    if schema.reading == AMOUNT_READING:
+    if (counted := wording_of(schema.full_unit)).currency or counted.power:
         own = max((word for word in _MAGNITUDES if unit.startswith(word)), key=len, default="")
         rest = unit.removeprefix(own)
         sides |= {(prefix, word + rest) for word in ("", *_MAGNITUDES)}
         sides |= {(schema.unit_prefix or "", word + (schema.unit or "")) for word in _MAGNITUDES if not own}
     spaced = product(sides | signed, ("", " "), ("", " "))
-    return sorted({f"{before}{left}#{right}{after}".strip() for (before, after), left, right in spaced} - {"- #"})
+    likely = {f"{before}{left}#{right}{after}".strip() for (before, after), left, right in spaced}
+    return sorted(likely - {"- #"} | set(schema.wordings))
 
 
-def _scale(value: float, number: Decimal) -> _Scale | None:
-    """The sign and the power of ten that turn the number into the value, if any do."""
-    ratio = (Decimal(repr(value)) / number).normalize().as_tuple()
-    return ("-" * ratio.sign, int(ratio.exponent)) if ratio.digits == (1,) else None
+def _ratio(schema: ColumnSchema, typed: str) -> Fraction | None:
+    """What the number in a wording is multiplied by, if the column takes it."""
+    _, wording = take_apart(narrow(typed.replace("#", "1")))
+    if not wording or len(wording.weights) != 1 or not (ratio := ratio_in(schema, own_wording(schema), wording)):
+        return None
+    return ratio * Fraction(wording.weights[0]).limit_denominator()
+
+
+def _scaled(digits: str, ratio: Fraction) -> float:
+    """The value that the SQL works out."""
+    if power_of_ten(abs(ratio)) is None:
+        return float(digits) * float(ratio.numerator) / float(ratio.denominator)
+    return float(Fraction(digits) * ratio)
 
 
 def _clocks(reading: Reading) -> Branches:

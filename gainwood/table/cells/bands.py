@@ -13,17 +13,13 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
-from gainwood.table.cells.amounts import wording_of
+from gainwood.table.cells.money import OR_LESS, OR_MORE, OVER, UNDER
 from gainwood.table.cells.numbers import DecimalMark, NumberReadings
-from gainwood.table.cells.quantities import split_quantity
+from gainwood.table.cells.wordings import split_quantity, wording_of
 from gainwood.table.cells.text import narrow
 from gainwood.table.cells.units import Unit
 
 _LONGEST_LABEL = 60
-_UNDER = r"(?:[<≤]=?|under|below|(?:less|fewer|younger) than|up to|at most)"
-_OVER = r"(?:[>≥]=?|over|above|(?:more|greater|older) than|at least)"
-_OR_LESS = r"(?: (?:or|and|&) (?:less|fewer|under|below|lower|younger)|未満|以下|以内|まで)"
-_OR_MORE = r"(?: ?\+| plus| (?:or|and|&) (?:more|over|above|higher|older|greater|up)|以上|超)"
 _DASH = "[-‐–—~〜]"
 _LOW = r"(?P<low>[^0-9]*[0-9].*?)"
 _HIGH = r"(?P<high>[^0-9]*[0-9].*?)"
@@ -31,13 +27,13 @@ _HIGH = r"(?P<high>[^0-9]*[0-9].*?)"
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"(?:{_UNDER}|{_DASH}(?=.*[^0-9.,])) ?{_HIGH}{_OR_LESS}?",  # a bare -5 is a number
-        rf"{_OVER} ?{_LOW}",
+        rf"(?:{UNDER}|{_DASH}(?=.*[^0-9.,])) ?{_HIGH}{OR_LESS}?",  # a bare -5 is a number
+        rf"{OVER} ?{_LOW}",
         rf"[(\[]{_LOW}, {_HIGH}[)\]]",
-        rf"(?:from |{_OVER} ?)?{_LOW}(?:(?:以上|超)? ?{_DASH} ?| to "
-        rf"| (?:and |but )?(?={_UNDER})|以上|超|から)(?:{_UNDER} ?)?{_HIGH}{_OR_LESS}?",
-        rf"{_HIGH}{_OR_LESS}",
-        rf"{_LOW}(?:{_OR_MORE}| ?{_DASH})",
+        rf"(?:from |{OVER} ?)?{_LOW}(?:(?:以上|超)? ?{_DASH} ?| to "
+        rf"| (?:and |but )?(?={UNDER})|以上|超|から)(?:{UNDER} ?)?{_HIGH}{OR_LESS}?",
+        rf"{_HIGH}{OR_LESS}",
+        rf"{_LOW}(?:{OR_MORE}| ?{_DASH})",
     )
 ]
 _PLUS_BEFORE_A_UNIT = re.compile(r"(?<=[0-9])\+( ?\D+)$")  # 5+ years
@@ -184,7 +180,7 @@ class Bands:
 def _magnitude(label: str) -> float:
     """What a label's numbers count in: 10,000 for `300万円`."""
     units = [wording_of(end.unit) for end in wording.ends] if (wording := _wording(label)) else []
-    return 10.0 ** max((unit.power for unit in units if unit), default=0)
+    return 10.0 ** max((unit.power for unit in units), default=0)
 
 
 def is_range(label: str) -> bool:

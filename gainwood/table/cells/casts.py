@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 
 from gainwood.arrays import Floats
 from gainwood.table.cells.numbers import POINT_OR_THOUSANDS
-from gainwood.table.cells.quantities import ONE_QUANTITY
+from gainwood.table.cells.wordings import Wording, split_quantity, wording_of
 from gainwood.table.cells.text import MISSING_MARKERS, matches, narrow
-from gainwood.table.cells.units import Unit
 
 _PROBE = 64  # cells that are tried first, so that most columns are ruled out cheaply
 _FEW = 16  # cells that Python reads sooner than Arrow can start to
 _PLAIN_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,20})(?:\.[0-9]+)?")
+_ROUND_A_NUMBER = re.compile(r"([^0-9-]*)-?[0-9.]*[0-9]([^0-9]*[23]?)")
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -96,33 +96,23 @@ def points_may_be_thousands(cells: pa.ChunkedArray) -> bool:
     return len(pointed) > 0
 
 
-def with_one_spelling(cells: pa.ChunkedArray) -> tuple[Unit, Floats] | None:
-    """The unit and the numbers, if every cell has the very same unit round a number that Arrow can cast."""
-    if not pa.types.is_string(cells.type):
+def with_one_spelling(cells: pa.ChunkedArray) -> tuple[Wording, Floats] | None:
+    """The wording and the numbers, if every cell has the very same unit round a number that Arrow can cast.
+
+    It is `None` too if every point could be a thousands mark.
+    """
+    probe = cells[:_PROBE].drop_null() if pa.types.is_string(cells.type) else []
+    spelling = _ROUND_A_NUMBER.fullmatch(probe[0].as_py()) if len(probe) else None
+    quantity = split_quantity(narrow(spelling[0])) if spelling else None
+    if not spelling or not quantity or not quantity[1].parts or "-" in narrow(spelling[1]):
         return None
-    probe = cells[:_PROBE].drop_null()
-    spelling = _spelling(probe[0].as_py()) if len(probe) else None
-    if spelling is None:
-        return None
-    unit, before, after = spelling
+    before, after = spelling.groups()
     for part in (probe, cells):
         if not pc.all(pc.and_(pc.starts_with(part, before), pc.ends_with(part, after))).as_py():
             return None
     bare = pc.binary_replace_slice(cells, 0, len(before.encode()), "") if before else cells
     bare = pc.binary_replace_slice(bare, -len(after.encode()), _LONGEST_CELL, "") if after else bare
     values = plain_numbers(bare)
-    return (unit, values) if values is not None and np.isnan(values).sum() == cells.null_count else None
-
-
-def _spelling(text: str) -> tuple[Unit, str, str] | None:
-    """A cell's unit, and the texts before and after its signed number; `None` if it has no unit, or has a mark."""
-    found = ONE_QUANTITY.fullmatch(text)
-    if not found or found["open"] or found["bound"] or found["after"]:
+    if values is None or np.isnan(values).sum() > cells.null_count or points_may_be_thousands(bare):
         return None
-    if found["sign"] and found["prefix"]:  # in -$5, the unit stands inside the number
-        return None
-    unit = Unit.beside(narrow(found["prefix"]), found["space"], narrow(found["suffix"]))
-    if unit is None or not unit.parts:
-        return None
-    before = text[: found.start("inner_sign")] if found["prefix"] else ""
-    return unit, before, text[found.end("digits") :]
+    return wording_of(quantity[1]), values

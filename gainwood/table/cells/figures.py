@@ -4,7 +4,7 @@ from gainwood.table.cells.clocks import is_clock
 from gainwood.table.cells.dates import is_date
 from gainwood.table.cells.numbers import is_number
 from gainwood.table.cells.periods import as_plain_date
-from gainwood.table.cells.quantities import is_quantity
+from gainwood.table.cells.wordings import split_quantity
 from gainwood.table.cells.text import narrow
 
 
@@ -13,4 +13,5 @@ def is_figure(text: str) -> bool:
     if not any(map(str.isdigit, text)):
         return False
     narrowed = narrow(text).strip()
-    return is_number(text) or is_quantity(text) or is_clock(narrowed) or is_date(as_plain_date(narrowed.lower()))
+    is_quantity = split_quantity(narrowed.lstrip("(<>≤≥=△▲ ").rstrip(")+*-")) is not None
+    return is_number(text) or is_quantity or is_clock(narrowed) or is_date(as_plain_date(narrowed.lower()))

@@ -1,4 +1,4 @@
-"""The words round a price: currencies, magnitudes, periods and remarks. All are matched in any letter case."""
+"""The words round a number: currencies, magnitudes, periods, bounds and remarks, in any letter case. # is a figure."""
 
 import re
 from collections.abc import Iterable
@@ -47,8 +47,8 @@ _CURRENCIES = (
     *("ars", "clp", "cop", "uf", "qar", "pesos", "تومان", "azn", "₾", "rsd"),
 )
 CURRENCIES = {spelling: names.split()[0] for names in _CURRENCIES for spelling in names.split()}
-# Alone, these are more often something else: feet, a model's name.
-DOUBTFUL_CURRENCIES = frozenset({"ft", "r", "р", "rm", "fr", "dh", "tk", "pen", "try", "mad", "won", "php", "uf"})
+# Alone, these are more often something else, such as a model's name.
+DOUBTFUL_CURRENCIES = frozenset({"r", "р", "rm", "fr", "dh", "tk", "pen", "try", "mad", "won", "php", "uf"})
 
 _POWERS = {
     2: "百 백",
@@ -76,13 +76,18 @@ PERIODS = {
     "year": rf"{_PER}(?:year|yr|annum|jahr|an|año|ano|anno|год|năm|tahun|thn|年|년)|p\.?a|yearly|annually|年額",
     "day": rf"{_PER}(?:day|night|tag|nacht|jour|nuit|d[ií]a|noche|сутки|ngày|hari|日|泊)|daily",
 }
+IN_A_YEAR = {"month": 12, "week": 52, "year": 1, "day": 7 * 52}
+UNDER = r"(?:[<≤]=?|under|below|(?:less|fewer|younger) than|up to|at most)"
+OVER = r"(?:[>≥]=?|over|above|(?:more|greater|older) than|at least)"
+OR_LESS = r"(?: (?:or|and|&) (?:less|fewer|under|below|lower|younger)|未満|以下|以内|まで| ?이하| ?미만)"
+OR_MORE = r"(?: ?\+| plus| (?:or|and|&) (?:more|over|above|higher|older|greater|up)|以上|超| ?이상)"
 OPENING_REMARK = (
-    r"[~≈約约약]|(?:from|approx|about|ca|circa|ab|vanaf|od|от|desde|da|dès|à partir de|a partir de|từ|mulai|vb|asking"
+    r"[~≈約约약]|(?:from|approx|approximately|about|around|ca|circa|ab|vanaf|od|от|desde|da|dès|à partir de|a partir de|từ|mulai|vb|asking"
     r"|asking price|guide price|fixed price|price|starting at|est|oiro|oieo"
     r"|offers (?:over|from|in excess of|in the region of))\b[.:]?"
 )
 CLOSING_REMARK = (
-    r"[(\[【][^(\[【]*[)\]】]|※.*|\*|(?<![0-9])\+ ?[^\W\d].*|(?<= )\+ ?[0-9].*|(?:税込み?|税別|税抜き?)$"
+    r"[(\[【][^(\[【]*[)\]】]|※.*|(?<!#)\+ ?[^\W\d].*|(?<= )\+ ?[#$€£].*|税込み?|税別|税抜き?|程度|前後"
     r"|(?<= )(?:vb|vhb|ono|obo|o\.n\.o|neg|nego|negotiable|negociable|onwards|k\.k|v\.o\.n|cc|hc|fai|ttc|warm|kalt"
     r"|do negocjacji|(?:in[ck]l|excl|zzgl)\b.*)\.?"
 )

@@ -41,13 +41,6 @@ def is_number(text: str) -> bool:
     return bool(_ANY_NUMBER.fullmatch(narrow(text).strip(UNITS + " ")))
 
 
-def plain_digits(text: str, mark: DecimalMark) -> str | None:
-    """One number as Python spells it; `None` if it is no number with this decimal mark."""
-    if not re.fullmatch(_WITH_POINT if mark == "." else _WITH_COMMA, text):
-        return None
-    return re.sub(f"[^0-9{mark}]", "", text).replace(",", ".")
-
-
 def are_numbers(texts: pa.Array) -> Bools:
     """Which texts are bare numbers, with either decimal mark."""
     return matches(texts, _ANY_NUMBER.pattern)
@@ -74,14 +67,6 @@ class NumberReadings:
 
     def read(self, mark: DecimalMark) -> Floats:
         return self.with_point if mark == "." else self.with_comma
-
-    def where(self, chosen: Bools, others: "NumberReadings") -> "NumberReadings":
-        """These readings for the chosen texts, and the others for the rest."""
-        return NumberReadings(
-            np.where(chosen, self.with_point, others.with_point),
-            np.where(chosen, self.with_comma, others.with_comma),
-            np.where(chosen, self.is_code, others.is_code),
-        )
 
     @property
     def either(self) -> Bools:

@@ -1,151 +1,105 @@
-"""One grammar for a quantity: a prefix, a number and a suffix, perhaps with a mark round them.
+"""Many texts as quantities. Arrow parts the figures from the wordings, and the arithmetic is done on whole arrays."""
 
-It only uncovers each cell's bare number, as text. Decimal marks and all else are then as for any number.
-"""
-
-import re
-from collections import Counter, defaultdict
-from collections.abc import Set
+from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gainwood.arrays import Bools, Ints
-from gainwood.table.cells.numbers import are_numbers
-from gainwood.table.cells.text import Distinct, matches, narrow
-from gainwood.table.cells.units import Unit
+from gainwood.arrays import Bools, Floats, Ints
+from gainwood.table.cells.numbers import DecimalMark, NumberReadings
+from gainwood.table.cells.text import Distinct, matches
+from gainwood.table.cells.wordings import FIGURE, FLAGS, POWER_OF_A_LENGTH, Wording, interpret
 
-_FLAGS = "[bcdefnprsuz]{1,2}"  # as statistical offices add them: p for provisional, e for estimated
-_STATISTICAL_MISSING = rf"\.{{1,3}}|…|:(?: {_FLAGS})?"
-_QUANTITY = (
-    r"(?P<open>\(?)(?P<bound>(?:[<>≤≥]=? ?)?)(?P<sign>(?:[-+]|[△▲] ?)?)"
-    r"(?P<prefix>(?:[^0-9\s()<>+-]{1,6}?)??) ?(?P<inner_sign>-?)"
-    r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?|\.[0-9]+)(?P<space> ?)"
-    r"(?P<suffix>(?:[^0-9\s()+*.,:-][^0-9()+*:-]{0,15}[23]?)?)(?P<after>[-+*]?)(?P<close>\)?)"
-)
-ONE_QUANTITY = re.compile(_QUANTITY)
-_MOST_AFFIXES = 200  # with more, a column is free text
+_MAY_BE_A_QUANTITY = r"[^0-9]{0,60}[-–—0-9].{0,60}"  # a longer cell is prose
+_SURE_DIGITS = 15  # of a float
 
 
 @dataclass(frozen=True)
 class Quantities:
-    """Distinct texts, taken apart. A text that is a plain number, or no quantity at all, has no unit and no mark."""
+    """Distinct texts, taken apart."""
 
-    texts: pa.Array
-    bare: pa.Array  # each quantity's number, signed
-    units: list[Unit]
-    unit_of_text: Ints  # a place in `units`, or -1
-    is_plain: Bools
-    is_negated: Bools  # (15), 15- or △15
-    is_bound: Bools  # >2400 or 90+
-    is_flagged: Bools  # 10.5 p, or 10.5*
+    wordings: list[Wording | None]  # the first is that of a plain number
+    place: Ints  # for each text, that of its wording
+    readings: NumberReadings  # each text's number, in its wording's unit
 
     @classmethod
     def of(cls, texts: pa.Array) -> "Quantities":
         """Take apart texts whose full-width characters are already narrowed."""
-        is_plain = are_numbers(texts)
-        # With no match, every part is empty.
-        found = pc.extract_regex(pc.if_else(is_plain, "", texts), f"^{_QUANTITY}$")
-        part = {name: pc.struct_field(found, name).cast(pa.string()).fill_null("") for name in ONE_QUANTITY.groupindex}
+        readings = NumberReadings.of(texts)
+        worded = np.flatnonzero(~readings.either)
+        rest = pc.replace_substring(texts.take(worded), "#", "№")
+        rest = pc.if_else(matches(rest, _MAY_BE_A_QUANTITY), rest, "")
+        for typed, raised in POWER_OF_A_LENGTH.items():
+            rest = pc.replace_substring_regex(rest, typed, raised)
+        encoded = pc.dictionary_encode(pc.replace_substring_regex(rest, FIGURE, "#"))
+        wordings = [Wording(), *map(interpret, encoded.dictionary.to_pylist())]
+        place = np.zeros(len(texts), np.intp)
+        place[worded] = np.asarray(encoded.indices) + 1
+        has_figures = np.array([bool(wording and wording.weights) for wording in wordings])[place[worded]]
+        if len(chosen := worded[has_figures]):
+            numbers = _add_up(rest.filter(has_figures), wordings, place[chosen])
+            readings.with_point[chosen], readings.with_comma[chosen] = numbers.with_point, numbers.with_comma
+            readings.is_code[chosen] = numbers.is_code
+        return cls(wordings, place, readings)
 
-        def has(name: str, pattern: str = ".+") -> Bools:
-            return matches(part[name], pattern)
+    def whose(self, test: Callable[[Wording], object]) -> Bools:
+        """The texts whose wording passes a test."""
+        return np.array([bool(wording and test(wording)) for wording in self.wordings])[self.place]
 
-        is_negated = has("open") | has("sign", "[△▲] ?") | has("after", "-")
-        is_minus = has("sign", "-") | has("inner_sign")
-        is_sound = has("digits") & (has("open") == has("close")) & ~(is_negated & is_minus)
-        has_flag = ~has("prefix") & has("space") & has("suffix", _FLAGS)
-        affixes = pc.binary_join_element_wise(part["prefix"], part["space"], part["suffix"], "\0")
-        units, unit_of_text = _units(pc.if_else(is_sound, affixes, None))
-        is_sound &= (unit_of_text >= 0) | has_flag | ~(has("prefix") | has("suffix"))
-        bare = pc.binary_join_element_wise(pc.if_else(is_negated | is_minus, "-", ""), part["digits"], "")
-        return cls(
-            texts=texts,
-            bare=bare.cast(texts.type),
-            units=units,
-            unit_of_text=unit_of_text,
-            is_plain=is_plain,
-            is_negated=is_sound & is_negated,
-            is_bound=is_sound & (has("bound") | has("after", r"\+")),
-            is_flagged=is_sound & (has_flag | has("after", r"\*")),
-        )
-
-    @property
-    def is_bare(self) -> Bools:
-        """The plain numbers other than zero, which is the same in any unit."""
-        return self.is_plain & ~matches(self.texts, "0+(?:[.,]0+)?")
-
-    def carrying(self, unit: Unit) -> Bools:
-        """The texts that have this unit, or a part of it: 12年 will do for 築12年."""
-        return self.with_unit_among(unit.parts)
-
-    def with_unit_among(self, parts: Set[str]) -> Bools:
-        """The texts that have a unit made only of these parts."""
-        is_among = [unit.parts <= parts for unit in self.units]
-        # The extra last entry serves the texts with no unit.
-        return np.array([*is_among, False])[self.unit_of_text]
-
-    def in_another_unit(self, unit: Unit) -> Bools:
-        """The texts that have a unit, but not this one. A flag is no unit."""
-        return (self.unit_of_text >= 0) & ~self.carrying(unit) & ~self.is_flagged
-
-    def marked_beside(self, unit: Unit) -> Bools:
-        """The texts with a mark, given that a column's own unit may look like a flag."""
-        has_real_flag = self.is_flagged & (~self.carrying(unit) | matches(self.texts, r".*\*"))
-        return self.is_negated | self.is_bound | has_real_flag
-
-    def units_by_use(self, counts: Ints) -> list[Unit]:
-        """The distinct units, each in its commonest spelling, with the commonest first. `counts` is of each text."""
-        cells = np.bincount(self.unit_of_text + 1, counts, len(self.units) + 1)[1:]
-        spellings: dict[frozenset[str], Counter[Unit]] = defaultdict(Counter)
-        for unit, count in sorted(zip(self.units, cells.tolist(), strict=True)):
-            spellings[unit.parts][unit] += count
-        ranked = sorted(spellings.values(), key=lambda counter: -counter.total())
-        return [counter.most_common(1)[0][0] for counter in ranked]
-
-    def uncovered(self, unit: Unit, with_marks: bool) -> tuple[pa.Array, Bools]:
-        """The texts, with the bare number in place of each that has this unit or only marks; and which those are."""
-        is_marked = self.marked_beside(unit)
-        is_read = self.carrying(unit) & ~is_marked
-        if with_marks:
-            is_read |= is_marked & ~self.in_another_unit(unit)
-        return pc.if_else(is_read, self.bare, self.texts), is_read
+    def scaled(self, ratio_of: Callable[[Wording], Fraction | None]) -> NumberReadings:
+        """The numbers in another unit, and NaN for those whose wording has no ratio to it."""
+        ratios = [ratio_of(wording) if wording else None for wording in self.wordings]
+        terms = np.array([ratio.as_integer_ratio() if ratio else (np.nan, 1) for ratio in ratios], float)[self.place]
+        is_shifted = np.array([bool(ratio and power_of_ten(ratio)) for ratio in ratios])[self.place]
+        is_decimal = is_shifted | self.whose(lambda wording: len(wording.weights) > 1)
+        both = [self.readings.read(mark) * terms[:, 0] / terms[:, 1] for mark in (".", ",")]
+        for numbers in both:
+            numbers[is_decimal] = _as_typed(numbers[is_decimal])
+        return NumberReadings(both[0], both[1], self.readings.is_code & ~np.isnan(terms[:, 0]))
 
 
-def _units(affixes: pa.Array) -> tuple[list[Unit], Ints]:
-    """The units among some joined prefixes, spaces and suffixes, and each one's place among them, or -1."""
-    encoded = pc.dictionary_encode(affixes)
-    spellings = encoded.dictionary.to_pylist() if len(encoded.dictionary) <= _MOST_AFFIXES else []
-    units: list[Unit] = []
-    places = np.full(len(encoded.dictionary) + 1, -1)
-    for index, spelling in enumerate(spellings):
-        parts = spelling.split("\0")
-        if len(parts) == 3 and (unit := Unit.beside(*parts)) and unit.parts:
-            places[index] = len(units)
-            units.append(unit)
-    return units, places[np.asarray(encoded.indices.fill_null(-1))]
+def power_of_ten(ratio: Fraction) -> int | None:
+    """The power of ten that a positive ratio is, if it is one."""
+    power = len(str(ratio.numerator)) - len(str(ratio.denominator))
+    return power if ratio == Fraction(10) ** power else None
+
+
+def _as_typed(numbers: Floats) -> Floats:
+    """Results of decimal arithmetic, less its noise: 1.15 Cr is 115 Lac, to the last bit."""
+    digits = np.ceil(np.log10(np.abs(numbers), out=np.zeros_like(numbers), where=numbers != 0))
+    scale = 10.0 ** np.clip(_SURE_DIGITS - digits, 0, 22)  # the powers that a float holds exactly
+    return np.round(numbers * scale) / scale
+
+
+def _add_up(texts: pa.Array, wordings: list[Wording | None], place: Ints) -> NumberReadings:
+    """Each text's figures, weighted and summed as its wording says. `place` is that of each text's wording."""
+    pieces = pc.split_pattern(pc.replace_substring_regex(texts, FIGURE, r"#\0#"), "#")
+    owner = np.asarray(pc.list_parent_indices(pieces))
+    position = np.arange(len(owner)) - np.asarray(pieces.offsets)[owner]
+    is_figure = position % 2 == 1
+    figures, owner, position = pieces.flatten().filter(is_figure), owner[is_figure], position[is_figure] // 2
+    known = [wording or Wording() for wording in wordings]
+    own = place[owner]  # this, like the arrays that follow, has an entry for each figure
+    starts = np.cumsum([0, *(len(wording.weights) for wording in known)])
+    weights = np.concatenate([wording.weights for wording in known])[starts[own] + position]
+    traits = np.array([(each.low_figures, each.is_whole, each.least_last, np.count_nonzero(each.weights)) for each in known])
+    low_figures, is_whole, least_last, counted = traits[own].T
+    readings = NumberReadings.of(figures)
+
+    def totals(mark: DecimalMark) -> Floats:
+        numbers = readings.read(mark)
+        has_decimals = np.asarray(pc.match_substring(figures, mark))
+        is_unsound = ((is_whole > 0) & has_decimals) | ((position == counted - 1) & (numbers < least_last))
+        terms = np.where(weights == 0, 0, np.where(is_unsound, np.nan, numbers * weights))
+        rises = np.bincount(owner, np.where(position < low_figures, -terms, terms)) > 0
+        return np.where(rises | (traits[place, 0] == 0), np.bincount(owner, terms), np.nan)  # 2009-10 is no range
+
+    return NumberReadings(totals("."), totals(","), readings.is_code[position == 0])
 
 
 def are_statistical_gaps(cells: Distinct) -> Bools:
     """Which texts are a statistical office's sign for a figure that it lacks, such as `..` or `:`."""
-    return matches(cells.narrowed, _STATISTICAL_MISSING)
-
-
-def is_quantity(text: str) -> bool:
-    """Whether one cell is a number with a unit or a mark."""
-    found = ONE_QUANTITY.fullmatch(narrow(text).strip())
-    if not found or bool(found["open"]) != bool(found["close"]):
-        return False
-    is_flagged = not found["prefix"] and found["space"] and re.fullmatch(_FLAGS, found["suffix"])
-    return bool(is_flagged or Unit.beside(found["prefix"], found["space"], found["suffix"]))
-
-
-def split_quantity(text: str) -> tuple[str, Unit] | None:
-    """The digits and the unit of a narrowed text, if it is a number with no mark. The unit may be empty."""
-    found = ONE_QUANTITY.fullmatch(text)
-    if not found or any(found[mark] for mark in ("open", "bound", "after", "close")) or found["sign"] not in ("", "-"):
-        return None
-    unit = Unit.beside(found["prefix"], found["space"], found["suffix"])
-    return None if unit is None else (found["sign"] + found["inner_sign"] + found["digits"], unit)
+    return matches(cells.narrowed, rf"\.{{1,3}}|…|:(?: {FLAGS})?")

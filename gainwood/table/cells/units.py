@@ -1,21 +1,22 @@
-"""What may stand beside a number without making it a code."""
+"""Units: what may stand beside a number without making it a code, and how large the known ones are."""
 
 import re
 import unicodedata
+from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from gainwood.table.cells.dates import MONTHS
 from gainwood.table.cells.numbers import UNITS
 
-_CURRENCY = re.compile(rf"[A-Z]{{0,2}}[{UNITS}]|Rs\.?|kr\.?|Fr\.?|USD|EUR|GBP|JPY|INR|CHF|CAD|AUD|CNY")
 # A short run of Latin letters is a code (1K, 2LDK, 12b) unless it is one of these.
-_SHORT_UNITS = {"m", "g", "s", "l", "h", "t", "k", "GB", "MB", "KB", "TB", "CC", "HP", "KG", "KM"}
-_SHORT_UNITS_AFTER_A_SPACE = {"L", "V", "W", "M"}
+_SHORT_UNITS = {"k", "HP"}
+_SHORT_UNITS_AFTER_A_SPACE = {"V", "W", "M"}
 _ORDINAL_OR_TIME = r"st|nd|rd|th|[ap]\.?m\.?|" + "|".join(MONTHS)
 _BAND = r"(?:.* )?(?:or|and|plus|over|under)\b.*|代|.*(?:以上|以下|未満|歳代|台前半|台後半).*"
 _ADDRESS = r"号.*|番.*|丁目|組"
 _NO_UNIT = re.compile(f"{_ORDINAL_OR_TIME}|{_BAND}|{_ADDRESS}", re.IGNORECASE)
-_UNIT_WORD = rf"(?:[^\W\d]|[{UNITS}°‰℃℉/.\u3300-\u33ff])+[23]?"
+_UNIT_WORD = rf"(?:[^\W\d]|[{UNITS}°‰℃℉/.\u3300-\u33ff])+"
 _UNIT = re.compile(f"{_UNIT_WORD}(?: per)?(?: {_UNIT_WORD})?")
 
 
@@ -25,16 +26,14 @@ class Unit(NamedTuple):
     prefix: str = ""
     suffix: str = ""
 
-    @classmethod
-    def beside(cls, prefix: str, space: str, suffix: str) -> "Unit | None":
-        """The unit that these texts round a number are, or `None` if they make it a code."""
+    def is_no_code(self, is_spaced: bool) -> bool:
+        """Whether these texts round a number could be its unit. `is_spaced` says if a space precedes the suffix."""
+        prefix, suffix = self
         # Latin letters before a number name a thing (A11), but in Japanese a word often does (築12年).
         is_word = bool(suffix) and prefix.isalpha() and all(unicodedata.east_asian_width(c) == "W" for c in prefix)
-        if prefix and not (_CURRENCY.fullmatch(prefix) or is_word):
-            return None
-        if suffix and (_NO_UNIT.fullmatch(suffix) or not _UNIT.fullmatch(suffix) or _is_code(space, suffix)):
-            return None
-        return cls(prefix, suffix)
+        if prefix and prefix != "%" and not is_word:
+            return False
+        return not suffix or bool(_UNIT.fullmatch(suffix) and not _NO_UNIT.fullmatch(suffix) and not _is_code(is_spaced, suffix))
 
     @property
     def parts(self) -> frozenset[str]:
@@ -52,13 +51,13 @@ class Unit(NamedTuple):
         return "…".join(part for part in self if part)
 
 
-def _is_code(space: str, suffix: str) -> bool:
-    letters = suffix.rstrip("23")
-    if not (letters.isascii() and letters.isalpha()) or letters in _SHORT_UNITS or _CURRENCY.fullmatch(letters):
+def _is_code(is_spaced: bool, suffix: str) -> bool:
+    letters = suffix.rstrip("²³")
+    if not (letters.isascii() and letters.isalpha()) or letters in _SHORT_UNITS:
         return False
     if len(letters) == 1:
-        return not (space and letters in _SHORT_UNITS_AFTER_A_SPACE)
-    return letters.isupper() and not space
+        return not (is_spaced and letters in _SHORT_UNITS_AFTER_A_SPACE)
+    return letters.isupper() and not is_spaced
 
 
 def _folded(part: str) -> str:
@@ -66,3 +65,76 @@ def _folded(part: str) -> str:
     if len(text) < 2:
         return text  # m is no M
     return text.casefold().removesuffix("s") if len(text) > 2 else text.casefold()
+
+
+class Measure(NamedTuple):
+    """A unit of known size."""
+
+    dimension: str
+    size: Fraction  # in the dimension's base unit
+    is_english: bool
+
+
+def measure_of(text: str) -> Measure | None:
+    """The known unit that a text spells. After a slash it is what a price is for, as in `/m2`."""
+    name = _folded(text.removeprefix("/"))
+    measure = _measures().get(name) if name else None
+    if measure and text.startswith("/"):
+        return measure._replace(dimension=f"/{measure.dimension}", size=1 / measure.size)
+    return measure
+
+
+@cache
+def _measures() -> dict[str, Measure]:
+    """The known units, by their folded spellings."""
+    from scipy import constants as si  # which takes time, and most tables have no units
+
+    year = si.Julian_year
+    usual = {
+        "area": {
+            "m2 sqm sqmt sqmtr sqmeter sqmetre squaremeter squaremetre mt2 mts2 qm mq kvm mp м2 квм 平米 平方米 平方メートル "
+            "제곱미터 ตรม metrosquadrados metroscuadrados": 1,
+            "cm2": si.centi**2,
+            "km2 sqkm": si.kilo**2,
+            "ha hectare hectárea hektar га": si.hectare,
+            "сот сотка сотки соток": si.hectare / 100,
+            "坪 평 tsubo pyeong ping": 400 / 121,  # six shaku squared
+            "畳 帖": 1.62,  # the least that a Japanese advertisement may call a mat
+        },
+        "length": {
+            "m meter metre metro mtr м 米 メートル": 1,
+            "km kms kilometer kilometre км 公里": si.kilo,
+            "cm см": si.centi,
+            "mm мм": si.milli,
+        },
+        "mass": {"kg kilo kilogram кг": 1, "g gr gm gram г": si.gram, "mg": si.milli * si.gram, "t tonne": si.metric_ton},
+        "volume": {"m3 м3": 1, "l L ltr liter litre л": si.liter, "cl": si.centi * si.liter, "ml cc cm3": si.micro},
+        "time": {
+            "s sec second 秒": 1,
+            "min minute minuto minuten мин 分 분": si.minute,
+            "h H hr hour std 時間": si.hour,
+            "day tag tage jour día 日": si.day,
+            "week wk woche wochen semaine semana 週間": si.week,
+            "month mo mth monat monate mois mes meses ヶ月 ヵ月 か月 カ月 개월": year / 12,
+            "year yr jahr jahre an ans año ano anni год года лет 年 년": year,
+        },
+        "power": {"kw": si.kilo, "hp bhp": si.hp, "ps cv ch лс": 75 * si.g},
+        "speed": {"km/h kmh kph kmph": si.kmh, "m/s": 1, "mph": si.mph},
+        "data": {"kb": 1, "mb": si.kibi, "gb": si.mebi, "tb": si.gibi},
+    }
+    english = {
+        "area": {
+            "ft2 sqft sf sft sqfeet squarefeet squarefoot": si.foot**2,
+            "yd2 sqyd sqyrd sqyard squareyard gaj": si.yard**2,
+            "acre ac": si.acre,
+        },
+        "length": {"ft feet foot '": si.foot, 'in inch inches "': si.inch, "yd yard": si.yard, "mi mile": si.mile},
+        "mass": {"lb pound": si.pound, "oz ounce": si.ounce},
+    }
+    return {
+        _folded(spelling): Measure(dimension, Fraction(f"{size:.14g}"), table is english)
+        for table in (usual, english)
+        for dimension, sizes in table.items()
+        for spellings, size in sizes.items()
+        for spelling in spellings.split()
+    }

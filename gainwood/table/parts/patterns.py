@@ -16,6 +16,7 @@ LONGEST_PATTERN = 1000
 in_plain_forms = partial(unicodedata.normalize, "NFKC")  # so that a pattern finds 3 in ３, and m2 in ㎡
 
 _NO_TEXTS = pa.array([], pa.string())
+_BEFORE_A_WORD, _AFTER_A_WORD = "(?:^|[0-9 ])(", ")(?:[ :]|$)"
 _ONE_WORD = re.compile(r"\(\?i\)(?:\\b)?\([^\W\d_][^\\.^$|?*+()\[\]{}]*\)(?:\\b)?")
 
 
@@ -30,7 +31,18 @@ class Part:
     @property
     def finds_a_word(self) -> bool:
         """Whether the pattern is one word in any letter case, so that all it can tell is whether a cell has that."""
-        return bool(_ONE_WORD.fullmatch(self.pattern))
+        return bool(_ONE_WORD.fullmatch(self.pattern)) or word_among_numbers(self.pattern) is not None
+
+
+def pattern_among_numbers(word: str) -> str:
+    """The pattern for a word that stands alone in a cell, or beside its number."""
+    return _BEFORE_A_WORD + re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", in_plain_forms(word)) + _AFTER_A_WORD
+
+
+def word_among_numbers(pattern: str) -> str | None:
+    """The word that `pattern_among_numbers` made a pattern of, if it did."""
+    word = re.sub(r"\\(.)", r"\1", pattern.removeprefix(_BEFORE_A_WORD).removesuffix(_AFTER_A_WORD))
+    return word if pattern == pattern_among_numbers(word) else None
 
 
 @lru_cache(4096)

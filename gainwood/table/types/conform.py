@@ -21,12 +21,15 @@ from gainwood.table.cells.text import (
 )
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
-from gainwood.table.schema import AMOUNT_READING, FULL_READING, Column, ColumnSchema
+from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.types.categories import conform_categories
 from gainwood.table.types.dated import conform_dates
-from gainwood.table.types.faults import AMBIGUOUS_NUMBER, infinity_error, note_marks, note_strays
+from gainwood.table.types.faults import AMBIGUOUS_NUMBER, infinity_error, note_strays
 from gainwood.table.types.flags import sent_flag
-from gainwood.table.types.priced import Amounts, has_magnitude, is_money, points_may_group, read_amounts
+from gainwood.table.types.measured import Measured
+
+_FAR_BEYOND = 100  # times training's largest number
+_HUNDREDS = 100
 
 
 def conform(raw: RawTable, name: str, schema: ColumnSchema, options: ReadOptions) -> Column:
@@ -75,19 +78,19 @@ def _at_once(cells: pa.ChunkedArray, schema: ColumnSchema) -> Floats | None:
         # A tree that has not learned from times takes a duration's ticks, as it did when it was fitted.
         return ticks_as_seconds(cells) if schema.is_clock else plain_numbers(cells.cast(pa.int64()))
     values = plain_numbers(cells)
-    if values is None and schema.reading == FULL_READING and (found := with_one_spelling(cells)):
-        unit, numbers = found
-        is_plain = unit.parts <= schema.full_unit.parts and not (is_money(unit) and points_may_group(numbers, cells))
-        return numbers if is_plain else None
+    if values is None and (found := with_one_spelling(cells)):
+        wording, numbers = found
+        return numbers if wording.unit.parts == schema.full_unit.parts else None
     return values
 
 
 def _distinct(cells: pa.ChunkedArray, schema: ColumnSchema, options: ReadOptions) -> Distinct:
     """A column's texts, less those that mean missing in a column that was read as this one was."""
     texts = Distinct.of(cells, options.missing_values)
-    if schema.type != "categorical" or schema.reading >= FULL_READING:
-        texts = texts.without_markers()
-    return texts.without(are_statistical_gaps(texts)) if schema.reading >= FULL_READING else texts
+    if schema.type == "categorical" and not schema.markers_are_missing:
+        return texts
+    texts = texts.without_markers()
+    return texts.without(are_statistical_gaps(texts))
 
 
 def _expected_mark(raw: RawTable, schema: ColumnSchema) -> DecimalMark | None:
@@ -113,86 +116,54 @@ def _from_text(
     column = Column(schema, np.empty(0))
     if schema.type == "date":
         per_text = conform_dates(raw, name, cells, column, options.date_order)
+        strays = np.isnan(per_text)
     else:
-        cells, readings = _readings(raw, name, cells, column, options.decimal)
+        measured = Measured(cells, Quantities.of(cells.narrowed), schema)
+        readings = _settled(raw, name, measured, options.decimal or schema.decimal)
         per_text = _numbers(raw, name, cells, readings, mark, is_stated=bool(options.decimal))
+        column.notices += measured.notices(per_text)
         if schema.is_clock:
             per_text = np.fmin(per_text, clock_seconds(cells.lowered))
+        strays = np.isnan(per_text) & ~measured.is_gap
+        _check_units(raw, name, measured, per_text)
     column.values = cells.spread(per_text)
-    note_strays(column, raw, name, cells, np.isnan(per_text))
+    note_strays(column, raw, name, cells, strays)
     column.error = None if schema.has_strays else column.stray_error
     return column
 
 
-def _readings(
-    raw: RawTable, name: str, cells: Distinct, column: Column, stated: DecimalMark | None
-) -> tuple[Distinct, NumberReadings]:
-    """The texts less any dashes with the unit, and their numbers.
+def _settled(raw: RawTable, name: str, measured: Measured, mark: DecimalMark | None) -> NumberReadings:
+    """The readings, with one value for each cell that has a unit: it is written as training's were, in any file."""
+    schema, readings, whose = measured.schema, measured.readings, measured.quantities.whose
+    is_open = readings.ambiguous & whose(lambda each: each.unit.parts)
+    if mark is None:
+        is_pointed = is_open & (np.abs(readings.with_point) < np.abs(readings.with_comma))
+        is_pointed &= whose(lambda each: not each.power and not each.is_english)
+        if is_pointed.any() and not schema.has_fractions and (schema.largest or 0) >= _HUNDREDS:
+            raise raw.cell_error("ambiguous_number", name, measured.cells.first(is_pointed), AMBIGUOUS_NUMBER)
+        is_open &= whose(lambda each: each.is_english or each.currency == "$")
+    known = readings.read(mark or ".")
+    with_point, with_comma = (np.where(is_open, known, each) for each in (readings.with_point, readings.with_comma))
+    return NumberReadings(with_point, with_comma, readings.is_code)
 
-    A column of an earlier reading takes as an amount only what it would otherwise refuse, so no answer changes.
+
+def _check_units(raw: RawTable, name: str, measured: Measured, numbers: Floats) -> None:
+    """Refuse a unit that can't be converted, unless training had such cells too, which then are strays as those were.
+
+    Bare numbers may have been in any magnitude, so among them a cell that lands far beyond them all is refused too.
     """
-    schema = column.schema
-    unit = schema.full_unit
-    if schema.reading == AMOUNT_READING:
-        is_open = ~are_numbers(cells.narrowed)
+    schema = measured.schema
+    if schema.full_unit.parts:
+        is_expected = bool(schema.stray_units) or "foreign" in schema.stray_forms
+        is_refused = measured.is_foreign & ~measured.is_gap & np.isnan(numbers) & (not is_expected)
+        known = f"in {quote(schema.full_unit)}"
     else:
-        quantities = Quantities.of(cells.narrowed) if schema.reading == FULL_READING else None
-        if quantities:
-            known = NumberReadings.of(quantities.uncovered(unit, with_marks=True)[0])
-        else:
-            known = NumberReadings.of(cells.narrowed, schema.unit)
-        is_open = ~known.either & (bool(unit.parts) and not schema.has_strays)
-        if not (stated or schema.decimal == "."):
-            _note_points(column, cells, known)
-        if not is_open.any():
-            if quantities:
-                _bare_numbers(raw, name, cells, column, quantities)
-            return cells, known
-    amounts = Amounts.in_unit(read_amounts(pc.if_else(is_open, cells.texts, "")), unit)
-    if amounts.is_gap.any():
-        return _readings(raw, name, cells.without(amounts.is_gap), column, stated)
-    is_amount = amounts.readings.either
-    column.notices += amounts.marks_notice(column.name, cells, is_amount)
-    rest = pc.if_else(is_amount, "", cells.narrowed)
-    if schema.reading >= FULL_READING:
-        others = NumberReadings.of(_bare_numbers(raw, name, cells, column, Quantities.of(rest)))
-    else:
-        others = NumberReadings.of(rest, schema.unit)
-    readings = amounts.readings
-    is_doubtful = readings.ambiguous & amounts.is_worded
-    if mark := stated or schema.decimal:
-        # A cell with the unit is written as training's were, whatever kind of file brings it.
-        settled = NumberReadings(readings.read(mark), readings.read(mark), readings.is_code)
-        readings = settled.where(is_doubtful, readings)
-    elif (is_pointed := is_doubtful & (readings.with_point < readings.with_comma)).any() and not has_magnitude(unit):
-        raise raw.cell_error("ambiguous_number", name, cells.first(is_pointed), AMBIGUOUS_NUMBER)
-    return cells, readings.where(is_amount, others)
-
-
-def _note_points(column: Column, cells: Distinct, readings: NumberReadings) -> None:
-    """Warn of a price such as 1.250 €, whose point the earlier readings may take for a decimal mark."""
-    unit = column.schema.full_unit
-    is_pointed = readings.with_point < readings.with_comma
-    if not is_pointed.any() or not is_money(unit) or has_magnitude(unit):
-        return
-    if (is_price := is_pointed & ~are_numbers(cells.narrowed)).any():
-        message = f"Column {quote(column.name)}: {quote(cells.first(is_price)[1])} {AMBIGUOUS_NUMBER}"
-        column.notices.append(Notice("doubtful_point", message, column.name))
-
-
-def _bare_numbers(raw: RawTable, name: str, cells: Distinct, column: Column, quantities: Quantities) -> pa.Array:
-    """The texts without the column's unit and their marks.
-
-    Another unit is an error, unless the column mixed units in training too. Such a cell is then a stray, as they were.
-    """
-    unit = column.schema.full_unit
-    if not column.schema.stray_units and (is_foreign := quantities.in_another_unit(unit)).any():
-        known = f"in {quote(unit)}" if unit.parts else "with no unit"
+        is_far = np.abs(numbers) > _FAR_BEYOND * (schema.largest or np.inf)
+        is_refused = is_far & measured.quantities.whose(lambda each: each.power)
+        known = "with no unit"
+    if is_refused.any():
         complaint = f"has another unit than the tree's numbers, which are {known}. Convert it."
-        raise raw.cell_error("not_a_number", name, cells.first(is_foreign), complaint)
-    texts, is_read = quantities.uncovered(unit, with_marks=True)
-    note_marks(column, cells, quantities, quantities.marked_beside(unit) & is_read)
-    return texts
+        raise raw.cell_error("not_a_number", name, measured.cells.first(is_refused), complaint)
 
 
 def _numbers(

@@ -11,7 +11,7 @@ from gainwood.errors import InvalidInput, counted, quote, quote_some
 from gainwood.notices import Notice
 from gainwood.table.cells.dates import DateReadings
 from gainwood.table.cells.quantities import Quantities
-from gainwood.table.cells.text import Distinct, fold_category, label_text
+from gainwood.table.cells.text import Distinct, fold_category, is_among, label_text
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema
 
@@ -59,23 +59,10 @@ def note_strays(column: Column, raw: RawTable, name: str, cells: Distinct, stray
     complaint = f"is not a {noun}. {_FIX_STRAY}"
     more = f" The same goes for {quote_some(others, MOST_LISTED)}." if others else ""
     column.stray_error = raw.cell_error(f"not_a_{kind}", name, first, complaint, more)
-    message = (
-        f"Column {quote(column.name)} holds {noun}s, so {counted(cells.count(strays), 'other cell')} became missing: "
-        f"{quote_some(column.strays)}."
-    )
-    column.notices.append(Notice("stray_cells", message, column.name))
-
-
-def note_marks(column: Column, cells: Distinct, quantities: Quantities, is_marked: Bools) -> None:
-    """Warn of cells that were read as a number, though they say more than that."""
-    if is_marked.any():
-        first = int(is_marked.argmax())
-        example = f"{quote(cells.texts[first].as_py())} as {quantities.bare[first].as_py()}"
-        count = counted(cells.count(is_marked), "cell")
-        message = (
-            f"Column {quote(column.name)}: {count} with a bound, a flag or a minus mark read as numbers, {example}."
-        )
-        column.notices.append(Notice("marked_numbers", message, column.name))
+    if (is_lost := strays & ~is_among(cells.texts, column.schema.words)).any():
+        outcome = f"{counted(cells.count(is_lost), 'other cell')} became missing: {quote_some(cells.listed(is_lost))}"
+        message = f"Column {quote(column.name)} holds {noun}s, so {outcome}."
+        column.notices.append(Notice("stray_cells", message, column.name))
 
 
 def lookalike_notices(schema: ColumnSchema) -> Iterator[Notice]:

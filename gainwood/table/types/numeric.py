@@ -20,28 +20,26 @@ from gainwood.table.cells.numbers import (
     without_missing_numbers,
 )
 from gainwood.table.cells.quantities import Quantities, are_statistical_gaps
-from gainwood.table.cells.text import Distinct, matches
+from gainwood.table.cells.text import Distinct, matches, narrow
 from gainwood.table.cells.units import Unit
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
-from gainwood.table.schema import AMOUNT_READING, FULL_READING, Column, ColumnSchema
+from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.types.choices import list_of_choices
-from gainwood.table.types.faults import AMBIGUOUS_NUMBER, MOSTLY, infinity_error, note_marks, note_strays
-from gainwood.table.types.measured import main_unit, mixture_notice
-from gainwood.table.types.priced import (
-    Amounts,
-    commas_group,
-    has_magnitude,
-    is_money,
-    may_hold_amounts,
-    point_meaning,
-    points_may_group,
-)
+from gainwood.table.types.faults import AMBIGUOUS_NUMBER, MOSTLY, infinity_error, note_strays
+from gainwood.table.types.measured import Measured
+from gainwood.table.types.usage import Usage, with_unit
+from gainwood.table.cells.bands import band_starts
+from gainwood.errors import counted
 
 _LEAST_SHARE_WITH_A_UNIT = 0.5
 _FEWEST_AMOUNTS_WITH_A_UNIT = 10
 _MOST_WORDS_AMONG_AMOUNTS = 3
-_MAY_BE_A_NUMBER = "[^0-9]{0,12}[0-9].{0,400}|" + INFINITY
+_MOST_UNITS = 5  # with more, the words after the numbers are names
+_MOST_REMARKS = 30  # with more, the cells are sentences
+_MOST_BANDS = 200
+_FEWEST_ROUND_PRICES = 3
+_PROBE = 48  # rows that are tried first, so that most columns of text are ruled out cheaply
 
 
 class Numeric:
@@ -66,9 +64,10 @@ class Numeric:
         if (values := plain_numbers(cells)) is not None:
             return self._column(self._schema, values) if points_are_sure or not points_may_be_thousands(cells) else None
         if (points_are_sure or not self._raw.may_group_by_points) and (found := with_one_spelling(cells)):
-            unit, values = found
-            if self._options.decimal or not points_may_group(values, cells):
-                return self._with_unit(self._column(self._schema, values), unit)
+            wording, values = found
+            decimal = self._options.decimal or ("." if (values != np.floor(values))[~np.isnan(values)].any() else None)
+            schema = replace(with_unit(self._schema, wording.unit), decimal=decimal)
+            return self._note_unit(self._column(schema, values))
         return None
 
     def from_texts(self, cells: Distinct) -> Column | None:
@@ -76,14 +75,10 @@ class Numeric:
         is_missing = are_statistical_gaps(cells)
         if is_missing.any() and not is_missing.all():
             cells = cells.without(is_missing)
-            self._schema = replace(self._schema, reading=FULL_READING)
-        if not self._is_forced and _is_mostly_words(cells):
-            # Words may open an amount, as in "Offers in excess of £250,000".
-            amounts = Amounts.of(cells) if may_hold_amounts(cells.texts, _LEAST_SHARE_WITH_A_UNIT) else None
-            return self._amounts(cells, amounts) if amounts else None
+            self._schema = replace(self._schema, markers_are_missing=True)
         if not self._is_forced and self._are_choices(cells):
             return None
-        column = self._clocks(cells) or self._quantities_or_amounts(cells)
+        column = self._clocks(cells) or self._quantities(cells)
         if column and self._is_forced and len(cells.texts) and np.isnan(column.values).all() and column.stray_error:
             cause = f"Column {quote(self._name)} must hold numbers, but has none: {quote_some(cells.texts.to_pylist())}"
             column.error = InvalidInput("not_a_number", f"{cause}. Name another column, or write them as numbers.")
@@ -108,7 +103,7 @@ class Numeric:
         return Column(schema, values, error=infinity_error(self._raw, self._name, values))
 
     def _clock_schema(self) -> ColumnSchema:
-        return replace(self._schema, is_clock=True, reading=FULL_READING)
+        return replace(self._schema, is_clock=True, markers_are_missing=True)
 
     def _clocks(self, cells: Distinct) -> Column | None:
         """The texts as seconds, if most are times of day or durations."""
@@ -121,118 +116,53 @@ class Numeric:
         note_strays(column, self._raw, self._name, cells, np.isnan(seconds))
         return column
 
-    def _quantities_or_amounts(self, cells: Distinct) -> Column | None:
-        """The texts by the simpler grammar, which earlier formats know, unless that of amounts makes more of them."""
-        column = self._quantities(cells)
-        if column is None:
-            is_worth_trying = may_hold_amounts(cells.texts, _LEAST_SHARE_WITH_A_UNIT / 2)
-        else:
-            is_worth_trying = column.schema.reading == AMOUNT_READING or (
-                bool(column.strays) and may_hold_amounts(pa.array(column.strays), 0)
-            )
-        amounts = Amounts.of(cells) if is_worth_trying else None
-        better = self._amounts(cells, amounts) if amounts else None
-        if better is None:
-            return column
-        if column is None:
-            self.notices.clear()
-            return better
-        gain = len(column.strays) - len(better.strays)
-        return better if gain > 0 or (gain == 0 and column.schema.reading == AMOUNT_READING) else column
-
-    def _amounts(self, cells: Distinct, amounts: Amounts) -> Column | None:
-        """The texts as amounts in one magnitude; `None` if too few are."""
-        readings, unit = amounts.readings, amounts.unit
-        is_read = readings.either
-        are_bands = amounts.is_marked.all() and matches(cells.narrowed, r"[<>≤≥].*|.*\+.*").any()
-        if are_bands and not self._is_forced:
-            return None
-        is_word = ~is_read & ~amounts.is_gap
-        has_few_words = is_word.sum() <= _MOST_WORDS_AMONG_AMOUNTS or is_money(unit) or has_magnitude(unit)
-        is_evident = bool(unit.parts) and is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and has_few_words
-        kept = ~amounts.is_gap
-        filled = cells.without(amounts.is_gap)
-        readings = NumberReadings(readings.with_point[kept], readings.with_comma[kept], readings.is_code[kept])
-        column = self._numbers(filled, readings, unit, _LEAST_SHARE_WITH_A_UNIT if is_evident else MOSTLY)
-        if column is None:
-            return None
-        if unit.parts:
-            self._with_unit(column, unit)
-        column.notices += amounts.marks_notice(self._name, cells, is_read)
-        if len(amounts.powers | ({0} if not unit.parts else set())) > 1:
-            scale = quote(unit) if unit.parts else "ones"
-            message = f"Column {quote(self._name)} mixes magnitudes. All its numbers are given in {scale}."
-            column.notices.append(Notice("magnitudes_converted", message, self._name))
-        is_bare = is_read & ~amounts.is_worded & (amounts.readings.with_point != 0)
-        if is_bare.any() and has_magnitude(unit):
-            example = quote(cells.first(is_bare)[1])
-            message = f"Column {quote(self._name)} has numbers with no unit, such as {example}"
-            column.notices.append(Notice("mixed_units", f"{message}, taken to be in {quote(unit)}.", self._name))
-        others = Quantities.of(cells.narrowed.filter(is_word)).units
-        stray_units = tuple(sorted({part for other in others for part in other.parts}))
-        shows_points = (readings.only(".") | readings.ambiguous).any()
-        decimal = column.schema.decimal or ("." if shows_points else None)
-        column.schema = replace(column.schema, reading=AMOUNT_READING, stray_units=stray_units, decimal=decimal)
-        column.is_respelled = True
-        return column
-
     def _quantities(self, cells: Distinct) -> Column | None:
-        """The texts as numbers, once their unit and their marks are taken off."""
-        quantities = Quantities.of(cells.narrowed)
-        units = quantities.units_by_use(cells.counts)
-        unit = main_unit(cells, quantities, units)
-        unmarked = (quantities.is_plain | quantities.carrying(unit)) & ~quantities.is_negated & ~quantities.is_bound
-        # Marks count only among plain numbers. On their own, (1) is a label, and <20 and >60 are bands.
-        with_marks = self._is_forced or bool(unmarked.sum() >= max(quantities.is_bound.sum(), 1))
-        texts, is_read = quantities.uncovered(unit, with_marks)
-        # Many amounts in one unit leave no doubt, even if a word such as "new" often stands in for one.
-        is_word = ~is_read & ~quantities.is_plain
-        is_evident = is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and is_word.sum() <= _MOST_WORDS_AMONG_AMOUNTS
-        least_share = _LEAST_SHARE_WITH_A_UNIT if unit.parts and is_evident else MOSTLY
-        column = self._numbers(cells, NumberReadings.of(texts), unit, least_share)
-        if mixture := mixture_notice(self._name, cells, quantities, units, unit):
-            (column.notices if column else self.notices).append(mixture)
-        if column is None:
+        """The texts as numbers in one unit. Unless forced, `None` if too few are, or if they are codes or bands."""
+        may_decline = len(cells.texts) > 0 and not self._is_forced
+        if may_decline and not _may_hold_quantities(cells):
             return None
-        is_marked = is_read & quantities.marked_beside(unit)
-        note_marks(column, cells, quantities, is_marked)
-        if is_marked.any():
-            column.schema = replace(column.schema, reading=FULL_READING)
-            column.is_respelled = True
+        measured = Usage(cells, Quantities.of(cells.narrowed)).measured(self._schema)
+        is_read = measured.readings.either
+        least_share = _least_share(measured)
+        is_too_few = cells.count(is_read) < least_share * cells.count(~measured.is_gap) - 1e-9
+        if may_decline and (measured.readings.is_code.any() or _are_labels(measured)):
+            return None
+        if may_decline and (is_too_few or not is_read.any()):
+            self.notices += _mixture_notices(measured)
+            return None
+        column = self._numbers(measured, least_share)
+        column.notices += _mixture_notices(measured)
+        if words := column.schema.words:
+            message = f"Column {quote(self._name)} has words that many cells share: {quote_some(words)}."
+            column.notices.append(Notice("shared_words", f"{message} Each may have an effect of its own.", self._name))
+        sign = set(UNITS)  # which says no more than the number does, even in a class's label
+        says_more = measured.quantities.whose(lambda each: each.marks or each.word or each.unit.parts - sign)
+        column.is_respelled = bool((says_more & is_read).any())
+        return self._note_unit(column) if column.schema.full_unit.parts or column.is_respelled else column
+
+    def _note_unit(self, column: Column) -> Column:
+        """Warn that the column's unit was taken off, if it has one."""
+        unit = column.schema.full_unit
+        column.is_respelled |= bool(unit.parts - set(UNITS))
+        column.schema = replace(column.schema, markers_are_missing=column.schema.markers_are_missing or column.is_respelled)
         if unit.parts:
-            self._with_unit(column, unit)
-        if column.schema.reading >= FULL_READING:
-            others = [other for other in units if not other.parts <= unit.parts]
-            stray_units = sorted({part for other in others for part in other.parts})
-            column.schema = replace(column.schema, stray_units=tuple(stray_units))
+            message = f"Column {quote(self._name)} was read as the numbers that stand beside {quote(unit)}."
+            column.notices.append(Notice("unit_removed", message, self._name))
         return column
 
-    def _with_unit(self, column: Column, unit: Unit) -> Column:
-        """Record the unit that a column's numbers had. The basic reading knows only a lone sign, such as $."""
-        if str(unit) in set(UNITS):
-            column.schema = replace(column.schema, unit=str(unit))
-        else:
-            column.schema = replace(
-                column.schema, unit=unit.suffix or None, unit_prefix=unit.prefix or None, reading=FULL_READING
-            )
-            column.is_respelled = True
-        if _needs_amount_reading(column.schema):
-            column.schema = replace(column.schema, reading=AMOUNT_READING)
-        message = f"Column {quote(self._name)} was read as the numbers that stand beside {quote(unit)}."
-        column.notices.append(Notice("unit_removed", message, self._name))
-        return column
-
-    def _numbers(self, cells: Distinct, readings: NumberReadings, unit: Unit, least_share: float) -> Column | None:
-        """The texts as numbers. Unless forced, `None` if too few are numbers or any is a code such as 007."""
-        is_doubtful = cells.share(readings.either) < least_share or readings.is_code.any()
-        if is_doubtful and len(cells.texts) and not self._is_forced:
-            return None
-        mark, doubtful = self._decimal_mark(cells, readings, unit)
+    def _numbers(self, measured: Measured, least_share: float) -> Column:
+        """The quantities with the column's decimal mark, and a schema that remembers what they showed."""
+        cells, readings, quantities = measured.cells, measured.readings, measured.quantities
+        mark, doubtful = self._decimal_mark(measured)
         numbers = readings.read(mark)
-        strays = np.isnan(numbers)
-        shows_commas = pc.any(pc.match_substring(cells.narrowed.filter(~strays), ",")).as_py()
-        decimal = mark if shows_commas or mark == "," else self._options.decimal
-        column = self._column(replace(self._schema, decimal=decimal), cells.spread(numbers))
+        strays = np.isnan(numbers) & ~measured.is_gap
+        shown = "[.,][0-9]" if measured.schema.full_unit.parts else ","
+        is_shown = pc.any(pc.match_substring_regex(cells.narrowed.filter(~np.isnan(numbers)), shown)).as_py()
+        schema = replace(measured.schema, decimal=mark if is_shown or mark == "," else self._options.decimal)
+        foreign = (quantities.wordings[place] for place in np.unique(quantities.place[measured.is_foreign & strays]))
+        units = {part for each in foreign if each for part in each.unit.parts - schema.full_unit.parts or [""]}
+        column = self._column(replace(schema, stray_units=tuple(sorted(units))), cells.spread(numbers))
+        column.notices += measured.notices(numbers)
         note_strays(column, self._raw, self._name, cells, strays)
         if doubtful.any():
             column.error = self._raw.cell_error("ambiguous_number", self._name, cells.first(doubtful), AMBIGUOUS_NUMBER)
@@ -242,8 +172,9 @@ class Numeric:
             column.error = self._raw.cell_error("ambiguous_number", self._name, other_mark, complaint)
         return column
 
-    def _decimal_mark(self, cells: Distinct, readings: NumberReadings, unit: Unit) -> tuple[DecimalMark, Bools]:
+    def _decimal_mark(self, measured: Measured) -> tuple[DecimalMark, Bools]:
         """The column's decimal mark, and the texts whose value it leaves in doubt."""
+        cells, readings = measured.cells, measured.readings
         settled = np.zeros(len(cells.texts), dtype=bool)
         if self._options.decimal:
             return self._options.decimal, settled
@@ -253,9 +184,9 @@ class Numeric:
             commoner: DecimalMark = "." if points >= commas else ","
             doubtful = readings.ambiguous if points and commas else settled
             return commoner, doubtful
-        if (meant := point_meaning(readings, unit)) != ".":
+        if (meant := _point_meaning(measured)) != ".":
             return (meant, settled) if meant else (".", readings.ambiguous)
-        if self._raw.is_comma_separated or not readings.ambiguous.any() or commas_group(readings, unit):
+        if self._raw.is_comma_separated or not readings.ambiguous.any() or _commas_group(measured):
             return ".", settled
         with_comma = matches(cells.narrowed, ".*,.*")
         return ".", readings.ambiguous & (with_comma | self._raw.may_group_by_points)
@@ -270,17 +201,85 @@ class Numeric:
         return True
 
 
-def _needs_amount_reading(schema: ColumnSchema) -> bool:
-    """Whether the earlier readings would misread some later cell, where they should read or refuse it.
-
-    They take ₹500 for ₹500 Lac, 1.250 € for 1.25 €, and among strays 1億2000万円 for one more.
-    """
-    unit = schema.full_unit
-    if has_magnitude(unit) and (schema.unit_prefix or schema.has_strays):
+def _may_hold_quantities(cells: Distinct) -> bool:
+    """Whether enough of some rows, spread through the column, are quantities for a closer look to be worth its time."""
+    if len(cells.texts) <= _PROBE:
         return True
-    return schema.decimal == "," and is_money(unit)
+    filled = cells.index[cells.index >= 0]
+    sample = cells.texts.take(filled[np.linspace(0, len(filled) - 1, _PROBE).astype(int)]).to_pylist()
+    is_quantity = Quantities.of(pa.array([narrow(text) for text in sample])).readings.either
+    return bool(is_quantity.mean() >= _LEAST_SHARE_WITH_A_UNIT / 2)
 
 
-def _is_mostly_words(cells: Distinct) -> bool:
-    """Whether too few cells have a digit near their start for any closer look to find a column of numbers."""
-    return len(cells.texts) > 0 and cells.share(matches(cells.narrowed, _MAY_BE_A_NUMBER)) < _LEAST_SHARE_WITH_A_UNIT
+def _least_share(measured: Measured) -> float:
+    """The share of cells that must be numbers. Many amounts in one unit leave no doubt, even among frequent words."""
+    own, is_read = measured.own, measured.readings.either
+    has_few_words = (~is_read & ~measured.is_gap).sum() <= _MOST_WORDS_AMONG_AMOUNTS or own.is_money or own.power
+    is_evident = measured.schema.full_unit.parts and is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and has_few_words
+    return _LEAST_SHARE_WITH_A_UNIT if is_evident else MOSTLY
+
+
+def _are_labels(measured: Measured) -> bool:
+    """Whether marks and words make the cells names: on their own, (1) is a label, and <20 and 20-59 are bands."""
+    whose, is_read = measured.quantities.whose, measured.readings.either
+    if len({each.word for each in measured.quantities.wordings if each and "words" in each.marks}) > _MOST_REMARKS:
+        return True
+    spans = (is_read & whose(lambda each: each.marks & {"bound", "range"})).sum()
+    if spans > 1 and is_read.sum() <= _MOST_BANDS and band_starts(measured.cells.listed(is_read), [".", ","]):
+        return True
+    if measured.schema.full_unit.parts:
+        return bool(spans > is_read.sum() / 2 and spans <= _MOST_REMARKS)
+    unmarked = (is_read & whose(lambda each: not each.marks)).sum()
+    return bool(is_read.any() and unmarked < max((is_read & whose(lambda each: each.marks - {"minus", "flag"})).sum(), 1))
+
+
+def _mixture_notices(measured: Measured) -> list[Notice]:
+    """The warning that a column's numbers are not all in one unit and can't be put in one, if so."""
+    cells, quantities, schema = measured.cells, measured.quantities, measured.schema
+    units = {each.measure | {each.currency}: str(each.unit) for each in quantities.wordings if each and each.unit.parts}
+    is_bare = quantities.whose(lambda each: not each.unit.parts and not each.word) & (measured.readings.with_point != 0)
+    is_bare &= measured.readings.either
+    is_foreign = measured.is_foreign & ~measured.is_gap & quantities.whose(lambda each: not each.may_be_code)
+    if len(units) > _MOST_UNITS or cells.share(measured.readings.either | is_foreign) < MOSTLY:
+        return []
+    if is_foreign.any():
+        found = quote_some(sorted(units.values())) + (" and none" if is_bare.any() else "")
+        cause = f"has numbers in more than one unit: {found}. Convert them to one"
+    elif is_bare.any() and schema.full_unit.parts - set(UNITS):
+        count = counted(cells.count(is_bare), "number")
+        cause = f"has {count} with no unit, taken to be in {quote(schema.full_unit)}. Check them"
+    else:
+        return []
+    return [Notice("mixed_units", f"Column {quote(schema.name)} {cause}.", schema.name)]
+
+
+def _point_meaning(measured: Measured) -> DecimalMark | None:
+    """The decimal mark of a column in which every point has three digits after it; `None` if there is no telling.
+
+    Nobody asks 1.25 € beside 950 €, or ends every price in a zero that isn't needed. But fuel costs 1.459 €.
+    """
+    own, readings = measured.own, measured.readings
+    is_pointed = readings.with_point < readings.with_comma
+    if not measured.schema.full_unit.parts or not is_pointed.any() or (readings.with_point > readings.with_comma).any():
+        return "."
+    has_hundreds = bool((readings.with_point[~is_pointed] >= 100).any())
+    are_round = not (measured.quantities.readings.with_comma[is_pointed] % 10).any()
+    is_grouped = has_hundreds or (are_round and is_pointed.sum() >= _FEWEST_ROUND_PRICES)
+    if own.is_money and not own.power:
+        return "," if is_grouped else "." if str(own.unit) in "$£" and not are_round else None
+    return None if is_grouped else "."
+
+
+def _commas_group(measured: Measured) -> bool:
+    """Whether a column's commas, each with three digits after it, surely mark thousands.
+
+    They do beside a unit that is never written with a decimal comma, and where 1,351 stands beside a plain 900.
+    """
+    readings, unit = measured.readings, measured.schema.full_unit
+    has_comma = readings.with_point > readings.with_comma
+    if not unit.parts or (readings.ambiguous & ~has_comma).any():
+        return False
+    has_hundreds = bool((readings.with_point[~has_comma] >= 100).any())
+    largest = readings.with_comma[has_comma].max()
+    is_english = measured.quantities.whose(lambda each: each.is_english)[has_comma].all()
+    return bool(is_english or (str(unit) == "$" and largest >= 10) or (has_hundreds and largest < 100))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gainwood.limits import Limits
 from gainwood.table.parts.finding import find_parts
-from gainwood.table.parts.patterns import Part
+from gainwood.table.parts.patterns import Part, pattern_among_numbers
 from gainwood.table.table import Table
 
 _MOST_FOUND = 200  # so that a table of many text columns stays quick to fit
@@ -21,6 +21,19 @@ def add_found_parts(table: Table, columns: Iterable[str], limits: Limits) -> lis
     limits.check_table(table.rows, len(table.names) + len(found))
     table.add_parts(found)
     return [part.name for part in found if _is_usable(table, part.name, limits)]
+
+
+def add_shared_words(table: Table, columns: Iterable[str]) -> list[str]:
+    """Add a flag for each word that many cells of these columns of numbers share, and return the flags' names."""
+    flags = [
+        Part(f"{name} has {word}", name, pattern_among_numbers(word))
+        for name in sorted(columns)
+        if name not in table.parts
+        for word in table.as_feature(name).schema.words
+    ]
+    flags = [flag for flag in flags if flag.name not in table.names]
+    table.add_parts(flags)
+    return [flag.name for flag in flags]
 
 
 def _holds_text(table: Table, name: str) -> bool:
