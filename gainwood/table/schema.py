@@ -12,7 +12,7 @@ from gainwood.notices import Notice
 from gainwood.table.cells.clocks import format_clock
 from gainwood.table.cells.dates import DateOrder, format_date
 from gainwood.table.cells.numbers import DecimalMark
-from gainwood.table.cells.text import Label, fold_category, label_text, plain_number
+from gainwood.table.cells.text import Label, fold_category, fold_spelling, label_text, plain_number
 from gainwood.table.cells.units import Unit
 from gainwood.table.parts.patterns import Part
 
@@ -51,6 +51,8 @@ class ColumnSchema:
     pattern: str | None = None  # and the pattern that finds it there
     is_flag: bool = False  # the part is true where the pattern matches, and false in every other row
     merges_spellings: bool = False  # cells that differ only in case, accents or hyphens are one category
+    other_letters: str = ""  # those beyond ASCII in the spellings that were merged, which SQL must be able to fold
+    languages: tuple[str, ...] = ()  # those that the names of months may be in, if not English
     last_short_year: int = 2068  # the latest year that two digits stand for
     sent_name: str | None = None  # where the table's own spelling of the name differs, as by outer spaces
     # What reading needs to know of the training cells. These aren't stored: a `Feature` fills them in.
@@ -97,9 +99,13 @@ class ColumnSchema:
         """Each category's code, by its folded text, or `None` where several fold alike."""
         loose: dict[str, int | None] = {}
         for text, code in self.codes.items():
-            folded = fold_category(text)
+            folded = self.fold(text)
             loose[folded] = None if folded in loose else code
         return loose
+
+    def fold(self, text: str) -> str:
+        """What a cell must share with a category to be taken for it."""
+        return fold_spelling(text) if self.merges_spellings else fold_category(text)
 
     def show(self, value: float) -> Label:
         """A value that isn't missing, as it appears in replies."""

@@ -16,8 +16,9 @@ from gainwood.table.parts.patterns import Part, Searchable
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.recoding import read_recoded
 from gainwood.table.schema import FULL_READING, Column, ColumnSchema, ColumnType, Recoding
-from gainwood.table.types.categories import as_categories, as_labels, as_texts
+from gainwood.table.types.categories import as_categories, as_codes, as_labels, as_texts, with_spellings_merged
 from gainwood.table.types.conform import conform
+from gainwood.table.types.dated import of_worded
 from gainwood.table.types.faults import lookalike_notices
 from gainwood.table.types.flags import as_flag, with_answers_spelled
 from gainwood.table.types.infer import infer
@@ -44,6 +45,11 @@ class TableSummary:
     rows: int
     columns: list[ColumnSummary]
     file: FileLayout | None
+
+
+def _as_it_looks(raw: RawTable, name: str, options: ReadOptions) -> Column:
+    """A column that no option gives a type. Codes and worded dates go first, since they could pass for numbers."""
+    return as_codes(raw, name, options) or of_worded(raw, name, options) or infer(raw, name, options)
 
 
 class Table:
@@ -163,9 +169,11 @@ class Table:
             return as_flag(self.raw, name, replace(flag, is_flag=True))
         if any(label_text(level).lower() in MISSING_MARKERS for level in self._levels.get(name, ())):
             return self._read(name, as_texts)  # whoever lists None as a level means it
-        if name in self.categorical or (name in self.raw.categorical and name not in self._numeric):
+        if name in self.categorical:
             return self.as_typed(name)
-        return self._read(name, partial(infer, must_be_numeric=name in self._numeric))
+        if name in self._numeric:
+            return self._read(name, partial(infer, must_be_numeric=True))
+        return with_spellings_merged(self._read(name, as_categories if name in self.raw.categorical else _as_it_looks))
 
     def as_typed(self, name: str) -> Column:
         """The column as categories that keep the cells' spelling, without counting as a use."""
@@ -225,7 +233,8 @@ class Table:
     def use(self, name: str, allow_strays: bool = True) -> Column:
         """The column with its inferred type. Raises its error, and passes its warnings on."""
         column = self.accept(name, self.columns[name], allow_strays)
-        self.notices.extend(lookalike_notices(column.schema))
+        if not column.schema.merges_spellings:
+            self.notices.extend(lookalike_notices(column.schema))
         return column
 
     def use_as_categories(self, name: str) -> Column:

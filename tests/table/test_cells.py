@@ -72,7 +72,7 @@ def test_infinity_is_an_error(api, cell):
 
 
 def test_lookalikes_stay_apart(api):
-    reply = api.post("/measures", column(["Yes", "yes", "Yes."]), x="x")
+    reply = api.post("/measures", column(["Yes", "yes", "Yes."]), x="x", categorical=["x"])
     assert len(reply["outcomes"]) == 3 and ("similar_categories", "x") in warnings_of(reply)
 
 

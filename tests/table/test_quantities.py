@@ -207,7 +207,7 @@ def test_months_and_eras_are_dates(cell, date):
 
 
 def test_a_two_digit_year_far_ahead_is_pointed_out():
-    assert read(["14/03/68", "31/01/99"])[1:] == (["2068-03-14", "1999-01-31"], {"two_digit_year"})
+    assert read(["14/03/55", "31/01/25"])[1:] == (["2055-03-14", "2025-01-31"], {"two_digit_year"})
     assert read(["14/03/15", "31/01/99"])[2] == set()
 
 

@@ -5,14 +5,14 @@ and a new category has a key that no test names. A cell that the SQL can't be su
 """
 
 import math
-import string
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from gainwood.exports.cells import missing_texts
 from gainwood.exports.sql.characters import DIGITS, plain_characters
 from gainwood.exports.sql.reading import Reading, first_of
-from gainwood.table.cells.text import fold_category, number_label
+from gainwood.table.cells.text import WORD_BREAKS, fold_letters, number_label
 from gainwood.table.schema import BASIC_READING, ColumnSchema
 
 _UNSEEN = " "  # no folded text starts with a space
@@ -22,7 +22,7 @@ _WORDS_OF_BOOLEANS = {"true": ("yes", "y", "t"), "false": ("no", "n", "f")}
 
 def keys_of(schema: ColumnSchema) -> list[str]:
     """Each category's key. Those that fold alike keep their spelling, after a space."""
-    folded = {text: fold_category(text) for text in schema.codes}
+    folded = {text: schema.fold(text) for text in schema.codes}
     return [f" {text}" if schema.loose_codes[fold] is None else fold for text, fold in folded.items()]
 
 
@@ -30,14 +30,20 @@ def key_of(reading: Reading) -> str:
     """The cell's key, or NULL where it is missing."""
     dialect, text, named = reading.dialect, reading.text, reading.steps.named
     markers = reading.markers
-    alphabet = set("".join([*reading.schema.loose_codes, *markers]))
-    # The letters whose case could hide a known category.
-    capitals = {each for each in plain_characters() if each.casefold() != each and set(each.casefold()) <= alphabet}
-    capitals -= set(string.ascii_uppercase)
-    lowerable = {each: each.casefold() for each in sorted(capitals) if dialect.translates and len(each.casefold()) == 1}
-    foldable = plain_characters() - (capitals - lowerable.keys()) - {"。"}
-    plain = text if reading.schema.pattern else dialect.in_plain_forms(text)  # a part was found in plain forms
+    schema = reading.schema
+    fold = fold_letters if schema.merges_spellings else str.casefold
+    alphabet = set("".join([*schema.loose_codes, *markers]))
+    # The letters whose case or accent could hide a known category.
+    hiding = {each: folded for each, folded in _folds(fold).items() if set(folded) <= alphabet}
+    lowerable = {each: folded for each, folded in hiding.items() if dialect.translates and len(folded) == 1}
+    replaced = [each for each in schema.other_letters if each not in lowerable]
+    foldable = (plain_characters() - hiding.keys() - {"。"}) | {*lowerable, *replaced}
+    plain = text if schema.pattern else dialect.in_plain_forms(text)  # a part was found in plain forms
+    plain = _with_replacements(reading, plain, [(each, fold(each)) for each in replaced])
     lowered = named(dialect.lowered(plain, lowerable))
+    key = dialect.trimmed(lowered, ".", "R")
+    if schema.merges_spellings:
+        key = _with_replacements(reading, key, WORD_BREAKS)
 
     error = dialect.as_text(reading.error)
     doubts = [f"NOT ({dialect.has_only(lowered if dialect.translates else text, foldable)})"]
@@ -47,7 +53,19 @@ def key_of(reading: Reading) -> str:
     if markers:
         branches.append((reading.is_among(lowered, markers), "NULL"))
     branches.append((" OR ".join(doubts), error))
-    return dialect.exact(first_of(branches, dialect.trimmed(lowered, ".", "R")))
+    return dialect.exact(first_of(branches, key))
+
+
+@cache
+def _folds(fold: Callable[[str], str]) -> dict[str, str]:
+    """What each plain character beyond ASCII is folded to, if that changes it."""
+    return {each: fold(each) for each in sorted(plain_characters()) if not each.isascii() and fold(each) != each}
+
+
+def _with_replacements(reading: Reading, text: str, pairs: Iterable[tuple[str, str]]) -> str:
+    for old, new in pairs:
+        text = f"REPLACE({text}, {reading.dialect.text(old)}, {reading.dialect.text(new)})"
+    return text
 
 
 def _has_numbers(schema: ColumnSchema) -> bool:
@@ -76,7 +94,7 @@ def _listed(reading: Reading) -> Iterator[tuple[str, str]]:
     texts = told + [
         text
         for text, key in zip(schema.codes, keys, strict=True)
-        if is_in_doubt or not (text.isascii() and text.isprintable()) or text.lower() != key
+        if is_in_doubt or not (text.isascii() and text.isprintable()) or text.endswith(".") or key.startswith(" ")
     ]
     if any(key.lower() in (" true", " false") for key in keys):
         texts += ["TRUE", "True", "FALSE", "False"]

@@ -3,7 +3,6 @@
 from gainwood.table.cells.clocks import is_clock
 from gainwood.table.cells.dates import is_date
 from gainwood.table.cells.numbers import is_number
-from gainwood.table.cells.periods import as_plain_date
 from gainwood.table.cells.quantities import is_quantity
 from gainwood.table.cells.text import narrow
 
@@ -13,4 +12,4 @@ def is_figure(text: str) -> bool:
     if not any(map(str.isdigit, text)):
         return False
     narrowed = narrow(text).strip()
-    return is_number(text) or is_quantity(text) or is_clock(narrowed) or is_date(as_plain_date(narrowed.lower()))
+    return is_number(text) or is_quantity(text) or is_clock(narrowed) or is_date(narrowed)

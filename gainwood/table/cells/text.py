@@ -30,6 +30,12 @@ _FRACTION = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−’￥\xa0\u202f\u2009\u3000", "-'¥    "
 )
+# Latin and Greek letters without their accents. In other scripts, a mark makes another word.
+_BARE_LETTERS = {
+    code: unicodedata.normalize("NFD", chr(code))[0]
+    for code in (*range(0xC0, 0x250), *range(0x386, 0x3CF), *range(0x1E00, 0x1F00))
+} | str.maketrans("øłđıё‐–—’", "oldiе---'", "\u0307")
+WORD_BREAKS = ((" - ", " "), ("  ", " "), (" ", "-"))  # replacements, in turn, that spell each break as one hyphen
 
 
 def clean(text: str) -> str:
@@ -55,6 +61,25 @@ def fold_breaks(text: str) -> str:
 def fold_category(text: str) -> str:
     """The category folded as a name is, and without a final full stop."""
     return fold_name(text).removesuffix(".").removesuffix("。")
+
+
+def fold_letters(text: str) -> str:
+    """The text without case, width and accents."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold().translate(_BARE_LETTERS)
+
+
+def fold_spelling(text: str) -> str:
+    """What the spellings of one name share: `San José` and `SAN-JOSE` are both `san-jose`."""
+    folded = fold_letters(fold_category(text))
+    for old, new in WORD_BREAKS:
+        folded = folded.replace(old, new)
+    return folded
+
+
+def name_in_words(name: str) -> str:
+    """A name in lower case, with its words apart: RespondentID as "respondent id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
 
 
 def plain_number(value: float) -> int | float:

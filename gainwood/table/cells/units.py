@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from gainwood.table.cells.dates import MONTHS
+from gainwood.table.cells.calendars import MONTHS
 from gainwood.table.cells.numbers import UNITS
 
 _CURRENCY = re.compile(rf"[A-Z]{{0,2}}[{UNITS}]|Rs\.?|kr\.?|Fr\.?|USD|EUR|GBP|JPY|INR|CHF|CAD|AUD|CNY")

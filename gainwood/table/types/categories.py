@@ -1,12 +1,15 @@
 """Columns of categories: finding them in training, and matching later cells to them."""
 
+import re
+import unicodedata
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gainwood.errors import quote, quote_some
+from gainwood.errors import counted, quote, quote_some
 from gainwood.notices import Notice
 from gainwood.table.cells.bands import Bands
 from gainwood.table.cells.quantities import are_statistical_gaps
@@ -15,16 +18,31 @@ from gainwood.table.cells.text import (
     Distinct,
     Label,
     clean,
-    fold_category,
+    fold_letters,
+    fold_spelling,
     is_among,
     label_text,
     matches,
+    name_in_words,
     narrow,
     number_label,
 )
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import FULL_READING, Column, ColumnSchema
+from gainwood.table.types.faults import MOSTLY
+
+# Names as lower-case words without accents. What is `per zipcode` or `lines of code` is a quantity.
+_NAME_OF_CODES = re.compile(
+    r"(?!.*\b(?:per|by|of|in|to|from|por|par|pro)\b)(?:.* )?"
+    r"(?:code|(?:zip|post|postal|pin|area) ?(?:code|cd)|zip|postal|plz|postleitzahl|cep|fips|psc|postnummer|postnr"
+    r"|postinumero|kodu|kodepos|iranyitoszam|почтовый индекс)(?: \d)?"
+    r"|(?:codigo|codice|cod|kod|kode|код) .+|code (?:insee|commune|departement|region|iris)"
+    r"|.*(?:コード|郵便番号|邮编|[编代]码|[編代]碼|郵遞區號|코드|우편번호)"
+)
+# One or two letters, or a grade such as Aaa, where case may carry the meaning. Short answers are words.
+_SHORT_CODE = re.compile(r"(?!(?:no|si|ja|da|ok|on|да)$)\W*(?:\w\W*\w?|([a-z])\1+\d?)\W*")
+_MOST_OTHER_LETTERS = 100
 
 
 def as_categories(raw: RawTable, name: str, options: ReadOptions) -> Column:
@@ -43,6 +61,53 @@ def as_labels(raw: RawTable, name: str, options: ReadOptions) -> Column:
     column = of_texts(raw, name, cells.without(are_statistical_gaps(cells)))
     column.schema = replace(column.schema, reading=FULL_READING)
     return column
+
+
+def as_codes(raw: RawTable, name: str, options: ReadOptions) -> Column | None:
+    """The column as categories, if it has a name like `zipcode` and holds whole numbers."""
+    if not _NAME_OF_CODES.fullmatch(fold_letters(name_in_words(name))):
+        return None
+    cells = Distinct.of(raw.columns[name], options.missing_values)
+    filled = cells.without_markers()
+    return of_texts(raw, name, cells) if filled.share(matches(filled.narrowed, r"[0-9]+(\.0+)?")) >= MOSTLY else None
+
+
+def with_spellings_merged(column: Column) -> Column:
+    """A column of names with the spellings of each as one category, under the commonest. Others are left alone."""
+    texts = [label for label in column.schema.categories if isinstance(label, str)]
+    if all(map(str.isdigit, texts)):
+        return column
+    schema = replace(column.schema, merges_spellings=True)
+    folded = list(map(fold_spelling, texts))
+    if len(set(folded)) == len(texts):
+        return replace(column, schema=schema)
+    groups = defaultdict(list)
+    for code, fold in enumerate(folded):
+        groups[fold].append(code)
+    codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
+    counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+    usual = np.arange(len(texts))  # for each category, the one that it becomes
+    for fold, group in groups.items():
+        if len(group) > 1 and not _are_short_codes(fold, [texts[code] for code in group]):
+            # In a tie, the spelling that took most care wins.
+            usual[group] = max(group, key=lambda at: (counts[at], not texts[at].isascii(), texts[at].istitle()))
+    kept, new_codes = np.unique(usual, return_inverse=True)
+    rarer = np.flatnonzero(usual != np.arange(len(texts)))
+    letters = sorted({letter for code in rarer for letter in texts[code] if fold_letters(letter) != letter})
+    others = "".join(letter for letter in letters if not letter.isascii())[:_MOST_OTHER_LETTERS]
+    schema = replace(schema, categories=tuple(texts[code] for code in kept), other_letters=others)
+    merged = replace(column, schema=schema, values=np.append(new_codes, np.nan)[codes])
+    if len(rarer):
+        example = f"{quote(texts[rarer[0]])} as {quote(texts[usual[rarer[0]]])}"
+        cause = f"Column {quote(column.name)}: {counted(len(rarer), 'spelling')} read as a commoner one, {example}."
+        message = f"{cause} To keep every spelling, name the column in categorical."
+        merged.notices.append(Notice("similar_categories", message, column.name))
+    return merged
+
+
+def _are_short_codes(folded: str, texts: list[str]) -> bool:
+    """Whether texts that fold alike are codes such as `a` and `A`, which differ in more than width."""
+    return bool(_SHORT_CODE.fullmatch(folded)) and len({unicodedata.normalize("NFKC", text) for text in texts}) > 1
 
 
 def of_texts(raw: RawTable, name: str, cells: Distinct) -> Column:
@@ -86,7 +151,7 @@ def known_code(schema: ColumnSchema, text: str) -> int | None:
     """The code of a category that an option names, by the rules for a cell."""
     if (code := exact_code(schema, clean(text))) is not None:
         return code
-    return schema.loose_codes.get(fold_category(text))
+    return schema.loose_codes.get(schema.fold(text))
 
 
 def conform_categories(cells: Distinct, schema: ColumnSchema) -> Column:
@@ -101,7 +166,7 @@ def conform_categories(cells: Distinct, schema: ColumnSchema) -> Column:
     unseen: list[str] = []
     bands = Bands.of(list(schema.codes), schema.band_starts) if unknown and schema.band_starts else None
     for text in unknown:
-        if (code := schema.loose_codes.get(fold_category(text), _unpadded_code(schema, text))) is not None:
+        if (code := schema.loose_codes.get(schema.fold(text), _unpadded_code(schema, text))) is not None:
             codes[text] = code
             respelled.append(text)
         elif bands and (place := bands.place_of(text)):

@@ -9,7 +9,7 @@ from gainwood.arrays import Floats
 from gainwood.errors import quote
 from gainwood.fitting.dataset import Dataset
 from gainwood.notices import Notices
-from gainwood.usecases.checks.identifiers import name_in_words
+from gainwood.table.cells.text import name_in_words
 
 _MOST_CELLS = 100_000  # published tables are smaller, and larger ones would pay for the check
 _COUNT = re.compile(r"n|num|number|counts?|freq|frequency|cases|(?:人数|件数|度数|頻度)(?: [人件])?")

@@ -1,12 +1,12 @@
 """Columns that name rows, or name the people and things that rows belong to."""
 
 import re
-import unicodedata
 
 import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.errors import quote
+from gainwood.table.cells.text import name_in_words
 from gainwood.table.schema import Column
 from gainwood.table.table import Table
 from gainwood.usecases.preparing.rows import Cases
@@ -27,12 +27,6 @@ _SUBJECT = re.compile(
 )
 
 
-def name_in_words(name: str) -> str:
-    """A name in lower case, with its words apart: RespondentID as "respondent id"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
-
-
 def _is_named_as_an_id(name: str) -> bool:
     words = name_in_words(name)
     return bool(_SUBJECT.fullmatch(words) or _ID.fullmatch(words))
@@ -42,7 +36,7 @@ def identifies_rows(table: Table, column: Column, cases: Cases) -> bool:
     """Whether a column only identifies rows, and so can tell nothing of new ones. It does if it is:
 
     - text with over half as many distinct values as cases (as rows, if it is named like an id);
-    - whole numbers that all differ, under a name like an id's or under none;
+    - whole numbers that all differ under no name, or nearly all under a name like an id's;
     - a row counter: consecutive whole numbers, unless each row stands for two or more cases on average.
     """
     filled = table.rows - column.missing_count
@@ -58,7 +52,8 @@ def identifies_rows(table: Table, column: Column, cases: Cases) -> bool:
     has_header = table.raw.file is None or table.raw.file.header_row != 0
     if _is_named_as_an_id(column.name) or (has_header and _NO_NAME.fullmatch(name_in_words(column.name))):
         present = column.values[~np.isnan(column.values)]
-        return len(np.unique(present)) == filled and not (present % 1).any()
+        most_repeats = _LEAST_SHARE_OF_REPEATS * filled if _is_named_as_an_id(column.name) else 1
+        return filled - len(np.unique(present)) < most_repeats and not (present % 1).any()
     return cases_in_a_row < 2 and _counts_rows(column.values, filled)
 
 
