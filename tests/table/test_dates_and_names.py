@@ -82,5 +82,5 @@ def test_sql_reads_the_spellings_of_training(dialect, connect):
     database = connect(":memory:")
     database.execute("CREATE TABLE t (x TEXT)")
     database.executemany("INSERT INTO t VALUES (?)", [(town,) for town in towns])
-    answers = database.execute(f"SELECT {tree.to_sql(dialect=dialect, raw=True)} FROM t").fetchall()
+    answers = database.execute(f"SELECT {tree.sql(dialect=dialect, raw=True)} FROM t").fetchall()
     assert [row[0] for row in answers] == list(tree.predict({"x": towns}).predictions) == classes

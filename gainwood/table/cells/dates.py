@@ -34,14 +34,15 @@ _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
 _NAME = rf"(?P<name>{_LETTER}{{3,15}})\.?"
 _QUARTER = r"(?:q|t|qtr|quarter|quartal|trim|trimestre|kwartaal|kvartal|kw|кв|квартал)\.?"
 _COUNTED_YEAR = rf"(?:(?P<era>{'|'.join(ERAS)}) ?|(?=\d{{4}}))(?P<year>元|\d{{1,4}}) ?[年년]"
+_COUNTED_MONTH = r"(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?"
 # The groups `one` and `other` are the day and the month, in an order that the text alone doesn't give.
 _DATES = (
     # 2024-01-31, 2024. 1. 31.
     r"(?P<year>\d{4})(?P<mark>[-/]|\. ?)(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)\.?",
     # 31/01/2024, 1-31-2024
     r"(?P<one>\d\d?)(?P<mark>[-/]|\. ?)(?P<other>\d\d?)(?P=mark)(?P<year>\d{4})\.?",
-    # 31/01/24. A two-digit year needs more to tell it from a version such as 1.2.10.
-    r"(?=\d\d?/|\d\d[-.]\d\d)(?P<one>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?P<year>\d\d)",
+    # 31/01/24. A two-digit year needs more to tell it from a version such as 1.2.10, or from 10/12/14 mm.
+    r"(?=\d\d?/|\d\d[-.]\d\d)(?P<one>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?P<year>\d\d)(?=$|.*:)",
     # 20240131t093000
     _YEAR + r"(?P<month>\d\d)(?P<day>\d\d)(?=t\d\d:?\d\d)",
     # 31st jan 2024, 31-jan-24, 31 de enero de 2024
@@ -51,7 +52,7 @@ _DATES = (
     # 2024. január 31.
     rf"{_YEAR}\.?[- ]{_NAME}[- ](?P<day>\d\d?)\.?",
     # 2024年1月31日, 令和6年1月, 2024年第1四半期, 昭和50年
-    rf"{_COUNTED_YEAR} ?(?:(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?|第?(?P<quarter>[1-4])(?:四半期|季度?|분기))?",
+    rf"{_COUNTED_YEAR} ?(?:{_COUNTED_MONTH}|第?(?P<quarter>[1-4])(?:四半期|季度?|분기))?",
     # 2024-q1, q1 2024, 1st quarter 2024
     rf"{_YEAR}[-/ ]?{_QUARTER} ?(?P<quarter>[1-4])",
     rf"{_QUARTER} ?(?P<quarter>[1-4])[-/ ]{_YEAR}",
