@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from gainwood.errors import InvalidInput
 from gainwood.model.tree import Tree
-from gainwood.table.cells.wordings import wording_of
 from gainwood.table.cells.numbers import EXACT_WHOLES, numbers_among
 from gainwood.table.cells.text import Label, clean, label_text
+from gainwood.table.cells.wordings import wording_of
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.recoding import read_recoded

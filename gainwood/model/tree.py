@@ -22,7 +22,6 @@ from gainwood.model.leaves import ConstantLeaves, FormulaLeaves, LeafModel, Scor
 from gainwood.model.links import LINKS
 from gainwood.model.nodes import Nodes, require
 from gainwood.table.cells.dates import EARLIEST, LATEST
-from gainwood.table.cells.numbers import UNITS
 from gainwood.table.cells.text import Label
 from gainwood.table.schema import ColumnSchema
 

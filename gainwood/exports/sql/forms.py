@@ -9,7 +9,6 @@ import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from fractions import Fraction
 from itertools import product
 from typing import TypeAlias
@@ -20,8 +19,8 @@ from gainwood.exports.sql.reading import Reading, first_of
 from gainwood.table.cells.quantities import power_of_ten
 from gainwood.table.cells.text import narrow
 from gainwood.table.cells.wordings import take_apart, wording_of
-from gainwood.table.types.measured import own_wording, ratio_in
 from gainwood.table.schema import ColumnSchema
+from gainwood.table.types.measured import own_wording, ratio_in
 
 Branches: TypeAlias = Iterator[tuple[str, str]]
 

@@ -15,9 +15,9 @@ import pyarrow as pa
 
 from gainwood.table.cells.money import OR_LESS, OR_MORE, OVER, UNDER
 from gainwood.table.cells.numbers import DecimalMark, NumberReadings
-from gainwood.table.cells.wordings import split_quantity, wording_of
 from gainwood.table.cells.text import narrow
 from gainwood.table.cells.units import Unit
+from gainwood.table.cells.wordings import split_quantity, wording_of
 
 _LONGEST_LABEL = 60
 _DASH = "[-‐–—~〜]"

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from gainwood.arrays import Floats
 from gainwood.table.cells.numbers import POINT_OR_THOUSANDS
-from gainwood.table.cells.wordings import Wording, split_quantity, wording_of
 from gainwood.table.cells.text import MISSING_MARKERS, matches, narrow
+from gainwood.table.cells.wordings import Wording, split_quantity, wording_of
 
 _PROBE = 64  # cells that are tried first, so that most columns are ruled out cheaply
 _FEW = 16  # cells that Python reads sooner than Arrow can start to

@@ -3,9 +3,8 @@
 from gainwood.table.cells.clocks import is_clock
 from gainwood.table.cells.dates import is_date
 from gainwood.table.cells.numbers import is_number
-from gainwood.table.cells.periods import as_plain_date
-from gainwood.table.cells.wordings import split_quantity
 from gainwood.table.cells.text import narrow
+from gainwood.table.cells.wordings import split_quantity
 
 
 def is_figure(text: str) -> bool:
@@ -14,4 +13,4 @@ def is_figure(text: str) -> bool:
         return False
     narrowed = narrow(text).strip()
     is_quantity = split_quantity(narrowed.lstrip("(<>≤≥=△▲ ").rstrip(")+*-")) is not None
-    return is_number(text) or is_quantity or is_clock(narrowed) or is_date(as_plain_date(narrowed.lower()))
+    return is_number(text) or is_quantity or is_clock(narrowed) or is_date(narrowed)

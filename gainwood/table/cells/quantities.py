@@ -85,7 +85,9 @@ def _add_up(texts: pa.Array, wordings: list[Wording | None], place: Ints) -> Num
     own = place[owner]  # this, like the arrays that follow, has an entry for each figure
     starts = np.cumsum([0, *(len(wording.weights) for wording in known)])
     weights = np.concatenate([wording.weights for wording in known])[starts[own] + position]
-    traits = np.array([(each.low_figures, each.is_whole, each.least_last, np.count_nonzero(each.weights)) for each in known])
+    traits = np.array(
+        [(each.low_figures, each.is_whole, each.least_last, np.count_nonzero(each.weights)) for each in known]
+    )
     low_figures, is_whole, least_last, counted = traits[own].T
     readings = NumberReadings.of(figures)
 

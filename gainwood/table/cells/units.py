@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from gainwood.table.cells.dates import MONTHS
+from gainwood.table.cells.calendars import MONTHS
 from gainwood.table.cells.numbers import UNITS
 
 # A short run of Latin letters is a code (1K, 2LDK, 12b) unless it is one of these.
@@ -33,7 +33,9 @@ class Unit(NamedTuple):
         is_word = bool(suffix) and prefix.isalpha() and all(unicodedata.east_asian_width(c) == "W" for c in prefix)
         if prefix and prefix != "%" and not is_word:
             return False
-        return not suffix or bool(_UNIT.fullmatch(suffix) and not _NO_UNIT.fullmatch(suffix) and not _is_code(is_spaced, suffix))
+        return not suffix or bool(
+            _UNIT.fullmatch(suffix) and not _NO_UNIT.fullmatch(suffix) and not _is_code(is_spaced, suffix)
+        )
 
     @property
     def parts(self) -> frozenset[str]:
@@ -107,7 +109,12 @@ def _measures() -> dict[str, Measure]:
             "cm см": si.centi,
             "mm мм": si.milli,
         },
-        "mass": {"kg kilo kilogram кг": 1, "g gr gm gram г": si.gram, "mg": si.milli * si.gram, "t tonne": si.metric_ton},
+        "mass": {
+            "kg kilo kilogram кг": 1,
+            "g gr gm gram г": si.gram,
+            "mg": si.milli * si.gram,
+            "t tonne": si.metric_ton,
+        },
         "volume": {"m3 м3": 1, "l L ltr liter litre л": si.liter, "cl": si.centi * si.liter, "ml cc cm3": si.micro},
         "time": {
             "s sec second 秒": 1,

@@ -4,15 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from gainwood.arrays import Bools, Floats
 from gainwood.errors import InvalidInput, quote
-from gainwood.notices import Notice
 from gainwood.table.cells.casts import plain_numbers, with_one_spelling
 from gainwood.table.cells.clocks import clock_seconds, ticks_as_seconds
 from gainwood.table.cells.dates import to_milliseconds
-from gainwood.table.cells.numbers import DecimalMark, NumberReadings, are_numbers, without_missing_numbers
+from gainwood.table.cells.numbers import DecimalMark, NumberReadings, without_missing_numbers
 from gainwood.table.cells.quantities import Quantities, are_statistical_gaps
 from gainwood.table.cells.text import (
     Distinct,

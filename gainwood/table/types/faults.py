@@ -10,7 +10,6 @@ from gainwood.arrays import Bools, Floats
 from gainwood.errors import InvalidInput, counted, quote, quote_some
 from gainwood.notices import Notice
 from gainwood.table.cells.dates import DateReadings
-from gainwood.table.cells.quantities import Quantities
 from gainwood.table.cells.text import Distinct, fold_category, is_among, label_text
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema

@@ -101,7 +101,9 @@ class Measured:
         notices = []
         for code, (chosen, what) in kinds.items():
             if (is_read := chosen & ~np.isnan(numbers)).any():
-                example = f"{quote(self.cells.texts[int(is_read.argmax())].as_py())} as {numbers[is_read.argmax()]:.10g}"
+                example = (
+                    f"{quote(self.cells.texts[int(is_read.argmax())].as_py())} as {numbers[is_read.argmax()]:.10g}"
+                )
                 count = counted(self.cells.count(is_read), "cell")
                 notices.append(Notice(code, f"Column {quote(name)}: {count} {what}, such as {example}.", name))
         if (left_out := self.is_of_another_period).any():

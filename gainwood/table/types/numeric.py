@@ -7,21 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.arrays import Bools, Floats
-from gainwood.errors import InvalidInput, quote, quote_some
+from gainwood.errors import InvalidInput, counted, quote, quote_some
 from gainwood.notices import Notice
+from gainwood.table.cells.bands import band_starts
 from gainwood.table.cells.casts import plain_numbers, points_may_be_thousands, with_one_spelling
 from gainwood.table.cells.clocks import ROUGHLY_A_CLOCK, clock_seconds, ticks_as_seconds
 from gainwood.table.cells.numbers import (
     EXACT_WHOLES,
-    INFINITY,
     UNITS,
     DecimalMark,
-    NumberReadings,
     without_missing_numbers,
 )
 from gainwood.table.cells.quantities import Quantities, are_statistical_gaps
 from gainwood.table.cells.text import Distinct, matches, narrow
-from gainwood.table.cells.units import Unit
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema
@@ -29,8 +27,6 @@ from gainwood.table.types.choices import list_of_choices
 from gainwood.table.types.faults import AMBIGUOUS_NUMBER, MOSTLY, infinity_error, note_strays
 from gainwood.table.types.measured import Measured
 from gainwood.table.types.usage import Usage, with_unit
-from gainwood.table.cells.bands import band_starts
-from gainwood.errors import counted
 
 _LEAST_SHARE_WITH_A_UNIT = 0.5
 _FEWEST_AMOUNTS_WITH_A_UNIT = 10
@@ -144,7 +140,9 @@ class Numeric:
         """Warn that the column's unit was taken off, if it has one."""
         unit = column.schema.full_unit
         column.is_respelled |= bool(unit.parts - set(UNITS))
-        column.schema = replace(column.schema, markers_are_missing=column.schema.markers_are_missing or column.is_respelled)
+        column.schema = replace(
+            column.schema, markers_are_missing=column.schema.markers_are_missing or column.is_respelled
+        )
         if unit.parts:
             message = f"Column {quote(self._name)} was read as the numbers that stand beside {quote(unit)}."
             column.notices.append(Notice("unit_removed", message, self._name))
@@ -230,7 +228,9 @@ def _are_labels(measured: Measured) -> bool:
     if measured.schema.full_unit.parts:
         return bool(spans > is_read.sum() / 2 and spans <= _MOST_REMARKS)
     unmarked = (is_read & whose(lambda each: not each.marks)).sum()
-    return bool(is_read.any() and unmarked < max((is_read & whose(lambda each: each.marks - {"minus", "flag"})).sum(), 1))
+    return bool(
+        is_read.any() and unmarked < max((is_read & whose(lambda each: each.marks - {"minus", "flag"})).sum(), 1)
+    )
 
 
 def _mixture_notices(measured: Measured) -> list[Notice]:
