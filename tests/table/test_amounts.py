@@ -47,7 +47,7 @@ def test_amounts_are_read_exactly_and_alike_later(cells, values, tmp_path):
     assert [tree.predict({"x": [cell]}).leaf_ids[0] for cell in cells] == list(tree.predict({"x": values}).leaf_ids)
 
 
-@pytest.mark.parametrize("cells", ["1K|2K|1R", "12B|14B|101B", "R8|R10", "2 kg|500 g|3 kg|800 g", "1万2|3万5"])
+@pytest.mark.parametrize("cells", ["1K|2K|1R", "12B|14B|101B", "R8|R10", "2 kg|500 m|3 kg|800 m", "1万2|3万5"])
 def test_codes_and_doubtful_forms_are_no_amounts(cells):
     assert read(cells.split("|"))[0] == "categorical"
 

@@ -99,12 +99,12 @@ def test_a_common_word_among_amounts_with_a_unit_is_a_stray():
     assert read([*ages, *["新築"] * 8]) == ("numeric", [*range(1, 13), *[None] * 8], {"unit_removed", "stray_cells"})
 
 
-def test_two_units_are_never_one():
-    assert read(["2 kg", "3 kg", "5 kg", "7 kg", "9 kg", "800 g"])[1:] == (
+def test_units_of_two_kinds_are_never_one():
+    assert read(["2 kg", "3 kg", "5 kg", "7 kg", "9 kg", "800 m"])[1:] == (
         [2, 3, 5, 7, 9, None],
         {"mixed_units", "stray_cells", "unit_removed"},
     )
-    assert read(["2 kg", "3 kg", "500 g", "800 g"])[::2] == ("categorical", {"mixed_units"})
+    assert read(["2 kg", "3 kg", "500 m", "800 m"])[::2] == ("categorical", {"mixed_units"})
     assert read([*PLAIN, "800 g"])[1:] == ([*TENS, None], {"mixed_units", "stray_cells"})
     assert "mixed_units" in read(["8万円", "9万円", "85000"])[2]
 
@@ -114,18 +114,18 @@ def test_a_tree_remembers_prints_and_guards_its_unit(tmp_path):
     tree = gainwood.load(tmp_path / "tree.json")
     assert "x <= 55 m2" in str(tree)
     assert tree.predict({"x": ["20m2", 70, "70 ㎡", ">90m2"]}).predictions.tolist() == [False, True, True, True]
-    error = refusal(tree.predict, {"x": ["18坪"]})
+    error = refusal(tree.predict, {"x": ["18 kg"]})
     assert error.code == "not_a_number" and "m2" in error.detail
 
 
 def test_a_tree_can_predict_its_own_table_of_two_units():
-    cells = [f"{n} kg" for n in TENS] + ["800 g"]
+    cells = [f"{n} kg" for n in TENS] + ["800 m"]
     assert len(step(cells).predict({"x": cells}).predictions) == 9
 
 
-def test_a_tree_of_plain_numbers_takes_other_forms_for_strays():
+def test_a_tree_of_plain_numbers_takes_a_unit_for_a_stray():
     tree = step([*PLAIN, "unknown"])
-    assert len(set(tree.predict({"x": ["(15)", "70 kg", None]}).leaf_ids)) == 1
+    assert len(set(tree.predict({"x": ["20 kg", None]}).leaf_ids)) == 1
 
 
 @given(
@@ -152,7 +152,7 @@ def test_a_classified_column_keeps_its_labels():
 
 def test_a_target_of_unread_amounts_is_pointed_out():
     tree = gainwood.fit(
-        {"x": [n % 7 for n in range(80)], "y": [f"{n}万~{n + 1}万円" for n in range(1, 81)]}, target="y"
+        {"x": [n % 7 for n in range(80)], "y": [f"{n}万/{n + 1}万円" for n in range(1, 81)]}, target="y"
     )
     assert "amounts_as_classes" in {warning.code for warning in tree.warnings}
 

@@ -5,6 +5,7 @@ is put to the reader that predictions use, and kept only if the SQL's value is t
 """
 
 import math
+import re
 import string
 import unicodedata
 from collections import defaultdict
@@ -27,6 +28,15 @@ Branches: TypeAlias = Iterator[tuple[str, str]]
 _MAGNITUDES = ("k", "K", "m", "M", "million", "bn", "L", "Lac", "Lakh", "Cr", "Crore", "千", "万", "億", "만", "억")
 _GAPS = ("..", "...", ":")  # as statistical offices write them
 _DAY_AND_MONTH = ("dd/mm/yyyy", "d/m/yyyy", "d/mm/yyyy", "dd/m/yyyy", "dd.mm.yyyy", "dd-mm-yyyy")
+_OTHER_DATES = (
+    {"________T______": "{1,4}-{5,2}-{7,2} {10,2}:{12,2}:{14,2}"}
+    | {
+        like.format(quarter): f"{{{start},4}}-{3 * int(quarter) - 2:02}-01"
+        for like, start in (("____-Q{}", 1), ("____Q{}", 1), ("Q{} ____", 4), ("____年第{}四半期", 1))
+        for quarter in "1234"
+    }
+    | {"____-__": "{1,7}-01"}
+)
 
 
 def number_of(reading: Reading) -> str:
@@ -192,7 +202,16 @@ def _dates(reading: Reading) -> Branches:
         month, day = (("'-'" if picture.count(each) == 2 else "'-0'", _field(text, picture, each)) for each in "md")
         return dialect.joined(_field(text, picture, "y"), *month, *day, f"SUBSTR({text}, {len(picture) + 1})")
 
-    iso = reading.steps.named(first_of([(_fits(text, f"{each}%"), as_iso(each)) for each in pictures], text))
+    def spliced(template: str) -> str:
+        """ISO 8601 from a template in which {5,2} is two of the text's characters, from the fifth."""
+        pieces = enumerate(re.split("[{}]", template))
+        return dialect.joined(
+            *(f"SUBSTR({text}, {piece})" if at % 2 else f"'{piece}'" for at, piece in pieces if piece)
+        )
+
+    forms = [(_fits(text, f"{each}%"), as_iso(each)) for each in pictures]
+    forms += [(f"{text} LIKE {dialect.text(like)}", spliced(template)) for like, template in _OTHER_DATES.items()]
+    iso = reading.steps.named(first_of(forms, text))
     seconds = reading.steps.named(dialect.iso_seconds(iso))
     yield f"{seconds} IS NOT NULL", f"{dialect.double(f'ROUND({seconds} * 1000)')} / 1000"
 

@@ -82,7 +82,8 @@ OVER = r"(?:[>≥]=?|over|above|(?:more|greater|older) than|at least)"
 OR_LESS = r"(?: (?:or|and|&) (?:less|fewer|under|below|lower|younger)|未満|以下|以内|まで| ?이하| ?미만)"
 OR_MORE = r"(?: ?\+| plus| (?:or|and|&) (?:more|over|above|higher|older|greater|up)|以上|超| ?이상)"
 OPENING_REMARK = (
-    r"[~≈約约약]|(?:from|approx|approximately|about|around|ca|circa|ab|vanaf|od|от|desde|da|dès|à partir de|a partir de|từ|mulai|vb|asking"
+    r"[~≈約约약]|(?:from|approx|approximately|about|around|ca|circa|ab|vanaf|od|от"
+    r"|desde|da|dès|à partir de|a partir de|từ|mulai|vb|asking"
     r"|asking price|guide price|fixed price|price|starting at|est|oiro|oieo"
     r"|offers (?:over|from|in excess of|in the region of))\b[.:]?"
 )

@@ -94,8 +94,8 @@ def _measures() -> dict[str, Measure]:
     year = si.Julian_year
     usual = {
         "area": {
-            "m2 sqm sqmt sqmtr sqmeter sqmetre squaremeter squaremetre mt2 mts2 qm mq kvm mp м2 квм 平米 平方米 平方メートル "
-            "제곱미터 ตรม metrosquadrados metroscuadrados": 1,
+            "m2 sqm sqmt sqmtr sqmeter sqmetre squaremeter squaremetre mt2 mts2 qm mq kvm mp м2 квм "
+            "平米 平方米 平方メートル 제곱미터 ตรม metrosquadrados metroscuadrados": 1,
             "cm2": si.centi**2,
             "km2 sqkm": si.kilo**2,
             "ha hectare hectárea hektar га": si.hectare,

@@ -21,6 +21,7 @@ Form: TypeAlias = Literal["minus", "bound", "flag", "remark", "words", "range", 
 FIGURE = r"[0-9](?:[0-9.,' ]*[0-9])?|\B\.[0-9]+"
 POWER_OF_A_LENGTH = {r"([mмMtd])2([^0-9.,]|$)": r"\1²\2", r"([mм])3([^0-9.,]|$)": r"\1³\2"}  # these are no figures
 FLAGS = "[bcdefnprsuz]{1,2}"  # as statistical offices add them: p for provisional, e for estimated
+_NO_UNIT = Unit()
 _MYRIAD = 4  # the power of 万
 _HUNDRED_MILLION = 8  # and of 億
 _WORD_ENDS = r"(?![a-zà-ỹа-я²³])"
@@ -54,7 +55,7 @@ _WORD_ALONE = re.compile(rf"# ?({_WORDS})")
 class Wording:
     """All of a quantity but its figures."""
 
-    unit: Unit = Unit()  # how one number of it is written: 万円 for both 1億2000万円 and 9998万8000円
+    unit: Unit = _NO_UNIT  # how one number of it is written: 万円 for both 1億2000万円 and 9998万8000円
     weights: tuple[float, ...] = (1,)  # what each figure counts for, in that unit. A dash in their place has none
     power: int = 0  # of ten, for the unit's magnitude
     currency: str = ""
@@ -157,11 +158,12 @@ def _with_words(text: str) -> Wording | None:
     for rest, word in splits:
         inner = _range(rest) or _single(rest)
         is_priced = inner and inner.is_money and text.startswith(word)  # after a price, a word is its measure
-        if inner and (is_priced or (inner.size and not inner.may_be_code)):
+        if inner and (is_priced or (inner.size and not inner.unit.prefix and not inner.may_be_code)):
             return replace(inner, marks=inner.marks | {"words"}, word=word)
-    if alone := _WORD_ALONE.fullmatch(text):
-        return replace(whole or Wording(measure=frozenset({alone[1]})), word="" if whole else alone[1])
-    return whole
+    if whole or not (alone := _WORD_ALONE.fullmatch(text)):
+        return whole
+    is_flag = re.fullmatch(f"# {FLAGS}", text)
+    return Wording(marks=frozenset({"flag"})) if is_flag else Wording(word=alone[1])
 
 
 def _range(text: str) -> Wording | None:
@@ -219,7 +221,8 @@ def _in_magnitudes(before: str, gaps: list[str]) -> Wording | None:
     powers = [[_power(word, wording.currency) for word in group] or [0] for group in groups]
     is_compound = len(powers) > 1
     least_last = 10 ** (powers[-2][-1] - 1) if not groups[-1] and not wording.currency else 0
-    if is_compound and powers[0][-1] == _HUNDRED_MILLION and not wording.currency and _MYRIAD not in sum(powers, []):
+    has_myriad = any(_MYRIAD in group for group in powers)
+    if is_compound and powers[0][-1] == _HUNDRED_MILLION and not wording.currency and not has_myriad:
         powers[-1].append(_MYRIAD)  # 3억 5,000 leaves 만 unsaid
         words.append("만" if "억" in words else "万")
         least_last = 0

@@ -220,7 +220,9 @@ def _least_share(measured: Measured) -> float:
 def _are_labels(measured: Measured) -> bool:
     """Whether marks and words make the cells names: on their own, (1) is a label, and <20 and 20-59 are bands."""
     whose, is_read = measured.quantities.whose, measured.readings.either
-    if len({each.word for each in measured.quantities.wordings if each and "words" in each.marks}) > _MOST_REMARKS:
+    words = {each.word for each in measured.quantities.wordings if each and "words" in each.marks}
+    most_words = _MOST_REMARKS if measured.own.is_money else 1
+    if len(words) > most_words and measured.cells.share(whose(lambda each: "words" in each.marks)) > 0.5:
         return True
     spans = (is_read & whose(lambda each: each.marks & {"bound", "range"})).sum()
     if spans > 1 and is_read.sum() <= _MOST_BANDS and band_starts(measured.cells.listed(is_read), [".", ","]):
@@ -242,7 +244,7 @@ def _mixture_notices(measured: Measured) -> list[Notice]:
     is_foreign = measured.is_foreign & ~measured.is_gap & quantities.whose(lambda each: not each.may_be_code)
     if len(units) > _MOST_UNITS or cells.share(measured.readings.either | is_foreign) < MOSTLY:
         return []
-    if is_foreign.any():
+    if is_foreign.any() and (is_bare.any() or (measured.readings.either | is_foreign).sum() > len(units)):
         found = quote_some(sorted(units.values())) + (" and none" if is_bare.any() else "")
         cause = f"has numbers in more than one unit: {found}. Convert them to one"
     elif is_bare.any() and schema.full_unit.parts - set(UNITS):
