@@ -57,13 +57,13 @@ def test_doubt_is_an_error_only_if_the_column_is_used(api, cells, option, value,
 
 
 def test_stray_cells(api):
-    text = column(["1.5", "2.5"] * 4 + ["about 2"])
+    text = column(["1.5", "2.5"] * 4 + ["two or so"])
     tree = api.fit(text, target="y")
-    assert "about 2" in tree["warnings"][0]["message"]
+    assert "two or so" in tree["warnings"][0]["message"]
     assert ("stray_cells", "x") in warnings_of(api.ask(tree, "predict", data=[{"x": "unknown"}]))
     for use in ({"target": "x"}, {"target": "y", "weight": "x"}):
         assert_problem(api.send("/trees", text, **use), 422, "not_a_number", "row 9 (line 10)", "missing_values")
-    assert api.fit(text, target="x", missing_values=["about 2"])["rows"] == 8
+    assert api.fit(text, target="x", missing_values=["two or so"])["rows"] == 8
 
 
 @pytest.mark.parametrize("cell", ["inf", "-Infinity", "1e999"])

@@ -19,6 +19,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
         ("{} ha", "1 acre", 0.40468564224, "units_converted"),
         ("{} kg", "800 g", 0.8, "units_converted"),
         ("{} years", "61 years 06 months", 61.5, None),
+        ("{} pokoje", "1 pokój", 1, None),
+        ("{} m²", "Casa de condomínio para comprar com 336 m²", 336, "marked_numbers"),
         ("£{} pcm", "£12 pw", 52, "units_converted"),
         ("£{}", "£12 pw", 52, "units_converted"),
         ("{} m2", "95 - 105 m2", 100, "marked_numbers"),
@@ -59,6 +61,10 @@ def test_an_odd_cell_has_its_own_answer_here_and_in_sql(usual, odd):
     database = sqlite3.connect(":memory:")
     database.execute("CREATE TABLE t (x TEXT)")
     database.executemany("INSERT INTO t VALUES (?)", zip(cells))
-    answers = database.execute(f"SELECT {tree.to_sql(dialect='sqlite')} FROM t").fetchall()
+    answers = database.execute(f"SELECT {tree.sql(dialect='sqlite')} FROM t").fetchall()
     database.close()
     assert np.allclose(np.ravel(answers), amounts)
+
+
+def test_a_frequent_word_leaves_many_numbers_numbers():
+    assert read([*map(str, range(20, 40)), *["暂无数据"] * 12])[::2] == ("numeric", {"shared_words"})

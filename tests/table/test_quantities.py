@@ -106,7 +106,8 @@ def test_units_of_two_kinds_are_never_one():
     )
     assert read(["2 kg", "3 kg", "500 m", "800 m"])[::2] == ("categorical", {"mixed_units"})
     assert read([*PLAIN, "800 g"])[1:] == ([*TENS, None], {"mixed_units", "stray_cells"})
-    assert "mixed_units" in read(["8万円", "9万円", "85000"])[2]
+    assert read(["8万円", "9万円", "85000"])[1] == [80_000, 90_000, 85_000]
+    assert "mixed_units" in read(["8万円", "9万円", "8.5"])[2]
 
 
 def test_a_tree_remembers_prints_and_guards_its_unit(tmp_path):

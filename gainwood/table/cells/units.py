@@ -12,6 +12,8 @@ from gainwood.table.cells.numbers import UNITS
 # A short run of Latin letters is a code (1K, 2LDK, 12b) unless it is one of these.
 _SHORT_UNITS = {"k", "HP"}
 _SHORT_UNITS_AFTER_A_SPACE = {"V", "W", "M"}
+_ENDINGS = "aeioóujyаеиыя"
+_LONGEST_SYMBOL = 3
 _ORDINAL_OR_TIME = r"st|nd|rd|th|[ap]\.?m\.?|" + "|".join(MONTHS)
 _BAND = r"(?:.* )?(?:or|and|plus|over|under)\b.*|代|.*(?:以上|以下|未満|歳代|台前半|台後半).*"
 _ADDRESS = r"号.*|番.*|丁目|組"
@@ -41,6 +43,11 @@ class Unit(NamedTuple):
     def parts(self) -> frozenset[str]:
         """What two spellings of one unit share: m2 and ㎡, year and years, $5 and 5$."""
         return frozenset(_folded(part) for part in self if part)
+
+    @property
+    def stems(self) -> frozenset[str]:
+        """The parts without the endings that follow their number: 1 pokój, 2 pokoje and 5 pokoi."""
+        return frozenset(part.rstrip(_ENDINGS) if len(part) > _LONGEST_SYMBOL else part for part in self.parts)
 
     def around(self, number: str) -> str:
         """A number as a cell with this unit would spell it."""

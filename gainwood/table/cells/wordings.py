@@ -25,7 +25,7 @@ _NO_UNIT = Unit()
 _MYRIAD = 4  # the power of 万
 _HUNDRED_MILLION = 8  # and of 億
 _WORD_ENDS = r"(?![a-zà-ỹа-я²³])"
-_WORDS = r"[^\W\d²³]+(?:[ '-][^\W\d²³]+){0,3}"
+_WORDS = r"[^\W\d²³]+(?:[ '-][^\W\d²³]+){0,5}"
 _UNSPACED = money.any_of(word for word in money.POWERS if word >= "\u0e00" and not word[0].islower())
 _MAGNITUDE = re.compile(
     rf" ?({_UNSPACED}|(?:{money.any_of(money.POWERS)})(?:{_WORD_ENDS}|(?=(?:kr|sek|nok|eur|usd|chf)\b)))(\.?)", re.I
@@ -59,7 +59,7 @@ class Wording:
     weights: tuple[float, ...] = (1,)  # what each figure counts for, in that unit. A dash in their place has none
     power: int = 0  # of ten, for the unit's magnitude
     currency: str = ""
-    measure: frozenset[str] = frozenset()  # as `Unit.parts`, but with the dimension for a unit of known size
+    measure: frozenset[str] = frozenset()  # as `Unit.stems`, but with the dimension for a unit of known size
     size: Fraction | None = None  # of such a unit
     period: str = ""
     marks: frozenset[Form] = frozenset()
@@ -293,7 +293,7 @@ def _unit(before: str, after: str) -> Wording | None:
     return Wording(
         unit=Unit(before, after.strip()),
         currency=min(currencies, default=""),
-        measure=Unit(prefix).parts | {measure.dimension} if measure else Unit(prefix, suffix).parts,
+        measure=Unit(prefix).parts | {measure.dimension} if measure else Unit(prefix, suffix).stems,
         size=measure.size if measure else None,
         period=period,
     )

@@ -37,7 +37,7 @@ def ratio_in(schema: ColumnSchema, own: Wording, wording: Wording) -> Fraction |
         return Fraction(1)
     forms: set[Form] = {*wording.marks} if wording.unit.parts <= own.unit.parts else {*wording.marks, "converted"}
     is_code = bool(wording.word) and "words" not in forms
-    if is_code or wording.unit.parts & set(schema.stray_units) - own.unit.parts:
+    if is_code or (wording.unit.parts - own.unit.parts and wording.unit.parts <= set(schema.stray_units)):
         return None
     ratio = wording.in_terms_of(own, schema.unsaid_period)
     if ratio is None and not schema.full_unit.parts and not wording.power and not wording.currency:

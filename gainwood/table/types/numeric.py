@@ -129,8 +129,8 @@ class Numeric:
         column = self._numbers(measured, least_share)
         column.notices += _mixture_notices(measured)
         if words := column.schema.words:
-            message = f"Column {quote(self._name)} has words that many cells share: {quote_some(words)}."
-            column.notices.append(Notice("shared_words", f"{message} Each may have an effect of its own.", self._name))
+            message = f"Column {quote(self._name)} has words that many cells share: {quote_some(words)}. In a feature,"
+            column.notices.append(Notice("shared_words", f"{message} each is a part of its own.", self._name))
         sign = set(UNITS)  # which says no more than the number does, even in a class's label
         says_more = measured.quantities.whose(lambda each: each.marks or each.word or each.unit.parts - sign)
         column.is_respelled = bool((says_more & is_read).any())
@@ -158,7 +158,7 @@ class Numeric:
         is_shown = pc.any(pc.match_substring_regex(cells.narrowed.filter(~np.isnan(numbers)), shown)).as_py()
         schema = replace(measured.schema, decimal=mark if is_shown or mark == "," else self._options.decimal)
         foreign = (quantities.wordings[place] for place in np.unique(quantities.place[measured.is_foreign & strays]))
-        units = {part for each in foreign if each for part in each.unit.parts - schema.full_unit.parts or [""]}
+        units = {part for each in foreign if each for part in each.unit.parts}
         column = self._column(replace(schema, stray_units=tuple(sorted(units))), cells.spread(numbers))
         column.notices += measured.notices(numbers)
         note_strays(column, self._raw, self._name, cells, strays)
@@ -213,7 +213,8 @@ def _least_share(measured: Measured) -> float:
     """The share of cells that must be numbers. Many amounts in one unit leave no doubt, even among frequent words."""
     own, is_read = measured.own, measured.readings.either
     has_few_words = (~is_read & ~measured.is_gap).sum() <= _MOST_WORDS_AMONG_AMOUNTS or own.is_money or own.power
-    is_evident = measured.schema.full_unit.parts and is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and has_few_words
+    has_unit_or_words = measured.schema.full_unit.parts or measured.schema.words
+    is_evident = has_unit_or_words and is_read.sum() >= _FEWEST_AMOUNTS_WITH_A_UNIT and has_few_words
     return _LEAST_SHARE_WITH_A_UNIT if is_evident else MOSTLY
 
 
