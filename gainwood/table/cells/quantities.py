@@ -71,7 +71,7 @@ def _as_typed(numbers: Floats) -> Floats:
     """Results of decimal arithmetic, less its noise: 1.15 Cr is 115 Lac, to the last bit."""
     digits = np.ceil(np.log10(np.abs(numbers), out=np.zeros_like(numbers), where=numbers != 0))
     scale = 10.0 ** np.clip(_SURE_DIGITS - digits, 0, 22)  # the powers that a float holds exactly
-    return np.round(numbers * scale) / scale
+    return np.asarray(np.round(numbers * scale) / scale)
 
 
 def _add_up(texts: pa.Array, wordings: list[Wording | None], place: Ints) -> NumberReadings:

@@ -157,7 +157,7 @@ def _check_units(raw: RawTable, name: str, measured: Measured, numbers: Floats) 
         known = f"in {quote(schema.full_unit)}"
     else:
         is_far = np.abs(numbers) > _FAR_BEYOND * (schema.largest or np.inf)
-        is_refused = is_far & measured.quantities.whose(lambda each: each.power)
+        is_refused = is_far & measured.quantities.whose(lambda each: each.power and measured.ratio(each) != 1)
         known = "with no unit"
     if is_refused.any():
         complaint = f"has another unit than the tree's numbers, which are {known}. Convert it."

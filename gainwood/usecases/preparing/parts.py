@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gainwood.limits import Limits
 from gainwood.table.parts.finding import find_parts
-from gainwood.table.parts.patterns import Part, pattern_among_numbers
+from gainwood.table.parts.patterns import Part, extract, pattern_among_numbers
 from gainwood.table.table import Table
 
 _MOST_FOUND = 200  # so that a table of many text columns stays quick to fit
@@ -26,7 +26,7 @@ def add_found_parts(table: Table, columns: Iterable[str], limits: Limits) -> lis
 def add_shared_words(table: Table, columns: Iterable[str]) -> list[str]:
     """Add a flag for each word that many cells of these columns of numbers share, and return the flags' names."""
     flags = [
-        Part(f"{name} has {word}", name, pattern_among_numbers(word))
+        _flag_for(table, name, word)
         for name in sorted(columns)
         if name not in table.parts
         for word in table.as_feature(name).schema.words
@@ -34,6 +34,14 @@ def add_shared_words(table: Table, columns: Iterable[str]) -> list[str]:
     flags = [flag for flag in flags if flag.name not in table.names]
     table.add_parts(flags)
     return [flag.name for flag in flags]
+
+
+def _flag_for(table: Table, name: str, word: str) -> Part:
+    """A word that only ever follows one number is named with it: `1B` says more than `B`."""
+    pattern = pattern_among_numbers(word)
+    texts = table.searchable(name).texts
+    with_word = texts.filter(extract(texts, pattern).is_valid())
+    return Part(f"{name} has {with_word[0].as_py() if len(with_word) == 1 else word}", name, pattern)
 
 
 def _holds_text(table: Table, name: str) -> bool:
