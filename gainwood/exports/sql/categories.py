@@ -46,7 +46,7 @@ def key_of(reading: Reading) -> str:
         key = _with_replacements(reading, key, WORD_BREAKS)
 
     error = dialect.as_text(reading.error)
-    doubts = [f"NOT ({dialect.has_only(lowered if dialect.translates else text, foldable)})"]
+    doubts = [f"NOT ({dialect.has_only(lowered if dialect.translates else plain, foldable)})"]
     doubts += [f"{lowered} LIKE '{odd_end}'" for odd_end in ("%..", " %", "% ")]
     doubts += _doubts(reading, lowered)
     branches = [(f"{text} IS NULL", "NULL"), *_listed(reading), *_booleans(reading, error)]
