@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
+import pyarrow as pa
 
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.notices import Notices
@@ -110,6 +111,14 @@ class Table:
                 raise error
             self._searchable[name] = Searchable.of(self.sent.columns[name], self.options.missing_values)
         return self._searchable[name]
+
+    def in_usual_spellings(self, name: str) -> Searchable:
+        """A column of names in which to look for parts, so that none is proposed for how a name was typed."""
+        column = self.columns[name]
+        if not column.schema.merges_spellings or not column.notices or name in self._recodings:
+            return self.searchable(name)
+        codes = pa.array(column.values, from_pandas=True).cast(pa.int64())
+        return Searchable.of(pa.chunked_array([pa.array(column.schema.categories).take(codes)]), [])
 
     def add_parts(self, parts: Sequence[Part]) -> None:
         """Make a column of each part, in place of any that has its name."""

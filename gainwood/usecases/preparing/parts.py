@@ -16,7 +16,7 @@ def add_found_parts(table: Table, columns: Iterable[str], limits: Limits) -> lis
     found: list[Part] = []
     for name in sorted(columns):
         if len(found) < _MOST_FOUND and _holds_text(table, name):
-            found += find_parts(name, table.searchable(name))
+            found += find_parts(name, table.in_usual_spellings(name))
     found = [part for part in found if part.name not in table.names and (part.column, part.pattern) not in named]
     limits.check_table(table.rows, len(table.names) + len(found))
     table.add_parts(found)
