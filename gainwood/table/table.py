@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
+import pyarrow as pa
 
 from gainwood.errors import InvalidInput, quote, quote_some, suggest
 from gainwood.notices import Notices
@@ -15,9 +16,10 @@ from gainwood.table.options import PartOptions, ReadOptions
 from gainwood.table.parts.patterns import Part, Searchable
 from gainwood.table.raw import FileLayout, RawTable
 from gainwood.table.recoding import read_recoded
-from gainwood.table.schema import FULL_READING, Column, ColumnSchema, ColumnType, Recoding
-from gainwood.table.types.categories import as_categories, as_labels, as_texts
+from gainwood.table.schema import Column, ColumnSchema, ColumnType, Recoding
+from gainwood.table.types.categories import as_categories, as_codes, as_labels, as_texts, with_spellings_merged
 from gainwood.table.types.conform import conform
+from gainwood.table.types.dated import of_worded
 from gainwood.table.types.faults import lookalike_notices
 from gainwood.table.types.flags import as_flag, with_answers_spelled
 from gainwood.table.types.infer import infer
@@ -44,6 +46,11 @@ class TableSummary:
     rows: int
     columns: list[ColumnSummary]
     file: FileLayout | None
+
+
+def _as_it_looks(raw: RawTable, name: str, options: ReadOptions) -> Column:
+    """A column that no option gives a type. Codes and worded dates go first, since they could pass for numbers."""
+    return as_codes(raw, name, options) or of_worded(raw, name, options) or infer(raw, name, options)
 
 
 class Table:
@@ -105,6 +112,14 @@ class Table:
             self._searchable[name] = Searchable.of(self.sent.columns[name], self.options.missing_values)
         return self._searchable[name]
 
+    def in_usual_spellings(self, name: str) -> Searchable:
+        """A column of names in which to look for parts, so that none is proposed for how a name was typed."""
+        column = self.columns[name]
+        if not column.schema.merges_spellings or not column.notices or name in self._recodings:
+            return self.searchable(name)
+        codes = pa.array(column.values, from_pandas=True).cast(pa.int64())
+        return Searchable.of(pa.chunked_array([pa.array(column.schema.categories).take(codes)]), [])
+
     def add_parts(self, parts: Sequence[Part]) -> None:
         """Make a column of each part, in place of any that has its name."""
         if not parts:
@@ -163,9 +178,11 @@ class Table:
             return as_flag(self.raw, name, replace(flag, is_flag=True))
         if any(label_text(level).lower() in MISSING_MARKERS for level in self._levels.get(name, ())):
             return self._read(name, as_texts)  # whoever lists None as a level means it
-        if name in self.categorical or (name in self.raw.categorical and name not in self._numeric):
+        if name in self.categorical:
             return self.as_typed(name)
-        return self._read(name, partial(infer, must_be_numeric=name in self._numeric))
+        if name in self._numeric:
+            return self._read(name, partial(infer, must_be_numeric=True))
+        return with_spellings_merged(self._read(name, as_categories if name in self.raw.categorical else _as_it_looks))
 
     def as_typed(self, name: str) -> Column:
         """The column as categories that keep the cells' spelling, without counting as a use."""
@@ -225,7 +242,8 @@ class Table:
     def use(self, name: str, allow_strays: bool = True) -> Column:
         """The column with its inferred type. Raises its error, and passes its warnings on."""
         column = self.accept(name, self.columns[name], allow_strays)
-        self.notices.extend(lookalike_notices(column.schema))
+        if not column.schema.merges_spellings:
+            self.notices.extend(lookalike_notices(column.schema))
         return column
 
     def use_as_categories(self, name: str) -> Column:
@@ -246,8 +264,8 @@ class Table:
         values[present] = np.searchsorted(distinct, column.values[present])
         labels = tuple(map(column.schema.show, distinct.tolist()))
         known = column.schema
-        reading = FULL_READING if known.reading > FULL_READING else known.reading
-        schema = ColumnSchema(name, "categorical", labels, reading=reading, missing_values=known.missing_values)
+        schema = ColumnSchema(name, "categorical", labels, missing_values=known.missing_values)
+        schema = replace(schema, markers_are_missing=known.markers_are_missing)
         schema = replace(schema, recoding=known.recoding, part_of=known.part_of, pattern=known.pattern)
         return Column(schema, values)
 

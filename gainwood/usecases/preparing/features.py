@@ -9,7 +9,7 @@ from gainwood.limits import Limits
 from gainwood.storage.stored import Excluded
 from gainwood.table.table import Table
 from gainwood.usecases.checks.identifiers import identifies_rows
-from gainwood.usecases.preparing.parts import add_found_parts
+from gainwood.usecases.preparing.parts import add_found_parts, add_shared_words
 from gainwood.usecases.preparing.rows import Cases
 
 Reason = Literal["empty", "identifier"]
@@ -41,8 +41,9 @@ def choose_features(
         detail = f"Column {quote(clash)} is named by both features and {roles[clash]}. Keep one."
         raise InvalidInput("conflicting_options", detail)
     found = useful_parts(table, candidates, cases, limits) if finds_parts else []
+    words = add_shared_words(table, candidates)
     if named is not None:
-        return Chosen(candidates, found, [])
+        return Chosen(candidates, found + words, [])
 
     with_parts = {table.parts[name].column for name in found}
     reasons = reasons_to_exclude(table, candidates, with_parts, cases, limits)
@@ -56,7 +57,7 @@ def choose_features(
         why = f"{quote(excluded[0].column)} is empty or identifies rows" if excluded else "there is no other column"
         detail = f"Nothing is left to predict from: {why}. Add a column, or name the ones to use in features."
         raise InvalidInput("no_features", detail)
-    return Chosen([name for name, reason in reasons.items() if not reason], found, excluded)
+    return Chosen([name for name, reason in reasons.items() if not reason], found + words, excluded)
 
 
 def useful_parts(table: Table, columns: list[str], cases: Cases, limits: Limits) -> list[str]:
