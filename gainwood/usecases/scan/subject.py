@@ -75,7 +75,9 @@ def of_node(record: TreeRecord, source: Source, options: ScanOptions, limits: Li
     cluster = _cluster_column(table, record, options)
     schemas = {feature.name: feature.schema for feature in tree.features}
     chosen = _chosen(rows.routed, options, cluster)
-    columns = [rows.cases.pick_column(_in_known_levels(column, schemas[column.name])) for column in chosen]
+    columns = [
+        rows.cases.pick_column(_in_known_levels(column, schemas.get(column.name, column.schema))) for column in chosen
+    ]
     for column in columns:
         limits.check_work("categories", len(column.schema.categories), f"Column {quote(column.name)}", "Send fewer")
     class_weights = tree.class_weights
@@ -152,4 +154,9 @@ def _chosen(routed: Routed, options: ScanOptions, cluster: str | None) -> list[C
         raise InvalidInput("unknown_column", detail)
     if not (wanted := wanted - {cluster} - {table.find(name, "ignore") for name in options.ignore}):
         raise InvalidInput("no_features", "No feature of the tree is left to scan. Send one, and don't ignore it.")
-    return [column for name, column in by_name.items() if name in wanted]
+    # A tree keeps no categories of a long column that it doesn't use, so those are the table's own.
+    return [
+        table.as_typed(name) if column.schema.has_no_categories else column
+        for name, column in by_name.items()
+        if name in wanted
+    ]
