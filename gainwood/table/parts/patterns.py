@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.table.cells.text import Distinct, map_non_ascii
+from gainwood.table.parts.words import LIST_MARKS, edges
 
 LONGEST_PATTERN = 1000
 
@@ -17,6 +18,7 @@ in_plain_forms = partial(unicodedata.normalize, "NFKC")  # so that a pattern fin
 
 _NO_TEXTS = pa.array([], pa.string())
 _BEFORE_A_WORD, _AFTER_A_WORD = "(?:^|[0-9 ])(", ")(?:[ :]|$)"
+_LITERAL_GROUP = re.compile(r"\(((?:\\.|[^\\?()])+)\)")
 _ONE_WORD = re.compile(r"\(\?i\)(?:\\b)?\([^\W\d_][^\\.^$|?*+()\[\]{}]*\)(?:\\b)?")
 
 
@@ -31,12 +33,31 @@ class Part:
     @property
     def finds_a_word(self) -> bool:
         """Whether the pattern is one word in any letter case, so that all it can tell is whether a cell has that."""
-        return bool(_ONE_WORD.fullmatch(self.pattern)) or word_among_numbers(self.pattern) is not None
+        group = _LITERAL_GROUP.search(self.pattern)
+        word = re.sub(r"\\(.)", r"\1", group[1]) if group else ""
+        is_found = bool(word) and self.pattern in (pattern_of_word(word), pattern_of_item(word))
+        return is_found or bool(_ONE_WORD.fullmatch(self.pattern)) or word_among_numbers(self.pattern) is not None
+
+
+def escaped(text: str) -> str:
+    """The pattern for just this text."""
+    return re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", text)
+
+
+def pattern_of_word(word: str) -> str:
+    """The pattern for a whole word, or several, in any letter case."""
+    start, end = edges(word)
+    return f"(?i){start}({escaped(word)}){end}"
+
+
+def pattern_of_item(item: str) -> str:
+    """The pattern for a whole item of a list, so that Pool isn't found in Pool Table."""
+    return f"(?i)(?:^|[{LIST_MARKS}]) *({escaped(item)}) *(?:[{LIST_MARKS}]|$)"
 
 
 def pattern_among_numbers(word: str) -> str:
     """The pattern for a word that stands alone in a cell, or beside its number."""
-    return _BEFORE_A_WORD + re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", in_plain_forms(word)) + _AFTER_A_WORD
+    return _BEFORE_A_WORD + escaped(in_plain_forms(word)) + _AFTER_A_WORD
 
 
 def word_among_numbers(pattern: str) -> str | None:

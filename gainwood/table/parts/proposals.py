@@ -1,41 +1,28 @@
 """Patterns worth trying on a column, from a sample of its cells. No rule knows a language, a place or the target.
 
-All rest on one idea: what many cells share marks where their facts lie. In `京急本線/上大岡駅 歩8分`, the marks `/`,
-`駅` and `歩` recur from cell to cell, while the station and the walk vary. A mark is a separator, a word, or in a
-script without spaces a character.
+All rest on one idea: what many cells share marks where their facts lie. In `京急本線/上大岡駅 歩8分`, the marks `駅`
+and `分` recur from cell to cell, while the station and the walk vary. Nothing is cut out by its position alone.
 """
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
-from statistics import median
-from typing import NamedTuple, TypeVar
+from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
 
-_NUMBER = r"(\d+(?:[.,]\d+)*)"
-# Arrow's RE2 knows only ASCII digits as \d.
-_TOKEN = re.compile(r"[0-9]+(?:[.,][0-9]+)*|[^\W\d_]+|\S")
-_UNSPACED = "\u3400-\u9fff\uac00-\ud7af"  # Han and Hangul, in which one character can end a name
-_WORD_OR_CHARACTER = f"[{_UNSPACED}]|[^{_UNSPACED}]+"
-_SEPARATORS = (",", "/", "|", ";", " - ", "(", "、", "・")
-_PUNCTUATION = r",/|;()、・"  # a piece of text never runs across these
+from gainwood.table.parts.patterns import escaped, pattern_of_item, pattern_of_word
+from gainwood.table.parts.words import HAN, LIST_MARKS, NUMBER, Mention, edges, is_unspaced, mentions, tokens
 
-_SHARE_FOR_A_MARK = 0.3
-_SHARE_FOR_A_NUMBER = 0.08  # a rare fact, such as a bus ride, tells much by being there at all
-_SHARE_FOR_A_WORD = (0.03, 0.9)
-_SHARE_FOR_A_BEGINNING = 0.9
-_SHARE_ON_BOTH_SIDES = 0.8
-_MOST_NUMBERS = 6
-_MOST_MARKS = 10
-_MOST_WORDS_TO_COUNT = 4  # in longer cells, a word's place says little
-_LARGEST_SHARE_BEFORE_A_MARK = 0.6
-_MOST_WORDS = 12
-_PLACES = ("first", "second", "third")
-_PLACES_FROM_THE_END = ("last", "second last", "third last")
-_FEWEST_LETTERS = 3
+RARE = 0.02  # of the cells: a fact that fewer have is too thin to learn from
+NEARLY_ALL = 0.8  # of the cells, leaving room for those that were typed another way
+_MANY = 0.3  # of the cells: a word that so many share is a part of the column's form
+_LONGEST_NAME = 4  # words. More are a sentence, even with capitals
+_LONGEST_PARTICLE = 3  # letters, as in "de", "of" and "van", which names have too
 
-Item = TypeVar("Item", str, tuple[str, str])
+_SIGNED = f"([-−]?{NUMBER})"
+_LINK = re.compile(r"(?<!\S)(?=[!-~]*(?:://|_|[?&]\w+=|\.[a-z]\w{2,3}(?!\S))|/\S+/)\S+")  # or a file's name
+_IN_A_NAME = r"[^,/|;()、・0-9]"
 
 
 class Proposal(NamedTuple):
@@ -43,136 +30,189 @@ class Proposal(NamedTuple):
     pattern: str
 
     def without_leading_zeros(self) -> "Proposal":
-        """With one, a number would be read as a code. Any other proposal stays as it is."""
-        return self._replace(pattern=self.pattern.replace(_NUMBER, f"0*{_NUMBER}"))
-
-
-class _Token(NamedTuple):
-    text: str
-    space_before: str
-
-    @property
-    def is_number(self) -> bool:
-        return self.text[:1].isascii() and self.text[:1].isdigit()
+        """With one, a number would be read as a code."""
+        return self._replace(pattern=self.pattern.replace(_SIGNED, f"0*{_SIGNED}"))
 
 
 class Proposer:
-    """Proposes patterns for one column, plainest first within each kind."""
+    """Proposes patterns for one column, commonest first within each kind."""
 
     def __init__(self, cells: list[str]) -> None:
         self._cells = cells
-        self._tokens = [_tokens(cell) for cell in cells]
+        self._prose = [_LINK.sub("", cell) for cell in cells]
+        self._items = [[item.strip() for item in re.split(f"[{LIST_MARKS}]", cell)] for cell in self._prose]
+        self._units: set[str] = set()
 
-    def numbers(self) -> Iterator[Proposal]:
-        """The number before or after each common word, and then the first and the last number of all."""
-        neighbours = [set(_neighbours_of_numbers(tokens)) for tokens in self._tokens]
-        both_sides = Counter(pair for pairs in neighbours for pair in pairs)
-        sides = [{side for before, after in pairs for side in ((before, ""), ("", after))} for pairs in neighbours]
-        counts = Counter(side for of_cell in sides for side in of_cell if _is_worded(side))
-        for before, after in self._commonest(counts, _SHARE_FOR_A_NUMBER)[:_MOST_NUMBERS]:
-            if before:
-                pattern = rf"(?i){_edge(before[0])}{_escaped(before.rstrip())} ?{_NUMBER}"
-            else:
-                pattern = rf"(?i){_NUMBER}[ +-]?{_escaped(after.lstrip())}"
-            # The name shows the number's other side too, if that is nearly always the same.
-            usual = [
-                pair
-                for pair, count in both_sides.items()
-                if (pair[0] == before if before else pair[1] == after)
-                and count >= _SHARE_ON_BOTH_SIDES * counts[before, after]
-                and all(_is_worded((side,)) for side in pair)
-            ]
-            yield Proposal("…".join(min(usual, default=(before, after))), pattern)
-        yield Proposal("first number", _NUMBER)
-        yield Proposal("last number", rf"{_NUMBER}\D*$")
+    def quantities(self) -> Iterator[Proposal]:
+        """Each number is known by one word: the commoner of the two beside it."""
+        by_cell = [mentions(cell) for cell in self._prose]
+        counts = Counter(side for of_cell in by_cell for side in {side for each in of_cell for side in each.sides})
+        known: dict[tuple[str, str], list[Mention]] = defaultdict(list)
+        for of_cell in by_cell:
+            for mention in of_cell:
+                if sides := [side for side in mention.sides if self._says_what(mention, side, counts[side])]:
+                    known[max(sides, key=counts.__getitem__)].append(mention)
+        # Where cells begin with a house number, a rare word after a number is a street's, as in "15th".
+        worded = {mention for found in known.values() if len(found) >= _MANY * len(by_cell) for mention in found}
+        starts = (of_cell[0] for of_cell in by_cell if of_cell and not of_cell[0].before)
+        is_address = self._share(start not in worded and not start.after.islower() for start in starts) > 1 / 2
+        for (before, after), found in sorted(known.items(), key=lambda entry: (-len(entry[1]), entry[0])):
+            if len(found) < (_MANY if is_address else RARE) * len(by_cell) or (before and _are_codes(found)):
+                continue
+            self._units.add(after)
+            # A unit that comes twice in a cell, for a ride and for a walk, needs the word before it too.
+            is_repeated = after and len(found) - counts[before, after] >= RARE * len(self._cells)
+            openers = self._common((each.before.lower() for each in found if _is_worded(each.before)), RARE)
+            for opener in openers if is_repeated and openers else [before]:
+                alike = [each for each in found if not opener or each.before.lower() == opener]
+                yield Proposal(_label(alike), _quantity_pattern(opener, after))
 
-    def pieces(self) -> Iterator[Proposal]:
-        """Stretches of text: between separators, beside marks, and beside the numbers."""
-        for separator in _SEPARATORS:
-            yield from self._between(separator)
-        is_short = median(cell.count(" ") + 1 for cell in self._cells) <= _MOST_WORDS_TO_COUNT
-        words = self._between(" ")
-        yield from islice(words, 3 if is_short else 0)
-        yield from self._beside_marks()
-        yield from islice(words, 1 if is_short else 2)
-        if self._share(any(token.is_number for token in tokens) for tokens in self._tokens) >= _SHARE_FOR_A_MARK:
-            yield Proposal("before the number", r"^(\D+)")
-            yield Proposal("after the number", r"\d(\D+)$")
-        if self._share(bool(re.search(r"\D\d{3,6}$", cell)) for cell in self._cells) >= _SHARE_FOR_A_BEGINNING:
-            # A postcode runs from large to small.
-            for digits in (3, 2):
-                yield Proposal(f"end less {digits} digits", rf"([^{_PUNCTUATION}]+)\d{{{digits}}}$")
+    def names(self) -> Iterator[Proposal]:
+        """Whole names: between commas or the like, after a word such as "in", or ending in a character such as 駅."""
+        yield from self._ending_in_marks()
+        yield from self._after_words()
+        for mark, noun in {",": "comma", "/": "slash", "|": "bar", ";": "semicolon", " - ": "dash"}.items():
+            marks = [cell.count(mark) for cell in self._prose]
+            if self._share(count > 0 for count in marks) < 1 / 2 or self._is_list():
+                continue
+            between = escaped(mark)
+            name = f"[^{mark}]*" if len(mark) == 1 else "(?:[^ ]| [^-])*"
+            yield Proposal(f"name after the last {noun}", f"(?:^|{between})({name})$")
+            yield Proposal(f"name before the first {noun}", f"^({name}){between}")
+            if self._share(count > 1 for count in marks) >= NEARLY_ALL:
+                yield Proposal(f"name before the last {noun}", f"{between}({name}){between}{name}$")
 
-    def beginnings(self) -> Iterator[Proposal]:
-        """The first characters, past those that all cells share. These serve where no mark does, as in a code.
-
-        The start of a spelled-out word is no fact, though a learner might use it to tell a few names apart.
-        """
-        shared = len(self._shared_beginning())
-        for length in (shared + 2, shared + 4):
-            around_the_cut = (cell[length - 1 : length + 1] for cell in self._cells)
-            if self._share(pair.isalpha() and pair[1:].islower() for pair in around_the_cut) < _SHARE_FOR_A_MARK:
-                yield Proposal(f"first {length} characters", f"^(.{{{length}}})")
-
-    def words(self) -> Iterator[Proposal]:
-        """Whether a cell has a word that many have, and many lack."""
-        fewest, most = _SHARE_FOR_A_WORD
-        words = (re.findall(rf"[^\W\d_]{{{_FEWEST_LETTERS},}}", cell) for cell in self._cells)
-        counts = Counter(word for of_cell in words for word in {word.lower() for word in of_cell})
-        telling = [word for word in self._commonest(counts, fewest) if counts[word] <= most * len(self._cells)]
+    def flags(self) -> Iterator[Proposal]:
+        """Whether a cell has an item of a list, or else a word. Ask for the quantities first, whose units are none."""
+        is_list = self._is_list()
+        terms = [list(filter(_is_item, items)) for items in self._items] if is_list else self._terms()
+        spellings = Counter(term for of_cell in terms for term in of_cell)
+        usual = {term.lower(): term for term in sorted(spellings, key=lambda term: (spellings[term], term))}
+        counts = Counter(term for of_cell in terms for term in {term.lower() for term in of_cell})
+        everywhere = "\n".join(self._cells).lower()
         # Of words that always come together, such as "with garden", the longer is likelier to be the name.
-        telling.sort(key=lambda word: (-counts[word], -len(word)))
-        for word in telling[:_MOST_WORDS]:
-            yield Proposal(f"has {word}", f"(?i){_edge(word[0])}({_escaped(word)}){_edge(word[-1])}")
-
-    def _between(self, separator: str) -> Iterator[Proposal]:
-        """The first three pieces and the last three, as far as many cells have so many."""
-        counts = [cell.count(separator) for cell in self._cells]
-        noun = {" ": "word", ",": "piece"}.get(separator, f"piece by {separator.strip()}")
-        mark = _escaped(separator)
-        # Hyphens within a piece are let through, so the separator " - " needs a lazy search.
-        piece = f"[^{mark}]*" if len(separator) == 1 else ".*?"
-        for skipped, (place, place_from_end) in enumerate(zip(_PLACES, _PLACES_FROM_THE_END, strict=True)):
-            if self._share(count >= max(skipped, 1) for count in counts) < _SHARE_FOR_A_MARK:
+        for term in sorted(counts, key=lambda term: (-counts[term], -len(term), term)):
+            if counts[term] < RARE * len(self._cells):
                 return
-            end = "" if len(separator) == 1 else f"(?:{mark}|$)"
-            yield Proposal(f"{place} {noun}", f"^{(piece + mark) * skipped}({piece}){end}")
-            start = "" if len(separator) == 1 else f"^(?:.*{mark})?"
-            yield Proposal(f"{place_from_end} {noun}", f"{start}({piece}){(mark + piece) * skipped}$")
+            if is_list:
+                yield Proposal(f"has {usual[term]}", pattern_of_item(usual[term]))
+            elif usual[term] == term or counts[term] >= everywhere.count(term) / 2:  # or it is mostly in longer names
+                yield Proposal(f"has {usual[term]}", pattern_of_word(usual[term]))
 
-    def _beside_marks(self) -> Iterator[Proposal]:
-        """What ends in a common character, as `上大岡駅` does, and the word after or before a common word."""
-        counts = Counter(mark for tokens in self._tokens for mark in {token.text for token in tokens} if mark.isalpha())
-        beginning = self._shared_beginning()
-        marks = [mark for mark in self._commonest(counts, _SHARE_FOR_A_MARK) if mark not in beginning]
-        for mark in marks[:_MOST_MARKS]:
-            escaped = _escaped(mark)
-            if not _is_unspaced(mark):
-                word = f"([^ {_PUNCTUATION}]+)"
-                yield Proposal(f"{mark} …", f"(?i)(?:^| ){escaped} {word}")
-                yield Proposal(f"… {mark}", f"(?i){word} {escaped}(?: |$)")
-            elif self._ends_names(mark):
-                skipped = f"(?:{_escaped(beginning)})?" if beginning else ""
-                yield Proposal(f"…{mark}", rf"{skipped}([^ \d{_PUNCTUATION}]+?{escaped})")
+    def _says_what(self, mention: Mention, side: tuple[str, str], cells_with_it: int) -> bool:
+        """Whether a word is a number's own. A unit may be rare, but `4 Oak` and `Apt 4` are house numbers."""
+        before, after = side
+        if not _is_worded(before or after):
+            return False
+        is_unit = mention.after == after if after else not before[0].isalpha()  # in lower case, or a sign
+        return cells_with_it >= (RARE if is_unit else 1 / 2) * len(self._cells)
 
-    def _ends_names(self, character: str) -> bool:
-        """Whether many different characters come before this one, as they do before a suffix such as "station"."""
-        before = Counter(cell[at - 1] for cell in self._cells if (at := cell.find(character)) > 0)
-        return len(before) > _FEWEST_LETTERS and max(before.values()) <= _LARGEST_SHARE_BEFORE_A_MARK * before.total()
+    def _is_list(self) -> bool:
+        """Whether the cells list items, which unlike the names in an address may come last or not."""
+        earlier = Counter(item for items in self._items for item in items[:-1])
+        last = Counter(items[-1] for items in self._items if _is_item(items[-1]))
+        return (
+            self._share(earlier[item] >= _MANY * last[item] or earlier[item] > 2 for item in last.elements()) >= _MANY
+        )
 
-    def _shared_beginning(self) -> str:
-        """The longest beginning that nearly all cells have."""
-        in_order = sorted(self._cells)
-        span = int(_SHARE_FOR_A_BEGINNING * (len(in_order) - 1))
-        return max(map(_common_beginning, in_order, in_order[span:]), key=len)
+    def _terms(self) -> list[list[str]]:
+        """Each cell's plain words, and its runs of words with capitals, each as a whole. A column of names has none."""
+        by_cell = [tokens(cell) for cell in self._cells]
+        written = Counter(token for of_cell in by_cell for token in of_cell)
+        in_any_case = Counter(token.lower() for token in written.elements())
+        words = {token for token in written if token[0].isalpha() and not is_unspaced(token) and _is_item(token)}
+        words -= {word for word in words if word.lower() in self._units}
+        plain = {word for word in words if written[word.lower()] >= (1 - NEARLY_ALL) * in_any_case[word.lower()]}
+        long = {word for word in plain if len(word) > _LONGEST_PARTICLE}
+        if not self._units and self._share(not long.isdisjoint(of_cell) for of_cell in by_cell) < 1 / 2:
+            return []
+        joined = _joined_by_hyphens(self._cells, in_any_case)
+        terms: list[list[str]] = []
+        for of_cell in by_cell:
+            found = [joined.get(word.lower(), word.lower()) for word in of_cell if word in plain]
+            for is_capital, run in groupby(of_cell, lambda token: token in words and token not in plain):
+                name = list(run) if is_capital else []
+                found += name if len(name) > _LONGEST_NAME else [" ".join(name)]
+            terms.append([term for term in found if len(term) >= _LONGEST_PARTICLE])
+        return terms
 
-    def _commonest(self, counts: Counter[Item], least_share: float) -> list[Item]:
-        """The items that this share of the cells have, commonest first."""
-        common = [item for item, count in counts.items() if count >= least_share * len(self._cells)]
-        return sorted(common, key=lambda item: (-counts[item], item))
+    def _after_words(self) -> Iterator[Proposal]:
+        """The name after a common word, as far as the next such word."""
+        by_cell = [cell.split() for cell in self._prose]
+        marks = self._common(word for words in by_cell for word in set(words) if word.isalpha() and word.islower())
+        end = f"(?: (?:{'|'.join(marks)})(?: |$)|{_IN_A_NAME.replace('^', '')}|$)"
+        for mark in marks:
+            following = [word for words in by_cell for before, word in pairwise(words) if before == mark]
+            # Within a name, as in "Carrer de Balmes", a word is no mark. Nor is it then in every cell.
+            if not self._units and self._share(mark in words for words in by_cell) < NEARLY_ALL:
+                continue
+            if following and sum(word[0].isupper() for word in following) >= NEARLY_ALL * len(following):
+                # A building may come before the name that others give alone: "in Pal" and "in Eco Park, Pal".
+                rests = [cell.partition(f" {mark} ")[2] for cell in self._prose]
+                alone = set(rests)
+                outer = [rest.rpartition(", ")[2] in alone for rest in rests if ", " in rest]
+                skipped = "(?:.*, )?" if sum(outer) > len(outer) / 2 else ""
+                yield Proposal(f"{mark} …", f"(?:^| ){mark} {skipped}({_IN_A_NAME}+?){end}")
+
+    def _ending_in_marks(self) -> Iterator[Proposal]:
+        """What ends in a common Chinese character, or a Korean word that ends in a common syllable."""
+        in_order = sorted(self._prose)
+        span = int(NEARLY_ALL * (len(in_order) - 1))
+        beginning = max(map(_common_beginning, in_order, in_order[span:]), key=len)
+        skipped = f"(?:{escaped(beginning)})?" if beginning else ""
+        ending = re.compile(f"(?<=([^ 0-9]))([{HAN}]|[가-힣](?= |$))(?=([{HAN}]?))")
+        by_cell = [ending.findall(cell) for cell in self._prose]
+        for mark in self._common(mark for of_cell in by_cell for mark in {mark for _, mark, _ in of_cell}):
+            # A suffix follows many characters, and goes on into no particular one, as 本 does in 本線.
+            around = [(before, after) for of_cell in by_cell for before, each, after in of_cell if each == mark]
+            usual_before = max(Counter(before for before, _ in around).values())
+            usual_after = max(Counter(after for _, after in around if after).values(), default=0)
+            if mark not in beginning and usual_before < NEARLY_ALL * len(around) and usual_after < _MANY * len(around):
+                name = _IN_A_NAME.replace("^", "^ ")
+                yield Proposal(f"…{mark}", f"{skipped}({name}+?{mark}){'' if is_unspaced(mark) else '(?: |$)'}")
+
+    def _common(self, texts: Iterable[str], least_share: float = _MANY) -> list[str]:
+        """Those that come as often as this share of the cells, commonest first."""
+        counts = Counter(texts)
+        common = [text for text, count in counts.items() if count >= least_share * len(self._cells)]
+        return sorted(common, key=lambda text: (-counts[text], text))
 
     def _share(self, holds: Iterable[bool]) -> float:
         return sum(holds) / len(self._cells)
+
+
+def _quantity_pattern(before: str, after: str) -> str:
+    start = f"{edges(before)[0]}{escaped(before)}:? ?" if before else edges("0")[0]
+    end = f"[ +-]?{escaped(after)}{edges(after)[1]}" if after else ""
+    return f"(?i){start}{_SIGNED}{end}"
+
+
+def _label(found: list[Mention]) -> str:
+    """The number's word, and any other that is nearly always beside it: `… min`, `歩…分` or `out of …`."""
+
+    def usual(*choices: Iterable[str]) -> str:
+        for texts in map(list, choices):
+            text = max(sorted(set(texts)), key=Counter(texts).__getitem__)
+            if _is_worded(text) and [each.lower() for each in texts].count(text.lower()) >= NEARLY_ALL * len(found):
+                return text
+        return ""
+
+    after = usual((each.until_next for each in found), (each.after for each in found))
+    before = usual(("" if after else each.since_last for each in found), (each.before for each in found))
+    space = "" if is_unspaced(before or after) else " "
+    return space.join(filter(None, (before, "…", after)))
+
+
+def _are_codes(found: list[Mention]) -> bool:
+    """Long runs of digits, all of one length and with no unit, are postcodes or serial numbers."""
+    (length, count), *_ = Counter(len(each.number) * each.number.isdigit() for each in found).most_common()
+    return length >= 5 and count >= NEARLY_ALL * len(found)
+
+
+def _joined_by_hyphens(cells: list[str], counts: Counter[str]) -> dict[str, str]:
+    """For each word that is never without another, such as "aire" in a link, the two: "aire-acondicionado"."""
+    pairs = Counter(pair for cell in cells for pair in re.findall(r"(?<![^\W_])(?=(\w+)-(\w+))", cell.lower()))
+    return {word: "-".join(pair) for pair, count in sorted(pairs.items()) for word in pair if count == counts[word]}
 
 
 def _common_beginning(first: str, second: str) -> str:
@@ -180,40 +220,10 @@ def _common_beginning(first: str, second: str) -> str:
     return first[: len(list(alike))]
 
 
-def _tokens(cell: str) -> list[_Token]:
-    """A cell's numbers, words and signs. Where a script has no spaces, each character is a word."""
-    tokens = []
-    for found in _TOKEN.finditer(cell):
-        space = " " * cell[: found.start()].endswith(" ")
-        first, *others = re.findall(_WORD_OR_CHARACTER, found[0]) if not found[0].isascii() else [found[0]]
-        tokens += [_Token(first, space), *(_Token(other, "") for other in others)]
-    return tokens
+def _is_item(text: str) -> bool:
+    return text[:1].isalpha() and text.count(" ") < _LONGEST_NAME and not re.search("[0-9]", text)
 
 
-def _neighbours_of_numbers(tokens: list[_Token]) -> Iterator[tuple[str, str]]:
-    """For each number, the tokens before and after it, each with the space that parts them."""
-    padded = [_Token("", ""), *tokens, _Token("", ""), _Token("", "")]
-    for at, token in enumerate(padded):
-        if token.is_number:
-            before = padded[at - 1]
-            # As in 3-bed and 10+ years.
-            after = padded[at + 2] if padded[at + 1].text in ("-", "+") else padded[at + 1]
-            yield before.text + token.space_before, after.space_before + after.text
-
-
-def _is_worded(sides: Iterable[str]) -> bool:
-    """Whether what stands beside a number says what it counts: a word or a sign such as $, and no punctuation."""
-    return any(unicodedata.category(character)[0] in "LS" for side in sides for character in side)
-
-
-def _is_unspaced(text: str) -> bool:
-    return bool(re.fullmatch(f"[{_UNSPACED}]", text))
-
-
-def _edge(character: str) -> str:
-    """The pattern for the edge of a word with this outer character. RE2 knows such edges only in ASCII."""
-    return r"\b" if character.isascii() and character.isalpha() else ""
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", text)
+def _is_worded(text: str) -> bool:
+    """Whether what stands beside a number can say what it counts: a word, or a sign such as $ or %."""
+    return bool(text) and (text[0].isalpha() or text in "%°" or unicodedata.category(text[0]) == "Sc")

@@ -10,6 +10,7 @@ from gainwood.storage.stored import Excluded
 from gainwood.table.table import Table
 from gainwood.usecases.checks.identifiers import identifies_rows
 from gainwood.usecases.preparing.parts import add_found_parts, add_shared_words
+from gainwood.usecases.preparing.restated import restating
 from gainwood.usecases.preparing.rows import Cases
 
 Reason = Literal["empty", "identifier"]
@@ -31,6 +32,7 @@ def choose_features(
     limits: Limits,
 ) -> Chosen:
     """The columns to learn from. `roles` has the option that has already taken each column."""
+    target = next(name for name, option in roles.items() if option == "target")
     roles = {table.find(name, "ignore"): "ignore" for name in ignore} | roles
     roles = _target_sources(table, roles) | roles
     if named is None:
@@ -41,12 +43,14 @@ def choose_features(
         detail = f"Column {quote(clash)} is named by both features and {roles[clash]}. Keep one."
         raise InvalidInput("conflicting_options", detail)
     found = useful_parts(table, candidates, cases, limits) if finds_parts else []
+    leaks = restating(table, target, candidates, found, cases)
+    found = [name for name in found if name not in leaks]
     words = add_shared_words(table, candidates)
     if named is not None:
         return Chosen(candidates, found + words, [])
 
     with_parts = {table.parts[name].column for name in found}
-    reasons = reasons_to_exclude(table, candidates, with_parts, cases, limits)
+    reasons = reasons_to_exclude(table, [name for name in candidates if name not in leaks], with_parts, cases, limits)
     excluded = [Excluded(column=name, reason=reason) for name, reason in reasons.items() if reason]
     for entry in excluded:
         why = "is empty" if entry.reason == "empty" else "identifies rows"
@@ -55,6 +59,7 @@ def choose_features(
         table.notices.add("column_excluded", message, entry.column)
     if len(excluded) == len(reasons) and not found:
         why = f"{quote(excluded[0].column)} is empty or identifies rows" if excluded else "there is no other column"
+        why = f"{quote(min(leaks))} restates the target" if leaks else why
         detail = f"Nothing is left to predict from: {why}. Add a column, or name the ones to use in features."
         raise InvalidInput("no_features", detail)
     return Chosen([name for name, reason in reasons.items() if not reason], found + words, excluded)

@@ -15,7 +15,7 @@ def add_found_parts(table: Table, columns: Iterable[str], limits: Limits) -> lis
     named = {(part.column, part.pattern) for part in table.parts.values()}
     found: list[Part] = []
     for name in sorted(columns):
-        if len(found) < _MOST_FOUND and _holds_text(table, name):
+        if len(found) < _MOST_FOUND and holds_text(table, name):
             found += find_parts(name, table.in_usual_spellings(name))
     found = [part for part in found if part.name not in table.names and (part.column, part.pattern) not in named]
     limits.check_table(table.rows, len(table.names) + len(found))
@@ -44,7 +44,8 @@ def _flag_for(table: Table, name: str, word: str) -> Part:
     return Part(f"{name} has {with_word[0].as_py() if len(with_word) == 1 else word}", name, pattern)
 
 
-def _holds_text(table: Table, name: str) -> bool:
+def holds_text(table: Table, name: str) -> bool:
+    """Whether a column was sent, and is read as texts with no order."""
     if name in table.parts or table.error_in_feature(name):
         return False
     schema = table.as_feature(name).schema
