@@ -7,7 +7,6 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,8 +20,6 @@ from app.handlers.submission import Submission
 from app.limits import RequestLimits
 from app.registry.stored import StoredTree
 from benchmarks import listings
-from gainwood.table.parts.finding import _Sieve
-from gainwood.table.parts.proposals import Proposal
 from tests.support.api import assert_problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
@@ -170,7 +167,10 @@ WORDS = ["Ashby", "Carrow", "Dunmere", "Fenwick", "Garside", "Lowther", "Zagreb"
         ("京急本線/{place}駅 歩{n}分", "{place}駅"),
         ("神奈川県横浜市{place}区本町{n}", "{place}区"),
         ("{m} Oak Ave, {word}, CA 9{m:04}", "{word}"),
-        ("{m} Oak Ave, Ely, CA 90{n:02}{k}", "CA 90{n:02}"),
+        ("{m} Oak Ave, Ely, CA 900{n:02}", "{n}"),
+        ("{k} BHK Flat for Sale in {word} Surat", "{word}"),
+        ("flat {k} min to station {n} m²", "{n}"),
+        ("फ्लैट {m} वर्ग फुट, मंज़िल {k}", "{k}"),
         ("{k}-Zimmer-Wohnung in {word} mit {m} m²", "{k}"),
         ("Piso en {word} con {n} fotos y {k} baños", "{word}"),
         ("Квартира, {k} комнаты, этаж {n}", "{n}"),
@@ -185,8 +185,6 @@ def test_facts_are_found_in_any_language(form, fact):
         for at in range(400)
     ]
     expected = [fact.format(**row, flag=row["extra"].strip()) for row in rows]
-    if fact.startswith("CA"):
-        expected = [text[:-1] for text in expected]
     columns = found_columns([form.format(**row) for row in rows]).values()
     # The fact is found if some part groups the rows just as it does.
     assert any(
@@ -211,34 +209,74 @@ def test_a_postcode_with_leading_zeros_is_no_amount():
     assert found.parts and all(isinstance(found.preview[0][part.name], str | None) for part in found.parts)
 
 
-def test_a_piece_that_only_joins_other_parts_is_dropped():
+def test_a_piece_that_holds_a_quantity_is_no_name():
     columns = found_columns(FLATS.title)
     assert {"x: … bedroom", "x: has house", "x: has garden"} <= columns.keys()
     assert not any("2 bedroom house with garden" in column for column in columns.values())
 
 
-@pytest.mark.parametrize("kinds, is_compound", [(["flat"], True), (["flat", "house", "barn"], False)])
-def test_a_piece_is_no_compound_if_it_says_more_than_the_parts_within_it(kinds, is_compound):
-    homes = [f"{beds} bed {baths} bath {kind}, Ely" for beds in "123" for baths in "12" for kind in kinds]
-    piece = Proposal("home", "^([^,]*)")
-    proposals = [Proposal("beds", r"(\d) bed"), Proposal("baths", r"(\d) bath"), piece]
-    sieve = _Sieve(pa.array(homes))
-    assert list(sieve.sift(iter(proposals), lambda filled, groups: True)) == proposals
-    assert [sieve.is_compound(proposal) for proposal in proposals] == [False, False, is_compound]
+@pytest.mark.parametrize("values", [range(-20, 20), range(10_000, 90_000, 2_000)])
+def test_a_quantity_keeps_its_sign_and_all_its_digits(values):
+    column = found_columns([f"bay {at % 3}, {value} units" for at, value in enumerate(values)])["x: … units"]
+    assert list(map(int, column)) == list(values)
 
 
-def test_a_code_has_its_first_characters_as_a_part_and_a_name_has_not():
-    codes = [f"{first}{second}{third}Q" for first in "ABC" for second in "KLM" for third in "UVWXYZ"]
-    assert "x: first 2 characters" in found_columns(codes * 5)
-    assert found_columns([code.capitalize() for code in codes] * 5) == {}
+@pytest.mark.parametrize(
+    "form",
+    [
+        "/en/flat/{at}?pn={page}",
+        "photo{page}-{page}x.jpg",
+        "AB-{at}K",
+        "{page} {word} Road",
+        "{at} {word} Road{flat}",
+        "{word} {other} ESTATE",
+    ],
+)
+def test_links_ids_house_numbers_and_pieces_of_names_are_no_parts(form):
+    rows = [{"at": at, "page": at // 9, "word": WORDS[at % 8], "other": WORDS[at % 7]} for at in range(400)]
+    flats = [f" Apt {at % 11}" * (at % 3 == 0) for at in range(400)]
+    assert found_columns([form.format(**row, flat=flat) for row, flat in zip(rows, flats, strict=True)]) == {}
 
 
-@pytest.mark.parametrize("places, is_part", [(10, True), (50, False)])
-def test_a_piece_that_only_cuts_names_short_is_dropped(places, is_part):
-    names = [f"{first}{second}" for first in ("Ash", "Car", "Dun", "Fen", "Gar") for second in "abcdefghij"][:places]
-    ends = ("Park", "Green", "Cross", "Hill", "Vale", "End")
-    districts = [f"{names[at % places]} {ends[at // 10]}" for at in range(60)]
-    assert ("x: first word" in found_columns(districts * 5)) == is_part
+@pytest.mark.parametrize("word, longer", [("дом", "рядом"), ("caf", "café"), ("कमर", "कमरा")])
+def test_a_word_is_found_only_whole(word, longer):
+    texts = [f"{(word, longer, 'other')[at % 3]} {at} min" for at in range(90)]
+    assert found_columns(texts)[f"x: has {word}"] == [word, None, None] * 30
+
+
+def test_a_rare_item_of_a_list_is_found_whole():
+    items = np.array([*(f"{word} {kind}" for word in WORDS for kind in ("View", "Room")), "Pool Table", "Pool"])
+    has = np.random.default_rng(0).random((600, 18)) < [0.3] * 17 + [0.05]
+    found = gainwood.inspect({"x": [", ".join(items[row]) for row in has]}, find_parts=True).parts
+    assert {part.name for part in found} == {f"x: has {item}" for item in items}
+    assert all(part.finds_a_word for part in found)
+
+
+def test_a_word_of_a_town_is_no_flag():
+    towns = [*WORDS, "Metro North", "Metro South"]
+    assert [*found_columns([f"{at} long road, {towns[at % 10]}" for at in range(300)])] == [
+        "x: name after the last comma"
+    ]
+
+
+@pytest.mark.parametrize("find_parts", [True, False])
+@pytest.mark.parametrize("form, scale", [("only £{:,.0f}", 1), ("{:.1f}k", 1000), ("{:.2f}万", 10_000)])
+def test_a_number_that_restates_the_target_is_not_learned_from(form, scale, find_parts):
+    random = np.random.default_rng(0)
+    beds = random.integers(1, 5, 400)
+    rent = 100 * np.rint(10 * beds * random.lognormal(0, 0.2, 400))
+    titles = [f"{beds[at]} bed flat" + f", {form.format(rent[at] / scale)}" * (at % 3 == 0) for at in range(400)]
+    scanned = gainwood.scan({"title": titles, "floor": beds % 2, "rent": rent}, "rent", find_parts=find_parts)
+    from_title = {feature.name for feature in scanned.features} - {"floor", "title: has only"}
+    assert from_title == ({"title: … bed"} if find_parts else set())
+    assert [notice.column for notice in scanned.warnings if notice.code == "possible_leak"] == ["title"]
+
+
+def test_a_number_that_only_goes_with_the_target_is_kept():
+    area = np.arange(400) % 90 + 20
+    rent = 10 * area * np.random.default_rng(0).lognormal(0, 0.05, 400)
+    scanned = gainwood.scan({"x": [f"flat of {each} m2, new" for each in area], "rent": rent}, "rent", find_parts=True)
+    assert [feature.name for feature in scanned.features] == ["x: of … m2"]
 
 
 def test_a_tree_keeps_only_the_parts_that_it_uses_and_they_can_be_sent_back():

@@ -19,7 +19,7 @@ SAMPLE_CELLS = 2_000  # enough to show a rare fact forty times
 LONGEST_SAMPLE_CELL = 500  # characters, so that essays take no longer than adverts
 _FEWEST_CELLS = 20  # fewer show no form
 _FEWEST_TEXTS_FOR_NUMBERS = 5  # with fewer, their order adds nothing
-_FEWEST_TEXTS_FOR_WORDS = 30  # with fewer, a learner groups the cells themselves as well as a part could
+FEWEST_TEXTS_FOR_WORDS = 30  # with fewer, a learner groups the cells themselves as well as a part could
 _MOST_OF_A_KIND = 8  # of quantities, and of names: each costs the learner as much as a column
 _MOST_FLAGS = 60  # which cost it less
 
@@ -36,7 +36,7 @@ def find_parts(column: str, cells: Searchable) -> list[Part]:
         proposal.without_leading_zeros() if _has_leading_zeros(cells, proposal) else proposal
         for proposal in islice(sieve.sift(iter(list(proposer.quantities())), sieve.is_quantity), _MOST_OF_A_KIND)
     ]
-    if len(cells.texts) >= _FEWEST_TEXTS_FOR_WORDS:
+    if len(cells.texts) >= FEWEST_TEXTS_FOR_WORDS:
         kept += islice(sieve.sift(proposer.names(), sieve.is_name), _MOST_OF_A_KIND)
         kept += islice(sieve.sift(proposer.flags(), sieve.is_flag), _MOST_FLAGS)
     patterns = dict(reversed(kept))  # of two with one label, the first

@@ -111,9 +111,7 @@ class Proposer:
         """Whether the cells list items, which unlike the names in an address may come last or not."""
         earlier = Counter(item for items in self._items for item in items[:-1])
         last = Counter(items[-1] for items in self._items if _is_item(items[-1]))
-        return (
-            self._share(earlier[item] >= _MANY * last[item] or earlier[item] > 2 for item in last.elements()) >= _MANY
-        )
+        return self._share(earlier[item] >= _MANY * last[item] for item in last.elements()) >= _MANY
 
     def _terms(self) -> list[list[str]]:
         """Each cell's plain words, and its runs of words with capitals, each as a whole. A column of names has none."""
@@ -160,16 +158,16 @@ class Proposer:
         span = int(NEARLY_ALL * (len(in_order) - 1))
         beginning = max(map(_common_beginning, in_order, in_order[span:]), key=len)
         skipped = f"(?:{escaped(beginning)})?" if beginning else ""
-        ending = re.compile(f"(?<=([^ 0-9]))([{HAN}]|[가-힣](?= |$))(?=([{HAN}]?))")
-        by_cell = [ending.findall(cell) for cell in self._prose]
-        for mark in self._common(mark for of_cell in by_cell for mark in {mark for _, mark, _ in of_cell}):
-            # A suffix follows many characters, and goes on into no particular one, as 本 does in 本線.
-            around = [(before, after) for of_cell in by_cell for before, each, after in of_cell if each == mark]
-            usual_before = max(Counter(before for before, _ in around).values())
-            usual_after = max(Counter(after for _, after in around if after).values(), default=0)
-            if mark not in beginning and usual_before < NEARLY_ALL * len(around) and usual_after < _MANY * len(around):
-                name = _IN_A_NAME.replace("^", "^ ")
-                yield Proposal(f"…{mark}", f"{skipped}({name}+?{mark}){'' if is_unspaced(mark) else '(?: |$)'}")
+        rest = "\n".join(self._prose)  # less the names so far, so that the 本 of 京急本線 ends none
+        endings = (set(re.findall(f"[{HAN}]|[가-힣](?= |$)", cell)) for cell in self._prose)
+        for mark in self._common(mark for of_cell in endings for mark in of_cell):
+            end = "" if is_unspaced(mark) else r"(?:\s|$)"
+            before = Counter(re.findall(rf"([^\s0-9]){mark}{end}", rest))
+            is_common = before.total() >= _MANY * len(self._cells) and mark not in beginning
+            if is_common and max(before.values()) < NEARLY_ALL * before.total():
+                name = _IN_A_NAME.replace("^", r"^\s")
+                yield Proposal(f"…{mark}", f"{skipped}({name}+?{mark}){end}")
+                rest = re.sub(f"(?<!{name}){name}+?{mark}{end}", " ", rest)
 
     def _common(self, texts: Iterable[str], least_share: float = _MANY) -> list[str]:
         """Those that come as often as this share of the cells, commonest first."""

@@ -9,7 +9,7 @@ from gainwood.limits import Limits
 from gainwood.storage.stored import Excluded
 from gainwood.table.table import Table
 from gainwood.usecases.checks.identifiers import identifies_rows
-from gainwood.usecases.preparing.parts import add_found_parts, add_shared_words
+from gainwood.usecases.preparing.parts import add_found_parts, add_shared_words, sentences
 from gainwood.usecases.preparing.restated import restating
 from gainwood.usecases.preparing.rows import Cases
 
@@ -62,7 +62,9 @@ def choose_features(
         why = f"{quote(min(leaks))} restates the target" if leaks else why
         detail = f"Nothing is left to predict from: {why}. Add a column, or name the ones to use in features."
         raise InvalidInput("no_features", detail)
-    return Chosen([name for name, reason in reasons.items() if not reason], found + words, excluded)
+    given_way = sentences(table, found)
+    kept = [name for name, reason in reasons.items() if not reason and name not in given_way]
+    return Chosen(kept, found + words, excluded)
 
 
 def useful_parts(table: Table, columns: list[str], cases: Cases, limits: Limits) -> list[str]:

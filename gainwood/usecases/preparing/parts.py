@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gainwood.limits import Limits
-from gainwood.table.parts.finding import find_parts
+from gainwood.table.parts.finding import FEWEST_TEXTS_FOR_WORDS, find_parts
 from gainwood.table.parts.patterns import Part, extract, pattern_among_numbers
 from gainwood.table.table import Table
 
@@ -21,6 +21,17 @@ def add_found_parts(table: Table, columns: Iterable[str], limits: Limits) -> lis
     limits.check_table(table.rows, len(table.names) + len(found))
     table.add_parts(found)
     return [part.name for part in found if _is_usable(table, part.name, limits)]
+
+
+def sentences(table: Table, found: Iterable[str]) -> set[str]:
+    """The columns whose many texts mostly join a quantity to other facts, as `2 bed flat in Ely` does.
+
+    A learner would gladly take such a text for all that it says, and a reader would rather have each fact on its own.
+    """
+    parts = (table.as_feature(name) for name in found)
+    usual = (part for part in parts if part.schema.type == "numeric" and part.missing_count < table.rows / 2)
+    columns = {table.parts[part.name].column for part in usual}
+    return {name for name in columns if len(table.searchable(name).texts) >= FEWEST_TEXTS_FOR_WORDS}
 
 
 def add_shared_words(table: Table, columns: Iterable[str]) -> list[str]:
