@@ -32,34 +32,35 @@ class CurveShape(FactorShape):
 
     knots: Floats
     typical: float
-    has_missing: bool
+    missing_share: float
 
     def columns(self, cells: Floats) -> Floats:
         is_missing = np.isnan(cells)
         rises = ramps(np.where(is_missing, self.typical, cells), self.knots)
-        return np.vstack([rises, is_missing]) if self.has_missing else rises
+        return np.vstack([rises, is_missing]) if self.missing_share else rises
 
     def entry(self, coefficients: Floats, rounded: Rounding) -> Curve | None:
-        """The typical cell has no effect."""
+        """The typical cell has no effect: the median, or a missing one if most are."""
         *at_knots, at_typical, at_missing = coefficients @ self.columns(np.append(self.knots, [self.typical, np.nan]))
-        effects = [rounded(effect - at_typical) for effect in at_knots]
-        missing = rounded(at_missing - at_typical)
+        anchor = at_missing if self.missing_share > 1 / 2 else at_typical
+        effects = [rounded(effect - anchor) for effect in at_knots]
+        missing = rounded(at_missing - anchor)
         points = list(map(Point, self.knots.tolist(), effects))
         # A curve is flat beyond its ends anyway.
         while len(points) > 2 and points[0].effect == points[1].effect:
             del points[0]
         while len(points) > 2 and points[-1].effect == points[-2].effect:
             del points[-1]
-        return Curve(feature=self.feature, points=tuple(points), missing=missing) if missing or any(effects) else None
+        return Curve(feature=self.feature, points=tuple(points), missing=missing) if {*effects} != {missing} else None
 
 
 def best_curve(
     regression: Regression, feature: int, cells: Floats, grid: Grid, direction: int, room_price: float
 ) -> tuple[float, Block] | None:
     """The curve that gains most in place of the feature's present one, with its gain less its price."""
-    has_missing = bool(np.isnan(cells).any())
-    fine_columns = CurveShape(feature, grid.knots, grid.typical, has_missing).columns(cells)
-    fine = regression.quadratic(fine_columns, in_place_of=feature)
+    has_missing = bool(grid.missing_share)
+    fine_columns = CurveShape(feature, grid.knots, grid.typical, grid.missing_share).columns(cells)
+    fine = regression.quadratic(fine_columns, feature)
     search = _KnotSearch(fine, grid, direction, _KNOT_PRICE + _ROOM_FOR_A_KNOT * room_price)
     if (chosen := search.best_knots()) is None:
         return None
@@ -70,7 +71,7 @@ def best_curve(
     prior = Prior.for_steps(fine.of_combinations(combinations), widths)
     cost = prior.occam_factor + float(search.prices(chosen[None])[0])
     block = Block(
-        shape=CurveShape(feature, grid.knots[chosen], grid.typical, has_missing),
+        shape=CurveShape(feature, grid.knots[chosen], grid.typical, grid.missing_share),
         columns=combinations @ fine_columns,
         precisions=1 / (prior.variance * widths),
         cost=cost,

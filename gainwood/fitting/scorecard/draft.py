@@ -1,20 +1,24 @@
 """A card as it stands at one point of its fit: in the reader's round numbers, on nodes numbered as they were made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.formulas.splits import Split, rows_by_node
-from gainwood.fitting.scorecard.regression import Regression
+from gainwood.fitting.scorecard.regression import FactorShape, Regression
 from gainwood.model.answers import Answers
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.factors import Factor
 from gainwood.model.families import Family
 from gainwood.model.leaves.card_units import units_of
+from gainwood.model.scores import weighted_median
 
+_NEAR_THE_MEDIAN = 0.25  # in standard deviations of the rows' totals
+_LARGEST_MOVE = 5  # of a factor, in standard deviations of its own effects
 _STEPS_TO_ADD_UP = 8  # one would do, but for the limits
 
 
@@ -28,24 +32,43 @@ class Draft:
 
     @classmethod
     def of(cls, sample: Sample, family: Family, regression: Regression, splits: list[tuple[int, Split]]) -> "Draft":
-        """Anchor each factor on its typical cell and round it. The base then takes up what that moved on average."""
+        """Anchor each factor on its typical cell, and round it. The base then takes up what that moved on average.
+
+        A row that is typical in every way may still be unusual. The strongest factor is then moved, until the base is
+        the median row's answer.
+        """
+        loss = regression.loss
+        exact = loss.totals(regression.effects + loss.bias(regression.effects))
+        draft = cls._without_base(family, regression, splits, {})
+        _, effects = draft.totals(sample.cells.__getitem__, len(exact))
+        median = weighted_median(effects, sample.weights)
+        if (
+            abs(median) > _NEAR_THE_MEDIAN * effects.std()
+            and (strongest := _strongest(sample, regression, median)) is not None
+        ):
+            draft = cls._without_base(family, regression, splits, {strongest: -median})
+            _, effects = draft.totals(sample.cells.__getitem__, len(exact))
+        return draft._with_base(family, float(np.average(exact - effects, weights=regression.curvatures)))
+
+    @classmethod
+    def _without_base(
+        cls, family: Family, regression: Regression, splits: list[tuple[int, Split]], moves: Mapping[Hashable, float]
+    ) -> "Draft":
+        """`moves` has what is added to every effect of some blocks."""
         loss = regression.loss
         units = units_of(family)
 
-        def rounded(effect: float) -> float:
-            return units.rounded(loss.scale * effect, loss.typical_error)
+        def rounded(move: float, effect: float) -> float:
+            return units.rounded(loss.scale * effect + move, loss.typical_error)
 
         entries = [
-            block.shape.entry(regression.coefficients_of(key), rounded) for key, block in regression.blocks.items()
+            block.shape.entry(regression.coefficients_of(key), partial(rounded, moves.get(key, 0.0)))
+            for key, block in regression.blocks.items()
         ]
         factors = tuple(entry for entry in entries if isinstance(entry, Factor))
         needed, exceptions = _needed_splits(splits, [entry for entry in entries if isinstance(entry, CardException)])
         card = Scorecard(0.0, factors, tuple(exceptions))
-        draft = cls(card, needed, loss.limits(regression.effects), loss.typical_error, regression.has_converged)
-
-        exact = loss.totals(regression.effects + loss.bias(regression.effects))
-        _, without_base = draft.totals(sample.cells.__getitem__, len(exact))
-        return draft._with_base(family, float(np.average(exact - without_base, weights=regression.curvatures)))
+        return cls(card, needed, loss.limits(regression.effects), loss.typical_error, regression.has_converged)
 
     def adding_up(self, family: Family, cells_of: Callable[[int], Floats], truth: Floats, weights: Floats) -> "Draft":
         """With the base at which the answers for these rows, held within their limits, have the true total."""
@@ -78,6 +101,20 @@ class Draft:
     def answer(self, family: Family, cells_of: Callable[[int], Floats], rows: int) -> Answers:
         leaves, totals = self.totals(cells_of, rows)
         return Answers.of_rows(leaves, family.outcomes(totals, np.array(self.limits)))
+
+
+def _strongest(sample: Sample, regression: Regression, move: float) -> Hashable | None:
+    """The key of the factor whose effects vary most, among those with no plain zero such as a "no".
+
+    There is none if the move would dwarf its own effects.
+    """
+    spreads = {
+        key: float(regression.effects_of(key).std())
+        for key, block in regression.blocks.items()
+        if isinstance(block.shape, FactorShape) and len(np.unique(sample.cells[block.shape.feature])) > 2
+    }
+    large = [key for key, spread in spreads.items() if _LARGEST_MOVE * spread * regression.loss.scale >= abs(move)]
+    return max(large, key=spreads.__getitem__, default=None)
 
 
 def _needed_splits(

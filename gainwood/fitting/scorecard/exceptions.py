@@ -70,8 +70,7 @@ class ExceptionSearch:
         self._sample = sample
         self._regression = regression
         self._plan = plan
-        self._room_price = factors.room_price
-        self._grids = factors.grids
+        self._factors = factors
         self._questions = Questions(sample, regression, factors)
         self._screen = Screen(self._questions, sample.counts) if self._questions.splits else None
         self.splits: list[tuple[int, Split]] = []  # each with the node that it split
@@ -86,7 +85,8 @@ class ExceptionSearch:
         """Add the exception that gains most above its price. Returns whether there was one."""
         if self._screen is None:
             return False
-        promising = sorted(self._candidates(self._screen), key=lambda each: -each.rough_gain)[:_WEIGHED_EXACTLY]
+        candidates = (each for each in self._candidates(self._screen) if not self._is_a_factors_job(each))
+        promising = sorted(candidates, key=lambda each: -each.rough_gain)[:_WEIGHED_EXACTLY]
         designs = [design for each in promising if (design := self._design(each))]
         if not designs:
             return False
@@ -110,17 +110,63 @@ class ExceptionSearch:
         regression = self._regression
         while worths := {key: regression.worth(key) + regression.blocks[key].cost for key in self.adjustments}:
             weakest = min(worths, key=worths.__getitem__)
-            if worths[weakest] > _PRICE + self._room_price:
+            if worths[weakest] > _PRICE + self._factors.room_price:
                 return
             regression.change(dropped=[weakest])
+
+    def restate(self) -> None:
+        """Where an exception only undoes a factor, put one exception for the other rows in the place of both."""
+        regression = self._regression
+        for key in self.adjustments:
+            for feature, opposite in self._opposites(key):
+                is_taken = any(each.node == opposite.node for each in self.adjustments) and not opposite.sides
+                if feature not in regression.blocks or is_taken or not (design := self._design(opposite)):
+                    continue
+                both = [regression.blocks[key], regression.blocks[feature]]
+                as_it_is = regression.quadratic(np.vstack([block.columns for block in both]), key, feature)
+                fall = as_it_is.fall(np.concatenate([block.precisions for block in both]))
+                candidate, columns = design
+                prior = Prior.for_steps(regression.quadratic(columns, key, feature), np.ones(len(columns)))
+                if prior.fall > fall - both[1].cost:
+                    del regression.blocks[key], regression.blocks[feature]
+                    self._add(candidate, columns, prior, both[0].cost)
+                    break
+
+    def _opposites(self, adjustment: Adjustment) -> Iterator[tuple[int, _Candidate]]:
+        """Each feature whose factor it could undo, with the exception for the rows that the factor would then serve."""
+        node, line = adjustment.node, adjustment.line
+        parent, split = self.splits[(node - 1) // 2]
+        if line:
+            yield line.feature, _Candidate(0, _sibling(node), (), next(self._questions.lines_along(line.feature)))
+        elif parent:
+            yield self.splits[(parent - 1) // 2][1].feature, _Candidate(0, _sibling(node), (), None)
+            has_room = len(self.splits) + 1 < (self._plan.max_leaf_nodes or 0)
+            if has_room and all(other != _sibling(parent) for other, _ in self.splits):
+                yield split.feature, _Candidate(0, _sibling(parent), (_Side(split, is_left=bool(node % 2)),), None)
+
+    def _features(self, candidate: _Candidate) -> set[int]:
+        """Those that its conditions ask about, and its line's."""
+        features = {side.split.feature for side in candidate.sides}
+        node = candidate.node
+        while node:
+            node, split = self.splits[(node - 1) // 2]
+            features.add(split.feature)
+        return features | {candidate.line.feature} if candidate.line else features
+
+    def _is_a_factors_job(self, candidate: _Candidate) -> bool:
+        """Whether it is about one feature alone, which has a factor. A reader would have to add the two up."""
+        first, *others = self._features(candidate)
+        return not others and first in self._regression.blocks
 
     def _price(self, candidate: _Candidate, reach: Floats) -> float:
         clauses = len(candidate.sides) + bool(candidate.line)
         is_majority = bool(reach.mean() > 1 / 2)
         for_search = _PRICE + _PRICE_OF_A_CLAUSE * clauses + _PRICE_OF_A_MAJORITY * is_majority
+        newcomers = self._features(candidate).difference(self._factors.chosen)
+        for_search += sum(map(self._factors.price_of_chance, newcomers))
         conditions = self._depths[candidate.node] + len(candidate.sides)
         room = _ROOM + _ROOM_FOR_A_CONDITION * conditions + _ROOM_FOR_A_LINE * bool(candidate.line) + is_majority
-        return for_search + self._room_price * room
+        return for_search + self._factors.room_price * room
 
     def _design(self, candidate: _Candidate) -> tuple[_Candidate, Floats] | None:
         """A candidate, with its line cut to its rows, and its columns. `None` if it has too few cases."""
@@ -136,7 +182,7 @@ class ExceptionSearch:
         if candidate.line is None:
             return candidate, np.array([reach], dtype=float)
         feature = candidate.line.feature
-        line = candidate.line.within(cells[feature][reach], self._sample.weights[reach], self._grids[feature])
+        line = candidate.line.within(cells[feature][reach], self._sample.weights[reach], self._factors.grids[feature])
         if line is None:
             return None
         return candidate._replace(line=line), np.array([reach, reach * line.values(cells[feature])])
@@ -199,3 +245,7 @@ class ExceptionSearch:
                 yield _Candidate(gain, leaf, (side,), probe)
             elif room >= 2:
                 yield from (_Candidate(gain, leaf, (side, _Side(probe, way)), None) for way in (True, False))
+
+
+def _sibling(node: int) -> int:
+    return node + 1 if node % 2 else node - 1

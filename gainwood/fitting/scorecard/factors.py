@@ -12,6 +12,7 @@ from gainwood.fitting.scorecard.regression import Block, FactorShape, Regression
 from gainwood.fitting.scorecard.tiers import Levels, best_runs, best_tiers
 
 _FACTOR_PRICE = 1.5
+_PRICE_OF_LOG_ODDS = 2.5  # theory says 2, but each column is itself searched for its best knots or tiers
 _ROOM_PRICE = 0.0005  # for each case: in a large table, what is surely there may still not be worth reading
 _SPARE_FACTORS = 2
 _MANY_LEVELS = 30
@@ -38,14 +39,15 @@ class FactorSearch:
         """Of each number or date that can have a curve."""
         sample = self._sample
         numbers = (at for at, schema in enumerate(sample.schemas) if schema.type != "categorical")
-        return {at: grid for at in numbers if (grid := Grid.of(sample.schemas[at], sample.cells[at], sample.weights))}
+        grids = {at: Grid.of(sample.schemas[at], sample.cells[at], sample.weights, sample.counts) for at in numbers}
+        return {at: grid for at, grid in grids.items() if grid}
 
     @cached_property
     def levels(self) -> dict[int, Levels]:
         """Of each categorical feature."""
         sample = self._sample
         return {
-            at: Levels.of(at, schema, sample.cells[at], sample.weights)
+            at: Levels.of(at, schema, sample.cells[at], sample.weights, sample.counts)
             for at, schema in enumerate(sample.schemas)
             if schema.type == "categorical"
         }
@@ -133,4 +135,14 @@ class FactorSearch:
         schemas = self._sample.schemas
         source = schemas[feature].part_of or schemas[feature].name
         siblings = sum((schemas[at].part_of or schemas[at].name) == source for at in self.chosen if at != feature)
-        return _FACTOR_PRICE + self.room_price * (2 + bool(schemas[feature].part_of) + 2 * siblings)
+        room = 2 + bool(schemas[feature].part_of) + 2 * siblings
+        return _FACTOR_PRICE + self.price_of_chance(feature) + self.room_price * room
+
+    def price_of_chance(self, feature: int) -> float:
+        """It rises with the odds against a column, by how many of the others have earned a factor.
+
+        The more columns tell nothing, the more the best of them gains by luck (Scott and Berger's correction).
+        """
+        others = len(self.grids) + len(self.levels) - 1
+        chosen = len({*self.chosen} - {feature})
+        return _PRICE_OF_LOG_ODDS * max(float(np.log((others - chosen + 1) / (chosen + 1))), 0)

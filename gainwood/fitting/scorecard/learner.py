@@ -183,6 +183,7 @@ class ScorecardLearner(Learner[_Trial]):
             report(0.5 + 0.4 * len(exceptions.adjustments) / self.plan.max_exceptions)
         if exceptions.splits:
             factors.improve()
+            exceptions.restate()
             exceptions.drop_idle()
         yield self._draft(sample, regression, exceptions.splits) if exceptions.adjustments else additive
 

@@ -1,5 +1,6 @@
 """What an exception may ask of a row, and the lines that it may add."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,6 +79,10 @@ class Questions:
                 self._take_number(feature, factors.grids[feature])
             else:
                 self._take_categories(feature, factors.levels[feature])
+
+    def lines_along(self, feature: int) -> Iterator[Line]:
+        """The longest comes first."""
+        return (probe for probe in self.probes if isinstance(probe, Line) and probe.feature == feature)
 
     def bins(self) -> Ints:
         """Rows by features: each cell's bin, among those of all features."""

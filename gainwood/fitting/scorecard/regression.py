@@ -144,7 +144,7 @@ class Regression:
                 break
         self.effects = self.coefficients @ self._design
         self.gradients: Floats = (self._working - self.effects * self._roots) * self._roots
-        self._covariances: dict[Hashable, tuple[Ints, Floats]] = {}
+        self._covariances: dict[tuple[Hashable, ...], tuple[Ints, Floats]] = {}
 
     def _solve(self) -> Floats:
         """The most probable coefficients, of the signs that they must have."""
@@ -159,16 +159,17 @@ class Regression:
     def coefficients_of(self, key: Hashable) -> Floats:
         return self.coefficients[self._places[key]]
 
+    def effects_of(self, key: Hashable) -> Floats:
+        """What one block adds to each row's effect."""
+        return np.asarray(self.coefficients_of(key) @ self.blocks[key].columns)
+
     def gradients_without(self, key: Hashable) -> Floats:
         """Each row's gradient if this block, where there is one, were taken out and all else stayed."""
-        if key not in self.blocks:
-            return self.gradients
-        own_effects: Floats = self.coefficients_of(key) @ self.blocks[key].columns
-        return self.gradients + self.curvatures * own_effects
+        return self.gradients + self.curvatures * self.effects_of(key) if key in self.blocks else self.gradients
 
-    def quadratic(self, columns: Floats, in_place_of: Hashable = None) -> Quadratic:
+    def quadratic(self, columns: Floats, *in_place_of: Hashable) -> Quadratic:
         """What these columns (by rows) could do beside the others. Its Hessian is a Schur complement."""
-        kept, covariance = self._covariance_without(in_place_of if in_place_of in self.blocks else None)
+        kept, covariance = self._covariance_without(*(key for key in in_place_of if key in self.blocks))
         weighted = columns * self._roots
         shared = (weighted @ self._weighted.T)[:, kept]
         explained = shared @ covariance
@@ -179,14 +180,15 @@ class Regression:
         """How much the penalised deviance would rise without a block, less its cost."""
         place = self._places[key]
         coefficients = self.coefficients[place]
-        covariance = self._covariance_without(None)[1][place, place]
+        covariance = self._covariance_without()[1][place, place]
         return float(coefficients @ np.linalg.solve(covariance, coefficients)) - self.blocks[key].cost
 
-    def _covariance_without(self, key: Hashable) -> tuple[Ints, Floats]:
+    def _covariance_without(self, *keys: Hashable) -> tuple[Ints, Floats]:
         """The places of the other blocks' coefficients, and their posterior covariance."""
-        if key not in self._covariances:
-            kept = np.arange(len(self._hessian))
-            if key is not None:
-                kept = np.delete(kept, self._places[key])
-            self._covariances[key] = kept, np.linalg.inv(self._hessian[np.ix_(kept, kept)])
-        return self._covariances[key]
+        if keys not in self._covariances:
+            is_kept = np.ones(len(self._hessian), dtype=bool)
+            for key in keys:
+                is_kept[self._places[key]] = False
+            kept = np.flatnonzero(is_kept)
+            self._covariances[keys] = kept, np.linalg.inv(self._hessian[np.ix_(kept, kept)])
+        return self._covariances[keys]

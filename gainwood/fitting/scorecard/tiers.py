@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from gainwood.arrays import Bools, Floats, Ints
+from gainwood.fitting.scorecard.grid import handful
 from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
 from gainwood.model.factors import Tier, Tiers
 from gainwood.model.scores import sums_by
@@ -31,11 +32,13 @@ class Levels:
     schema: ColumnSchema
     of_rows: Ints
     weights: Floats  # of each level
+    counts: Floats  # likewise
 
     @classmethod
-    def of(cls, feature: int, schema: ColumnSchema, cells: Floats, weights: Floats) -> "Levels":
+    def of(cls, feature: int, schema: ColumnSchema, cells: Floats, weights: Floats, counts: Floats) -> "Levels":
         of_rows = levels_of(cells, len(schema.categories))
-        return cls(feature, schema, of_rows, sums_by(of_rows, weights, len(schema.categories) + 1))
+        levels = len(schema.categories) + 1
+        return cls(feature, schema, of_rows, sums_by(of_rows, weights, levels), sums_by(of_rows, counts, levels))
 
     @property
     def categories(self) -> int:
@@ -54,14 +57,14 @@ class TierShape(FactorShape):
         return self.design.take(self.levels.of_rows, axis=1)
 
     def entry(self, coefficients: Floats, rounded: Rounding) -> Tiers | None:
-        """The tier with the most rows has no effect. A category that no row had joins the tier nearest the prior."""
+        """The median row's tier has no effect. A category that no row had joins the tier nearest the prior."""
         schema = self.levels.schema
         weights = self.levels.weights
         exact, tier_of_level = np.unique(coefficients @ self.design, return_inverse=True)
         tier_weights = np.bincount(tier_of_level, weights)
-        typical = exact[tier_weights.argmax()]
+        typical = exact[np.searchsorted(np.cumsum(tier_weights), tier_weights.sum() / 2)]
         effects = np.array([rounded(effect - typical) for effect in exact])[tier_of_level].tolist()
-        other = 0.0
+        other = rounded(0.0)
         if not schema.is_ordered and len(schema.categories) > 2:
             other = rounded(min(exact[tier_weights > 0], key=abs) - typical)
         codes = np.flatnonzero(self.is_seen[:-1]).tolist()
@@ -69,7 +72,7 @@ class TierShape(FactorShape):
             codes.sort(key=lambda code: (-effects[code], -weights[code]))
         tiers = tuple(Tier(tuple(run), effect, 0) for effect, run in groupby(codes, effects.__getitem__))
         missing = effects[-1] if self.is_seen[-1] else other
-        is_left = missing or any(tier.effect for tier in tiers)
+        is_left = any(tier.effect != missing for tier in tiers)
         return Tiers(feature=self.feature, tiers=tiers, other=other, missing=missing) if is_left else None
 
 
@@ -96,8 +99,11 @@ def best_tiers(regression: Regression, levels: Levels, room_price: float) -> tup
     effects = gradients / weights
     order = np.argsort(effects, kind="stable")
     price = _TIER_PRICE + _ROOM_FOR_A_TIER * room_price
+    runs = _runs(effects[order], weights[order], levels.counts[seen[order]], price + _gain_by_chance(effects, weights))
+    if runs is None:
+        return None
     tier_of_level = np.full(levels.categories + 1, -1)
-    tier_of_level[seen[order]] = _runs(effects[order], weights[order], price + _gain_by_chance(effects, weights))
+    tier_of_level[seen[order]] = runs
     design = (tier_of_level == np.arange(tier_of_level.max() + 1)[:, None]).astype(float)
     tiers = TierShape(levels.feature, levels, design, tier_of_level >= 0)
     columns = tiers.columns()
@@ -106,7 +112,7 @@ def best_tiers(regression: Regression, levels: Levels, room_price: float) -> tup
     cost = prior.occam_factor * (1 - 1 / len(seen)) + price * (len(design) - 2)
     cost += _ROOM_FOR_A_LEVEL * room_price * len(seen)
     block = Block(tiers, columns, precisions, cost, prior.estimates * (1 - 1 / len(seen)), np.zeros(len(design)))
-    return regression.quadratic(columns, in_place_of=levels.feature).fall(precisions) - cost, block
+    return regression.quadratic(columns, levels.feature).fall(precisions) - cost, block
 
 
 def _gain_by_chance(effects: Floats, weights: Floats) -> float:
@@ -128,18 +134,20 @@ def best_runs(regression: Regression, levels: Levels, direction: int, room_price
     if direction:
         effects = isotonic_regression(effects, weights=curvatures[seen], increasing=direction > 0).x
     price = _RUN_PRICE + _ROOM_FOR_A_TIER * room_price
-    starts = seen[np.flatnonzero(np.diff(_runs(effects, curvatures[seen], price))) + 1]
+    if (runs := _runs(effects, curvatures[seen], levels.counts[seen], price)) is None:
+        return None
+    starts = seen[np.flatnonzero(np.diff(runs)) + 1]
     categories = levels.categories
     every_level = np.arange(categories + 1)
     design = (every_level >= starts[:, None]).astype(float)
     design[:, -1] = design[:, curvatures[:-1].argmax()]  # a missing cell starts from the commonest level
     signs = np.full(len(starts), direction)
-    if curvatures[-1]:
+    if levels.counts[-1] >= handful(levels.counts.sum()):
         design = np.vstack([design, every_level == categories])
         signs = np.append(signs, 0)
     tiers = TierShape(levels.feature, levels, design, (every_level < categories) | (curvatures > 0))
     columns = tiers.columns()
-    quadratic = regression.quadratic(columns, in_place_of=levels.feature)
+    quadratic = regression.quadratic(columns, levels.feature)
     prior = Prior.for_steps(quadratic, np.ones(len(design)))
     precisions = np.full(len(design), 1 / prior.variance)
     if (signs * quadratic.coefficients(precisions) <= 0)[signs != 0].all() and direction:
@@ -156,10 +164,11 @@ def _level_sums(regression: Regression, levels: Levels) -> tuple[Floats, Floats]
     )
 
 
-def _runs(effects: Floats, weights: Floats, price: float) -> Ints:
+def _runs(effects: Floats, weights: Floats, counts: Floats, price: float) -> Ints | None:
     """Each effect's run, from 0, in the division into two or more with the least weighted squared error and price.
 
     This is k-means in one dimension, solved exactly by dynamic programming. Many effects are cut only at some places.
+    Each run has more than a handful of cases, and there is no division if that can't be.
     """
     count = len(effects)
     places = np.arange(count + 1)
@@ -171,9 +180,9 @@ def _runs(effects: Floats, weights: Floats, price: float) -> Ints:
     sum_before = np.append(0, np.cumsum(weights * effects))[places]
     # What a run from place i to place j explains: its sum squared over its weight.
     run_weights = weight_before - weight_before[:, None]
-    explained = np.where(
-        run_weights > 0, (sum_before - sum_before[:, None]) ** 2 / np.where(run_weights > 0, run_weights, 1), -np.inf
-    )
+    cases_before = np.append(0, np.cumsum(counts))[places]
+    is_run = (run_weights > 0) & (cases_before - cases_before[:, None] >= handful(counts.sum()))
+    explained = np.where(is_run, (sum_before - sum_before[:, None]) ** 2 / np.where(is_run, run_weights, 1), -np.inf)
     best = explained[0]
     last_cuts = []
     scores = []
@@ -182,6 +191,8 @@ def _runs(effects: Floats, weights: Floats, price: float) -> Ints:
         last_cuts.append(extended.argmax(axis=0))
         best = extended.max(axis=0)
         scores.append(best[-1] - price * runs)
+    if max(scores) == -np.inf:
+        return None
     starts_run = np.zeros(count, dtype=np.int64)
     at = len(places) - 1
     for cuts in last_cuts[int(np.argmax(scores)) :: -1]:
