@@ -23,7 +23,7 @@ _LEVELS = 40
 _CHECKS = (
     "gainwood.usecases.fit.with_copies_together",
     "gainwood.usecases.fit.note_leaks",
-    "gainwood.usecases.fit.note_possible_cluster",
+    "gainwood.usecases.fit.find_clusters",
     "gainwood.usecases.preparing.target.note_outlying_targets",
     "gainwood.usecases.preparing.target.note_repeated_identifiers",
 )

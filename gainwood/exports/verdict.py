@@ -1,9 +1,9 @@
 """What a model is and how well it does, in a few plain sentences."""
 
-from gainwood.errors import counted
+from gainwood.errors import counted, quote_some
 from gainwood.model.families import Amounts
 from gainwood.storage.record import TreeRecord
-from gainwood.storage.stored import ClassValidation
+from gainwood.storage.stored import ClassScores, ClassValidation, ValueValidation
 
 KINDS = {"constant": "decision tree", "linear": "formula tree", "scorecard": "scorecard"}
 _HELD_OUT = {"random": "held-out rows", "cluster": "held-out clusters", "time": "later rows"}
@@ -24,7 +24,33 @@ def score_sentences(record: TreeRecord) -> list[str]:
     held_out = record.validation
     if held_out is None:
         return ["It was not tested on held-out rows, so how it does on new ones is unknown. To test it, set folds."]
-    rows = f"On {_HELD_OUT[held_out.scheme]}"
+    if not held_out.clusters:
+        return _scores(record, held_out, f"On {_HELD_OUT[held_out.scheme]}")
+    columns = quote_some(held_out.clusters, len(held_out.clusters))
+    found = f"Rows seem to repeat a building, shop or person, told apart by {columns}."
+    return [found, *_scores(record, held_out, "On new ones"), *_known_scores(record, held_out)]
+
+
+def _known_scores(record: TreeRecord, held_out: ClassValidation | ValueValidation) -> list[str]:
+    """The main score again, for found clusters that the model has met."""
+    rows = "On further rows of those that it knows"
+    if held_out.known is None:
+        return []
+    if isinstance(held_out.known, ClassScores):
+        return [f"{rows}, it is right for {held_out.known.accuracy:.1%}."]
+    if held_out.known.median_percent_error is None:
+        return [f"{rows}, its root mean square error is {_error_text(record, held_out.known.rmse)}."]
+    return [f"{rows}, half are within {held_out.known.median_percent_error:.1f}%."]
+
+
+def _error_text(record: TreeRecord, rmse: float) -> str:
+    family = record.tree.family
+    assert isinstance(family, Amounts)
+    return family.error_text(rmse).removeprefix("typical error ")
+
+
+def _scores(record: TreeRecord, held_out: ClassValidation | ValueValidation, rows: str) -> list[str]:
+    """The scores, for the rows that `rows` names."""
     if isinstance(held_out, ClassValidation):
         ranking = "" if held_out.roc_auc is None else f" Its ROC AUC is {held_out.roc_auc:.3f}."
         baseline = held_out.baseline
@@ -34,7 +60,7 @@ def score_sentences(record: TreeRecord) -> list[str]:
         ]
     family = record.tree.family
     assert isinstance(family, Amounts)
-    errors = [family.error_text(scores.rmse).removeprefix("typical error ") for scores in (held_out, held_out.baseline)]
+    errors = [_error_text(record, scores.rmse) for scores in (held_out, held_out.baseline)]
     explained = "" if held_out.r2 is None else f" R² is {held_out.r2:.2f}."
     sentences = [f"{rows} its root mean square error is {errors[0]}, against {errors[1]} with no column.{explained}"]
     if held_out.median_percent_error is not None:

@@ -68,6 +68,7 @@ class Dataset:
     frequency: Floats | None = None  # how many cases each row stands for
     exposure: Floats | None = None  # of each case. The target is then per unit of it, and it is a part of the weight
     cluster: Ints | None = None  # from 0, with no gap
+    found_cluster: Ints | None = None  # the same, but found unaided. They bear on the scores, and not on the model
     time: Floats | None = None
     bundle: int = 1  # with a frequency: each case was counted so many times over, and its copies share a fold
     direction_by_name: Mapping[str, int] = field(default_factory=dict)  # 1 if increasing, -1 if decreasing
@@ -189,14 +190,14 @@ class Dataset:
         return self if self.rows <= most else self.sample(np.arange(most) * self.rows // most)
 
     def sample(self, rows: Ints) -> "Dataset":
-        """Only these rows, with their clusters numbered afresh."""
+        """Only these rows, with their clusters numbered afresh, and without found ones."""
         sample = self._of_rows(rows)
         cluster = None if sample.cluster is None else np.unique(sample.cluster, return_inverse=True)[1]
-        return replace(sample, cluster=cluster)
+        return replace(sample, cluster=cluster, found_cluster=None)
 
     def _of_rows(self, rows: Ints) -> "Dataset":
         """These rows, in this order."""
-        names = ("target", "weight", "frequency", "exposure", "cluster", "time", "digests")
+        names = ("target", "weight", "frequency", "exposure", "cluster", "found_cluster", "time", "digests")
         per_row = {name: getattr(self, name) for name in names}
         taken = {name: values[rows] for name, values in per_row.items() if values is not None}
         return replace(self, order=rows if self.order is None else self.order[rows], **taken)

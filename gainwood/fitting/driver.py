@@ -1,7 +1,7 @@
 """From a dataset to the tree of the right size, with an honest measure of it. Every learner is validated here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -13,7 +13,7 @@ from gainwood.fitting.constant.learner import constant_learners
 from gainwood.fitting.costs import class_weights
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.learner import formula_learners
-from gainwood.fitting.learner import Learned, Learner
+from gainwood.fitting.learner import Learned, Learner, Trial
 from gainwood.fitting.options import Plan
 from gainwood.fitting.scorecard.estimates import with_estimate_settled
 from gainwood.fitting.scorecard.learner import scorecard_learners
@@ -31,6 +31,7 @@ _LEARNERS: dict[str, Callable[[Dataset, Family, Criterion, Plan, Limits], Sequen
     "linear": formula_learners,
     "scorecard": scorecard_learners,
 }
+_MOST_FOLDS_OF_FOUND_CLUSTERS = 3  # they choose nothing, and each costs a fit
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Alternative:
 @dataclass(frozen=True)
 class Fitted(Learned):
     class_weights: Floats | None = None
-    held_out: HeldOut | None = None
+    held_out: HeldOut | None = None  # on the folds that chose the model
+    on_new_clusters: HeldOut | None = None  # with found clusters, on folds that keep each whole
     alternatives: tuple[Alternative, ...] = ()  # where kinds of leaves were compared, each of them
 
 
@@ -79,13 +81,12 @@ def fit(
             _validated(kind, folds, portion(progress, *share)) for kind, share in zip(kinds, shares, strict=True)
         ]
     yardstick = Yardstick(data, plan.estimate)
-    errors = [held_out.error(yardstick) for _, held_out in results] if rivals else []
+    errors = [each.held_out.error(yardstick) for each in results if rivals and each.held_out]
     alternatives = tuple(
-        Alternative(learned.plan.leaf_model, error, len(learned.nodes.leaves), yardstick.name)
-        for (learned, _), error in zip(results, errors, strict=False)
+        Alternative(each.plan.leaf_model, error, len(each.nodes.leaves), yardstick.name)
+        for each, error in zip(results, errors, strict=False)
     )
-    learned, held_out = results[int(np.argmin(errors or [0]))]
-    return Fitted(**vars(learned), class_weights=costs, held_out=held_out, alternatives=alternatives)
+    return replace(results[int(np.argmin(errors or [0]))], class_weights=costs, alternatives=alternatives)
 
 
 def in_working_order(data: Dataset, plan: Plan) -> Dataset:
@@ -94,16 +95,23 @@ def in_working_order(data: Dataset, plan: Plan) -> Dataset:
     return data if only_counts_rows and not plan.folds else data.in_canonical_order()
 
 
-def _validated(learners: Sequence[Learner[Any]], folds: list[Fold], progress: Progress) -> tuple[Learned, HeldOut]:
+def _validated(learners: Sequence[Learner[Any]], folds: list[Fold], progress: Progress) -> Fitted:
     """Try every learner on the same folds, and fit the best on all rows, at the size that the folds choose."""
     first = learners[0]
     data = first.data
-    validating = 1 - 1 / (len(learners) * len(folds) + 1)  # its share of all the trees to grow
+    by_cluster = replace(data, cluster=data.found_cluster)
+    count = min(first.plan.folds or 0, _MOST_FOLDS_OF_FOUND_CLUSTERS)
+    cluster_folds = [] if data.found_cluster is None else deal_folds(by_cluster, count, first.plan.seed, most_deals=1)
+    trees = len(learners) * len(folds) + len(cluster_folds) + 1
+    choosing = len(learners) * len(folds) / trees  # its share of all the trees to grow
+    validating = 1 - 1 / trees
     growing = partial(portion(progress, validating, 1), "growing")
     runs = [learner.trial for learner in learners]
-    trials_by_learner = cross_validate(runs, folds, first.cells_per_fold, portion(progress, 0, validating))
+    trials_by_learner = cross_validate(runs, folds, first.cells_per_fold, portion(progress, 0, choosing))
     pairs = list(zip(learners, trials_by_learner, strict=True))
     learner, trials = pairs[int(np.argmin([learner.lowest_error(trials) for learner, trials in pairs]))]
+    scoring = portion(progress, choosing, validating)
+    (cluster_trials,) = cross_validate([learner.trial], cluster_folds, first.cells_per_fold, scoring)
 
     leaves, sizes = learner.sizes(trials, growing)
     curve = learner.error_curve(trials, leaves, sizes)
@@ -113,11 +121,11 @@ def _validated(learners: Sequence[Learner[Any]], folds: list[Fold], progress: Pr
     chosen = curve.choose(learner.plan.prune, learner.leaf_price)
     size = learner.full_size if learner.plan.prune == "none" else float(sizes[chosen])
 
-    held_out = HeldOut.of(
-        data,
-        chosen=[trial.tested_at(size) for trial in trials],
-        one_leaf=[trial.tested_at(first.baseline_size) for trial in trials_by_learner[0]],
-        sizes=curve.thinned(chosen),
-        metric=learner.metric,
-    )
-    return learner.fit(size, trials, growing), held_out
+    def scored(rows: Dataset, own: list[Trial], for_baseline: list[Trial]) -> HeldOut:
+        at_size = [trial.tested_at(size) for trial in own]
+        one_leaf = [trial.tested_at(first.baseline_size) for trial in for_baseline]
+        return HeldOut.of(rows, at_size, one_leaf, curve.thinned(chosen), learner.metric)
+
+    held_out = scored(data, trials, trials_by_learner[0])
+    on_new_clusters = scored(by_cluster, cluster_trials, cluster_trials) if cluster_trials else None
+    return Fitted(**vars(learner.fit(size, trials, growing)), held_out=held_out, on_new_clusters=on_new_clusters)

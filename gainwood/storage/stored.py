@@ -165,12 +165,22 @@ class Size(Section):
     standard_error: float
 
 
+class KnownValueScores(Ratios, HeldOutValueScores):
+    """The scores for further rows of clusters that the model has met."""
+
+
+_Clusters = Annotated[list[str] | None, Field(description="The columns that tell found clusters apart.")]
+_KNOWN = "With found clusters, the scores for further rows of known ones. The others are for new ones."
+
+
 class ClassValidation(ClassScores):
     folds: int
     baseline: ClassScores
     metric: Literal["brier_plus_error", "balanced_brier_plus_error", "weighted_brier_plus_error", "brier"]
     sizes: list[Size]
     scheme: _Scheme = "random"
+    clusters: _Clusters = None
+    known: ClassScores | None = Field(None, description=_KNOWN)
 
 
 class ValueValidation(Ratios, HeldOutValueScores):
@@ -179,6 +189,8 @@ class ValueValidation(Ratios, HeldOutValueScores):
     metric: Literal["mse", "mae", "deviance"]
     sizes: list[Size]
     scheme: _Scheme = "random"
+    clusters: _Clusters = None
+    known: KnownValueScores | None = Field(None, description=_KNOWN)
 
 
 class NodeArrays(Section):

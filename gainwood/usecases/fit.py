@@ -31,12 +31,11 @@ from gainwood.table.source import Source
 from gainwood.table.table import TableSummary
 from gainwood.threads import parallel_map
 from gainwood.usecases.checks.baseline import note_no_skill
-from gainwood.usecases.checks.clusters import note_possible_cluster
+from gainwood.usecases.checks.clusters import Clusters, find_clusters, note_clusters
 from gainwood.usecases.checks.leaks import note_leaks
-from gainwood.usecases.checks.probes import skill
 from gainwood.usecases.checks.shape import note_shape
 from gainwood.usecases.context import Context, TableResult
-from gainwood.usecases.fit_options import FitOptions, finds_parts, settle_plans
+from gainwood.usecases.fit_options import FitOptions, finds_parts, seeks_clusters, settle_plans
 from gainwood.usecases.preparing.forgetting import without_idle_categories, without_idle_parts
 from gainwood.usecases.preparing.target import Prepared, prepare
 
@@ -90,7 +89,12 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     criterion = options.criterion or data.family.criteria[0]
     ordered = engine.in_working_order(data, plan)
     for_folds = _for_folds(ordered, plan.folds, notices) if plan.folds else ordered
+    clusters = find_clusters(for_folds, prepared.unused) if seeks_clusters(options, plan, data) else None
+    if clusters:
+        for_folds = replace(for_folds, found_cluster=clusters.of_row)
+        note_clusters(clusters, notices)
     fitted = engine.fit(for_folds, criterion, plan, limits, portion(context.progress, 0.1, 0.95), rivals=rivals)
+    held_out = fitted.on_new_clusters or fitted.held_out
 
     context.progress("saving", 0.95)
     tree = Tree(
@@ -101,8 +105,8 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         exposure=prepared.roles.get("exposure"),
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
-        error_model=fitted.held_out.error_model(for_folds) if fitted.held_out else None,
-        design_effect=fitted.held_out.design_effect if fitted.held_out else 1.0,
+        error_model=held_out.error_model(for_folds) if held_out else None,
+        design_effect=held_out.design_effect if held_out else 1.0,
         cluster_size=cluster_size(for_folds.cluster, for_folds.frequency) * for_folds.bundle,
         formulas=fitted.formulas,
         scorecard=fitted.scorecard,
@@ -114,11 +118,11 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         tree = replace(tree, weight_effects=_weight_effects(tree, for_folds))
     if not fitted.has_converged:
         notices.add("not_converged", _NOT_CONVERGED)
+    if held_out:
+        rows = "new clusters" if clusters else "held-out rows"
+        note_no_skill(held_out.scores, held_out.baseline, rows, _REMEDY_FOR_NO_SKILL, notices)
     if fitted.held_out:
-        note_no_skill(fitted.held_out.scores, fitted.held_out.baseline, "held-out rows", _REMEDY_FOR_NO_SKILL, notices)
         note_leaks(tree, for_folds, fitted.held_out, criterion, notices)
-        if data.cluster is None and data.time is None:
-            note_possible_cluster(for_folds, prepared.unused, criterion, fitted.plan, skill(fitted.held_out), notices)
     training, predicted = _training(tree, data)
     note_shape(tree, data, predicted, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
@@ -129,14 +133,14 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         parameters=parameters,
         excluded=prepared.excluded,
         training=training,
-        validation=_validation(fitted, options),
+        validation=_validation(fitted, options, clusters),
         options=options.model_dump(mode="json", exclude_unset=True),
         warnings=warnings,
         alternatives=[stored.Alternative.model_validate(each) for each in fitted.alternatives],
     )
-    if not (options.held_out and fitted.held_out):
+    if not (options.held_out and held_out):
         return Fit.of(record, table)
-    return Fit.of(record, table, **_by_sent_row(fitted.held_out, for_folds, prepared.rows, table.rows))
+    return Fit.of(record, table, **_by_sent_row(held_out, for_folds, prepared.rows, table.rows))
 
 
 def read_tree(document: bytes, limits: Limits) -> TreeRecord:
@@ -251,9 +255,14 @@ def _training(tree: Tree, data: Dataset) -> tuple[stored.ClassTraining | stored.
     return stored.ValueScores(rmse=error**0.5, r2=1 - error / variance if variance else None), np.empty(0, dtype=int)
 
 
-def _validation(fitted: engine.Fitted, options: FitOptions) -> stored.ClassValidation | stored.ValueValidation | None:
+def _validation(
+    fitted: engine.Fitted, options: FitOptions, clusters: Clusters | None
+) -> stored.ClassValidation | stored.ValueValidation | None:
     if (held_out := fitted.held_out) is None:
         return None
     scheme = "time" if options.time else "cluster" if options.cluster else "random"
     figures = vars(held_out) | vars(held_out.scores) | {"folds": fitted.plan.folds, "scheme": scheme}
+    if clusters and (new := fitted.on_new_clusters):
+        figures |= vars(new.scores) | {"baseline": new.baseline, "folds": len(new.folds), "scheme": "cluster"}
+        figures |= {"clusters": clusters.columns, "known": held_out.scores}
     return (stored.ValueValidation if "rmse" in figures else stored.ClassValidation).model_validate(figures)

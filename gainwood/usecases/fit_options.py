@@ -25,6 +25,9 @@ _FORMULA_DEFAULTS: dict[str, dict[str, float]] = {
 class FitOptions(Plan, TargetOptions):
     target: str = Field(description="The column to predict.")
     time: str | None = Field(None, description="A column of dates or numbers. Folds are tested on later rows only.")
+    find_clusters: bool = Field(
+        True, description="Whether to find rows that repeat a building, shop or person, and score on new ones."
+    )
     held_out: bool = Field(False, description="Whether the fit's reply has each row's held-out prediction.")
     name: str | None = Field(None, max_length=200, description="Free text, for people.")
 
@@ -34,6 +37,12 @@ def finds_parts(options: FitOptions, rows: int) -> bool:
     if options.find_parts is not None:
         return options.find_parts
     return options.leaf_model == "scorecard" or (options.leaf_model == "auto" and rows >= _FEWEST_ROWS_TO_VALIDATE)
+
+
+def seeks_clusters(options: FitOptions, plan: Plan, data: Dataset) -> bool:
+    """Whether to find clusters unaided: only for folds, and not where the options say how rows belong together."""
+    is_said = data.cluster is not None or data.time is not None or data.frequency is not None
+    return options.find_clusters and bool(plan.folds) and not is_said
 
 
 def settle_plans(options: FitOptions, data: Dataset, limits: Limits, notices: Notices) -> list[Plan]:

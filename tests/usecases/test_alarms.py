@@ -144,39 +144,6 @@ def test_columns_that_each_give_a_class_away():
     assert alarms(gainwood.fit(loans, "bad")) == {("possible_leak", "written_off"), ("possible_leak", "agent")}
 
 
-def courts(buildings):
-    return [f"Court {number}" for number in buildings]
-
-
-def rooms_in_buildings(names):
-    random = np.random.default_rng(0)
-    building = random.integers(120, size=1200)
-    rooms = flats().assign(place=names(building))
-    rooms["rent"] = 900 + 5 * rooms["size"] + random.normal(0, 250, 120)[building] + random.normal(0, 30, 1200)
-    return rooms
-
-
-@pytest.mark.parametrize("names", [courts, lambda b: b * 7 + 100])
-@pytest.mark.parametrize("options", [{}, {"leaf_model": "scorecard"}])
-def test_rooms_of_one_building(names, options):
-    rooms = rooms_in_buildings(names)
-    tree = gainwood.fit(rooms, "rent", categorical="place", **options)
-    assert alarms(tree) == {("possible_cluster", "place")}
-    assert 'set cluster to "place"' in message(tree, "possible_cluster")
-    assert not alarms(gainwood.fit(rooms, "rent", cluster="place", **options))
-
-
-def test_an_ignored_copy_of_the_target_hides_no_building():
-    rooms = rooms_in_buildings(courts).round({"rent": -1})
-    rooms["deposit"] = 2 * rooms["rent"]
-    tree = gainwood.fit(rooms, "rent", categorical="place", ignore="deposit")
-    assert alarms(tree) == {("possible_cluster", "place")}
-
-
-def test_many_values_that_the_score_does_not_rest_on_are_no_cluster():
-    assert not alarms(gainwood.fit(flats().assign(agent=[f"agent {n % 150}" for n in range(1200)]), "rent"))
-
-
 @pytest.mark.parametrize(
     "slip, bound", [(9_999_999, "target_max"), (25_000, "target_max"), (1, "target_min"), (-9999, "target_min")]
 )

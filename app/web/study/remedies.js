@@ -25,7 +25,6 @@ const REMEDIES = {
       .flatMap((name) => leaveOut(study, name)),
   many_categories: leaveOut,
   repeated_identifier: keepTogether,
-  possible_cluster: keepTogether,
   outlying_target: (study, column, message) => {
     const bounds = [...message.matchAll(/(target_m(?:in|ax))=(\S*\d)/g)].map(([, name, amount]) => [name, amount]);
     return [["Leave those rows out", Object.fromEntries(bounds)]];

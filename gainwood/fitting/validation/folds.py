@@ -152,4 +152,4 @@ def cross_validate(
         return learner(fold, report)
 
     trials = parallel_map(run, range(len(pairs)), cells if cells <= _MOST_CELLS_FOR_PARALLEL_FOLDS else 0)
-    return [trials[start : start + len(folds)] for start in range(0, len(pairs), len(folds))]
+    return [trials[at * len(folds) : (at + 1) * len(folds)] for at in range(len(learners))]

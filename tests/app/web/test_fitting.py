@@ -339,7 +339,7 @@ def test_a_mistyped_target_is_left_out_by_its_button(visit):
     user.sees("#tree-heading", "from 399 rows")
 
 
-def test_repeated_buildings_are_kept_together_by_their_button(visit):
+def test_repeated_buildings_are_kept_together_unasked(visit):
     random = np.random.default_rng(0)
     building = random.integers(0, 80, 900)
     size = random.integers(20, 60, 900)
@@ -347,5 +347,5 @@ def test_repeated_buildings_are_kept_together_by_their_button(visit):
     user = visit()
     user.upload(as_csv({"house": [f"H{n}" for n in building], "size": size, "rent": rent}))
     user.fit()
-    user.fit(button="Keep each “house”'s rows together")
+    user.sees(".warnings", "house", "held out whole")
     user.sees("#tree-heading", "R² on held-out clusters")
