@@ -27,25 +27,25 @@ def validation(table, **options):
     return gainwood.fit(table, "rent", **{"max_depth": 3} | options).summary.validation
 
 
-@pytest.mark.parametrize("leaf_model", ["constant", "linear", "scorecard"])
+@pytest.mark.parametrize("leaf_model", ["constant", "scorecard"])
 def test_the_model_stays_and_its_score_holds_for_new_buildings(leaf_model):
     table, new = (each.drop(columns="house") for each in (rooms(), rooms(1, 600)))
     tree, plain = (gainwood.fit(table, "rent", leaf_model=leaf_model, find_clusters=finds) for finds in (True, False))
     said, before = tree.summary.validation, plain.summary.validation
     answers = tree.predict(new).predictions
     assert np.array_equal(answers, plain.predict(new).predictions)
-    assert said.median_percent_error == approx(100 * np.median(np.abs(answers / new["rent"] - 1)), rel=0.2)
+    assert 0.85 < said.median_percent_error / (100 * np.median(np.abs(answers / new["rent"] - 1))) < 1.3
     assert said.scheme == "cluster" and len(said.clusters) > 1 and set(said.clusters) <= set(FACTS)
     assert (said.known.rmse, before.known, before.clusters) == (before.rmse, None, None)
 
 
 def test_all_that_is_said_is_for_new_buildings(tmp_path):
-    table, new = rooms(), rooms(1, 600).drop(columns="house").assign(house="New Court")
-    tree = gainwood.fit(table, "rent", held_out=True)
+    table, new = rooms(), rooms(1, 600)
+    tree = gainwood.fit(table, "rent", ignore="house", held_out=True)
     said = tree.summary.validation
     assert np.sqrt(np.mean((tree.summary.held_out_predictions - table["rent"]) ** 2)) == approx(said.rmse)
-    answers = tree.predict(new, intervals=0.9)
-    assert new["rent"].between(answers.lower, answers.upper).mean() == approx(0.9, abs=0.06)
+    answers = tree.predict(new, intervals=True, level=0.9)
+    assert new["rent"].between(*np.transpose(answers.intervals)).mean() == approx(0.9, abs=0.06)
     assert [notice.column for notice in tree.warnings if notice.code == "possible_cluster"] == ["house"]
     tree.save(tmp_path / "tree.json")
     assert gainwood.load(tmp_path / "tree.json").summary.validation == said

@@ -44,9 +44,10 @@ def test_scores_and_intervals_hold_on_new_patients(leaf_model):
     assert np.mean(covered) == approx(0.9, abs=0.03)
 
 
-def test_without_cluster_the_same_table_flatters_and_warns():
+def test_without_cluster_the_patients_are_found():
     tree = gainwood.fit(visits(0, 200), "ill", features=FEATURES)
-    assert tree.summary.validation.accuracy > tree.evaluate(visits(100, 3000, each=1)).accuracy + 0.15
+    said, on_new = tree.summary.validation, tree.evaluate(visits(100, 3000, each=1)).accuracy
+    assert abs(said.accuracy - on_new) < 0.08 and said.known.accuracy > on_new + 0.15
     assert ("repeated_identifier", "patient") in [(notice.code, notice.column) for notice in tree.warnings]
 
 
