@@ -25,6 +25,7 @@ from gainwood.limits import Limits
 from gainwood.model.formulas import Calculator, Formulas
 from gainwood.model.kernels.walks import split_strengths
 from gainwood.model.nodes import Nodes
+from gainwood.model.zoning import Zoning
 from gainwood.table.schema import ColumnSchema
 
 _NUMBERS = np.arange(24.0)
@@ -131,6 +132,7 @@ def warm_up_predictions() -> None:
     formulas = Formulas((), zero, np.zeros((1, 0)), zero, zero, np.zeros((1, 0)), zero, zero[:0])
     block = np.zeros((1, 1))
     Calculator(formulas, []).totals(block, leaf.walk(block))
+    Zoning(centres=np.zeros((2, 1))).by_centres(np.zeros((2, 1)))
 
 
 if __name__ == "__main__":

@@ -71,5 +71,8 @@ def _doubts(tree: Tree, columns: Mapping[int, Floats], weights: Floats) -> tuple
         # The other end serves a column that is mostly at this one.
         lower = np.append(np.quantile(present, _INNER_SHARES, method="lower"), feature.high)
         upper = np.append(np.quantile(present, np.subtract(1, _INNER_SHARES), method="higher"), feature.low)
-        doubts.append(Doubt(at, unknown, slopes(at, feature.low, lower), slopes(at, feature.high, upper)))
+        below, above = slopes(at, feature.low, lower), slopes(at, feature.high, upper)
+        if feature.schema.type == "date":  # a market may turn either way
+            below, above = (Slopes(max(each), max(each)) for each in (below, above))
+        doubts.append(Doubt(at, unknown, below, above))
     return tuple(doubts)

@@ -16,6 +16,7 @@ def shuffle_importances(tree: Tree, columns: Mapping[int, Floats], weights: Floa
 
     For a model that is right on average, that is the rise in squared error that shuffling causes. Under the log link
     the change is in the logarithm. `columns` has each used feature's cells, in rows of a random order.
+    The columns of a place are shuffled together, and share its importance equally.
     """
     rows = len(weights)
     shuffles = int(np.clip(_SHUFFLED_ROWS // rows, 1, _MOST_SHUFFLES))
@@ -30,7 +31,8 @@ def shuffle_importances(tree: Tree, columns: Mapping[int, Floats], weights: Floa
 
     before = answers(repeated)
     importances = np.zeros(len(tree.features))
-    for feature, cells in columns.items():
-        changes = answers(repeated | {feature: cells[others]}) - before
-        importances[feature] = pair_weights @ changes**2 / (pair_weights.sum() or 1)
+    of_place = tree.place.zoning.features if tree.place else []
+    for group in filter(None, [of_place, *([feature] for feature in columns if feature not in of_place)]):
+        changes = answers(repeated | {feature: columns[feature][others] for feature in group}) - before
+        importances[group] = pair_weights @ changes**2 / (pair_weights.sum() or 1) / len(group)
     return importances

@@ -57,6 +57,16 @@ class Subset:
 
 
 @dataclass(frozen=True)
+class PlaceColumns:
+    """The features that say where a row is, by name."""
+
+    coordinates: tuple[str, ...]  # a latitude and a longitude, or none
+    levels: tuple[str, ...]  # of names, widest first
+    covered: frozenset[str]  # those, and all others that the place stands for
+    is_asked_for: bool = False
+
+
+@dataclass(frozen=True)
 class Dataset:
     """Features are in tie order. No target is missing, and every weight and count is above zero."""
 
@@ -72,6 +82,7 @@ class Dataset:
     time: Floats | None = None
     bundle: int = 1  # with a frequency: each case was counted so many times over, and its copies share a fold
     direction_by_name: Mapping[str, int] = field(default_factory=dict)  # 1 if increasing, -1 if decreasing
+    place: PlaceColumns | None = None
     order: Ints | None = None  # each row's place in `columns`, which are too large to copy in another order
     digests: Ints | None = None  # in canonical order, each row's hash
 
@@ -138,6 +149,11 @@ class Dataset:
     def directions(self) -> Ints:
         """For each feature, which way the prediction must go as it rises: 1, -1, or 0 for either."""
         return np.array([self.direction_by_name.get(schema.name, 0) for schema in self.schemas], dtype=np.int64)
+
+    def features_named(self, names: Iterable[str]) -> tuple[int, ...]:
+        """The index of each of these that is a feature."""
+        index = {schema.name: at for at, schema in enumerate(self.schemas)}
+        return tuple(index[name] for name in names if name in index)
 
     def values(self, feature: int, rows: Ints | None = None) -> Floats:
         """A feature's values in these rows, or in all."""

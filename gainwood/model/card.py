@@ -2,6 +2,7 @@
 
 A row's total is the base, plus each factor's effect, plus that of each exception whose node it passes through.
 That is a formula in each leaf, so a card answers, ships and is stored as `Formulas`. This is how a reader sees them.
+A place, if the card has one, adds its zone's effect to the formula's total.
 """
 
 from collections.abc import Callable
@@ -11,9 +12,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.model.factors import Curve, Factor, Point, Products
+from gainwood.model.factors import Curve, Factor, Point, Products, Seasons
 from gainwood.model.formulas import Term
 from gainwood.model.nodes import Nodes, require
+from gainwood.model.place import Place
 from gainwood.table.schema import ColumnSchema
 
 Estimate: TypeAlias = Literal["mean", "median"]
@@ -50,6 +52,7 @@ class Scorecard:
     exceptions: tuple[CardException, ...]
     estimate: Estimate | None = None  # what an amount is. A card of format 3 doesn't say
     total_multiplier: float | None = None  # for the median: the training rows' true total over that of their answers
+    place: Place | None = None
 
     @property
     def shapes(self) -> list[Factor]:
@@ -62,7 +65,7 @@ class Scorecard:
 
     def check(self, nodes: Nodes, schemas: list[ColumnSchema]) -> None:
         """Refuse a card that doesn't suit the tree."""
-        features = [factor.feature for factor in self.factors]
+        features = [(factor.feature, isinstance(factor, Seasons)) for factor in self.factors]
         require(len(set(features)) == len(features), "each feature in one factor at most")
         for exception in self.exceptions:
             require(0 <= exception.node < len(nodes), "exceptions at its nodes")
@@ -70,6 +73,10 @@ class Scorecard:
         for shape in self.shapes:
             require(0 <= shape.feature < len(schemas), "factors of listed features")
             shape.check(schemas[shape.feature])
+        if self.place:
+            self.place.check(schemas)
+            others = {*(shape.feature for shape in self.shapes), *nodes.tested}
+            require(others.isdisjoint(self.place.zoning.features), "no factor or exception on its place's columns")
 
     def renumbered(self, new_index: Ints) -> "Scorecard":
         """The same card, given each feature's new place among the tree's."""
@@ -78,7 +85,8 @@ class Scorecard:
             each if each.feature is None else replace(each, feature=int(new_index[each.feature]))
             for each in self.exceptions
         )
-        return replace(self, factors=tuple(factors), exceptions=tuple(exceptions))
+        place = self.place and replace(self.place, zoning=self.place.zoning.renumbered(new_index))
+        return replace(self, factors=tuple(factors), exceptions=tuple(exceptions), place=place)
 
     def as_formulas(self, nodes: Nodes) -> tuple[tuple[Term, ...], Floats, Floats]:
         """The terms, each node's intercept, and its coefficients (nodes by terms), that give the card's totals.

@@ -11,11 +11,12 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.model.features import Feature
-from gainwood.model.formulas import Term
+from gainwood.model.formulas import Term, months_of
 from gainwood.model.nodes import require
 from gainwood.model.words import category_text, value_text
 from gainwood.table.schema import ColumnSchema
 
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 LONGEST_CATEGORY = 60  # characters
 _MOST_UNCOUNTED = 2  # a tier with only so many more than it may name names them all
 
@@ -52,6 +53,10 @@ class Factor(ABC):
     feature: int
     missing: float = 0.0
     stability: float | None = None  # the share of folds that chose this feature too
+
+    def name(self, schema: ColumnSchema) -> str:
+        """What a card calls it, given its feature's schema."""
+        return schema.name
 
     @abstractmethod
     def check(self, schema: ColumnSchema) -> None:
@@ -166,6 +171,34 @@ class Tiers(Factor):
 
     def names_all(self, schema: ColumnSchema, most_named: int) -> bool:
         return schema.is_ordered or all(_is_short(tier, most_named) for tier in self.tiers)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seasons(Factor):
+    """The effect of a date's month of the year. The date may have an index too."""
+
+    months: tuple[Tier, ...]  # whose codes are months, from 1. Every month is in one
+
+    def name(self, schema: ColumnSchema) -> str:
+        return f"{schema.name}: month"
+
+    def check(self, schema: ColumnSchema) -> None:
+        codes = sorted(code for tier in self.months for code in tier.codes)
+        require(schema.type == "date" and codes == list(range(1, 13)) and not self.missing, "a date's twelve months")
+
+    def effects(self, cells: Floats) -> Floats:
+        return Tiers(feature=self.feature, tiers=self.months).effects(months_of(cells))
+
+    def products(self) -> Products:
+        terms = [(Term(self.feature, "in_months", tier.codes), tier.effect) for tier in self.months if tier.effect]
+        return Products(0.0, terms)
+
+    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+        return [Labelled(", ".join(MONTHS[code - 1] for code in tier.codes), tier.effect) for tier in self.months]
+
+    @property
+    def figures(self) -> int:
+        return len(self.months)
 
 
 def _tier_text(schema: ColumnSchema, tier: Tier, most_named: int) -> str:

@@ -9,14 +9,21 @@ from gainwood.arrays import Floats, Ints
 from gainwood.model.kernels import formulas as kernels
 from gainwood.model.links import LinkName
 from gainwood.model.nodes import Nodes, require
+from gainwood.table.cells.dates import DAY
 from gainwood.table.schema import ColumnSchema
 
-TermKind: TypeAlias = Literal["value", "in", "is_missing"]
+TermKind: TypeAlias = Literal["value", "in", "is_missing", "in_months"]
 
-_KINDS = {"value": kernels.VALUE, "in": kernels.IN, "is_missing": kernels.IS_MISSING}
+_KINDS = {"value": kernels.VALUE, "in": kernels.IN, "is_missing": kernels.IS_MISSING, "in_months": kernels.IN_MONTHS}
 _LARGEST_SUM = 1e300
 _SURE_DIGITS = 13  # of the largest sum that a formula can reach
 _EXACT_POWERS_OF_TEN = range(23)
+
+
+def months_of(seconds: Floats) -> Floats:
+    """Each moment's month of the year, from 1, or NaN."""
+    days = (np.nan_to_num(seconds) // DAY).astype("datetime64[D]")
+    return np.where(np.isnan(seconds), np.nan, days.astype("datetime64[M]").astype(np.int64) % 12 + 1)
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ class Term:
 
     feature: int
     kind: TermKind
-    codes: tuple[int, ...] = ()  # `in`: the categories that give 1
+    codes: tuple[int, ...] = ()  # `in`: the categories that give 1. `in_months`: a date's months that do, from 1
     low: float = 0.0  # the number is held within `low` and `high`
     high: float = 1.0
     fill: float = 0.0  # `value`: what stands for a missing number
@@ -34,6 +41,8 @@ class Term:
         """The term for each of a feature's cells."""
         if self.kind == "value":
             return np.clip(np.where(np.isnan(column), self.fill, column), self.low, self.high)
+        if self.kind == "in_months":
+            return np.isin(months_of(column), self.codes).astype(float)
         return (np.isnan(column) if self.kind == "is_missing" else np.isin(column, self.codes)).astype(float)
 
     @property
@@ -67,8 +76,10 @@ class Formulas:
             require(0 <= term.feature < len(schemas), "terms of listed features")
             schema = schemas[term.feature]
             require(term.kind != "value" or schema.type != "categorical", "terms of values only on numbers and dates")
-            require(all(0 <= code < len(schema.categories) for code in term.codes), "terms of known categories")
-            require(bool(term.codes) == (term.kind == "in"), "categories in each term of the kind in")
+            require(term.kind != "in_months" or schema.type == "date", "terms of months only on dates")
+            known = range(1, 13) if term.kind == "in_months" else range(len(schema.categories))
+            require(all(code in known for code in term.codes), "terms of known categories")
+            require(bool(term.codes) == (term.kind in ("in", "in_months")), "categories in each term of the kind in")
             require(term.low <= term.high, "terms with ranges")
         per_node = (self.intercepts, self.low, self.high, self.errors)
         require(all(array.shape == (len(nodes),) for array in per_node), "a formula for each node")

@@ -21,6 +21,7 @@ from gainwood.model.kernels.kinds import BY_CATEGORY, BY_THRESHOLD
 from gainwood.model.leaves import ConstantLeaves, FormulaLeaves, LeafModel, ScorecardLeaves
 from gainwood.model.links import LINKS
 from gainwood.model.nodes import Nodes, require
+from gainwood.model.place import Place
 from gainwood.table.cells.dates import EARLIEST, LATEST
 from gainwood.table.cells.text import Label
 from gainwood.table.schema import ColumnSchema
@@ -118,6 +119,10 @@ class Tree:
     @property
     def class_names(self) -> list[str]:
         return self.family.class_names
+
+    @property
+    def place(self) -> Place | None:
+        return self.scorecard.place if self.scorecard else None
 
     @property
     def used(self) -> list[int]:

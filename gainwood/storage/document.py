@@ -9,7 +9,7 @@ from gainwood.errors import InvalidInput, quote
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.doubts import Doubt, Slopes
 from gainwood.model.error_model import ErrorModel, ErrorScale
-from gainwood.model.factors import Curve, Factor, Point, Tier, Tiers
+from gainwood.model.factors import Curve, Factor, Point, Seasons, Tier, Tiers
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Formulas, Term
 from gainwood.model.histograms import Histogram
@@ -17,6 +17,7 @@ from gainwood.model.nodes import MalformedTree, Nodes, require
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.storage import stored
+from gainwood.storage.places import place_from, place_section
 from gainwood.storage.record import TreeRecord
 from gainwood.table.parts.patterns import with_named_group
 from gainwood.table.schema import ColumnSchema, in_todays_terms
@@ -51,7 +52,7 @@ def to_document(record: TreeRecord) -> bytes:
         "cluster_size": tree.cluster_size,
         "nodes": _as_lists(tree.nodes, stored.NodeArrays),
         "formulas": tree.formulas and _as_lists(tree.formulas, stored.FormulaArrays),
-        "scorecard": tree.scorecard,
+        "scorecard": tree.scorecard and vars(tree.scorecard) | {"place": tree.place and place_section(tree.place)},
     }
     try:
         return stored.TreeDocument.model_validate(parts).model_dump_json(by_alias=True).encode()
@@ -177,13 +178,16 @@ def _doubt(section: stored.StoredDoubt) -> Doubt:
 def _scorecard(card: stored.StoredScorecard) -> Scorecard:
     factors = tuple(map(factor_from, card.factors))
     exceptions = (CardException(each.node, each.effect, each.feature, _points(each.points)) for each in card.exceptions)
-    return Scorecard(card.base, factors, tuple(exceptions), card.estimate, card.total_multiplier)
+    place = place_from(card.place) if card.place else None
+    return Scorecard(card.base, factors, tuple(exceptions), card.estimate, card.total_multiplier, place)
 
 
 def factor_from(section: stored.StoredFactor) -> Factor:
     """The factor in its shape."""
     common: dict[str, Any] = {"feature": section.feature, "missing": section.missing, "stability": section.stability}
     require(not (section.points and section.tiers), "points or tiers in each factor")
+    if section.months:
+        return Seasons(months=tuple(Tier(*tier) for tier in section.months), **common)
     if section.points:
         return Curve(points=_points(section.points), **common)
     return Tiers(tiers=tuple(Tier(*tier) for tier in section.tiers), other=section.other, **common)

@@ -218,8 +218,8 @@ class StoredTerm(Section):
     """A number made from one cell. `value`: the cell, or `fill`, held within `low` and `high`. Else 1 or 0."""
 
     feature: _Index = Field(description="A position in `features`.")
-    kind: Literal["value", "in", "is_missing"]
-    codes: tuple[_Index, ...] = Field(description="For `in`: positions in the feature's categories.")
+    kind: Literal["value", "in", "is_missing", "in_months"]
+    codes: tuple[_Index, ...] = Field(description="For `in`: positions in the feature's categories. Months are from 1.")
     low: float
     high: float
     fill: float
@@ -253,6 +253,9 @@ class StoredFactor(Section):
     tiers: tuple[tuple[tuple[_Index, ...], _Amount, int], ...] = Field(
         (), description="Each is codes, effect and rows."
     )
+    months: tuple[tuple[tuple[_Index, ...], _Amount, int], ...] = Field(
+        (), description="Format 4. Tiers of a date's months of the year, from 1."
+    )
     other: _Amount = 0
     missing: _Amount
     stability: float | None
@@ -267,6 +270,31 @@ class StoredException(Section):
     points: tuple[tuple[float, _Amount], ...]
 
 
+class StoredZone(Section):
+    """It has either a centre, or a name at one of its place's levels."""
+
+    name: str
+    effect: _Amount
+    rows: int = Field(ge=0, le=2**53)
+    centre: tuple[_Amount, _Amount] | None = Field(None, description="Its latitude and longitude.")
+    named: tuple[_Index, _Index, _Index] | None = Field(
+        None, description="A position in `levels`, the zone that it lies in or -1, and a position in the categories."
+    )
+
+
+class StoredPlace(Section):
+    """An effect that is added to the formulas' total. Zones with centres come first, from south to north."""
+
+    coordinates: tuple[_Index, ...] = Field(
+        description="The positions in `features` of latitude and longitude, or none."
+    )
+    reach: _Size = Field(description="How far from its centre a row may be, in degrees of latitude.")
+    levels: tuple[_Index, ...] = Field(description="The positions in `features` of the names, widest first.")
+    zones: list[StoredZone]
+    other: _Amount
+    stands_for: tuple[str, ...]
+
+
 class StoredScorecard(Section):
     """How a reader sees the formulas, which must be the ones that follow from it."""
 
@@ -275,6 +303,7 @@ class StoredScorecard(Section):
     exceptions: list[StoredException] = Field(max_length=1000)
     estimate: Literal["mean", "median"] | None = Field(None, description="Format 4. What an amount is.")
     total_multiplier: _Amount | None = Field(None, description="For the median: what makes many answers add up.")
+    place: StoredPlace | None = Field(None, description="Format 4.")
 
 
 class StoredErrorScale(Section):

@@ -36,7 +36,7 @@ from gainwood.usecases.checks.leaks import note_leaks
 from gainwood.usecases.checks.shape import note_shape
 from gainwood.usecases.context import Context, TableResult
 from gainwood.usecases.fit_options import FitOptions, finds_parts, seeks_clusters, settle_plans
-from gainwood.usecases.preparing.forgetting import without_idle_categories, without_idle_parts
+from gainwood.usecases.preparing.forgetting import without_idle_categories, without_idle_parts, without_single_rows
 from gainwood.usecases.preparing.target import Prepared, prepare
 
 _ROWS_TO_SHUFFLE = 5_000
@@ -126,6 +126,7 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     training, predicted = _training(tree, data)
     note_shape(tree, data, predicted, options, fitted.plan, limits, notices)
     parameters = _parameters(fitted, criterion, prepared)
+    tree = without_single_rows(tree, data)
     kept, warnings = without_idle_categories(without_idle_parts(tree, prepared.found_parts), notices)
     record = TreeRecord(
         tree=kept,
@@ -162,7 +163,8 @@ def _read(source: Source, options: FitOptions, limits: Limits) -> tuple[Prepared
     table = source.read(options, limits)
     options = options.model_copy(update={"find_parts": finds_parts(options, table.rows)})
     prefers_amounts = options.leaf_model in ("linear", "scorecard")
-    return prepare(table, options, limits, options.time, prefers_amounts), table.summary(), table.notices
+    place = options if options.leaf_model in ("scorecard", "auto") else None
+    return prepare(table, options, limits, options.time, prefers_amounts, place), table.summary(), table.notices
 
 
 def _for_folds(data: Dataset, folds: int, notices: Notices) -> Dataset:

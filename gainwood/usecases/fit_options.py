@@ -12,6 +12,7 @@ from gainwood.fitting.validation.folds import most_folds
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.schema import ColumnSchema
+from gainwood.usecases.preparing.places import PlaceOptions
 from gainwood.usecases.preparing.target import TargetOptions, find_label
 
 _FEWEST_ROWS_TO_VALIDATE = 50
@@ -22,7 +23,7 @@ _FORMULA_DEFAULTS: dict[str, dict[str, float]] = {
 }
 
 
-class FitOptions(Plan, TargetOptions):
+class FitOptions(PlaceOptions, Plan, TargetOptions):
     target: str = Field(description="The column to predict.")
     time: str | None = Field(None, description="A column of dates or numbers. Folds are tested on later rows only.")
     find_clusters: bool = Field(
@@ -55,7 +56,7 @@ def settle_plans(options: FitOptions, data: Dataset, limits: Limits, notices: No
     if options.leaf_model != "linear":
         options.refuse(["max_terms"], "without leaf_model=linear")
     if options.leaf_model not in ("scorecard", "auto"):
-        options.refuse(["max_factors", "max_exceptions", "link", "estimate"], "without leaf_model=scorecard")
+        options.refuse(["max_factors", "max_exceptions", "link", "estimate", "place"], "without leaf_model=scorecard")
     kinds = _alternatives(options, data) if options.leaf_model == "auto" else [options]
     return [_settled(kind, data, limits, notices) for kind in kinds]
 

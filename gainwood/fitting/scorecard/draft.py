@@ -9,16 +9,21 @@ import numpy as np
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.formulas.splits import Split, rows_by_node
-from gainwood.fitting.scorecard.regression import FactorShape, Regression
+from gainwood.fitting.losses import Loss
+from gainwood.fitting.places.field import Field
+from gainwood.fitting.scorecard.regression import FactorShape, Regression, Rounding
 from gainwood.model.answers import Answers
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.factors import Factor
 from gainwood.model.families import Family
 from gainwood.model.leaves.card_units import units_of
+from gainwood.model.place import PLACE, Place
 from gainwood.model.scores import weighted_median
+from gainwood.model.zoning import CellsOf
 
 _NEAR_THE_MEDIAN = 0.25  # in standard deviations of the rows' totals
 _LARGEST_MOVE = 5  # of a factor, in standard deviations of its own effects
+_ROUNDS_OF_TUNING = 3
 _STEPS_TO_ADD_UP = 8  # one would do, but for the limits
 
 
@@ -35,13 +40,15 @@ class Draft:
         """Anchor each factor on its typical cell, and round it. The base then takes up what that moved on average.
 
         A row that is typical in every way may still be unusual. The strongest factor is then moved, until the base is
-        the median row's answer.
+        the median row's answer, at the latest date.
         """
         loss = regression.loss
         exact = loss.totals(regression.effects + loss.bias(regression.effects))
         draft = cls._without_base(family, regression, splits, {})
         _, effects = draft.totals(sample.cells.__getitem__, len(exact))
-        median = weighted_median(effects, sample.weights)
+        of_dates = (each for each in draft.card.factors if sample.schemas[each.feature].type == "date")
+        at_the_latest = effects - sum(factor.effects(sample.cells[factor.feature]) for factor in of_dates)
+        median = weighted_median(at_the_latest, sample.weights)
         if (
             abs(median) > _NEAR_THE_MEDIAN * effects.std()
             and (strongest := _strongest(sample, regression, median)) is not None
@@ -67,7 +74,9 @@ class Draft:
         ]
         factors = tuple(entry for entry in entries if isinstance(entry, Factor))
         needed, exceptions = _needed_splits(splits, [entry for entry in entries if isinstance(entry, CardException)])
-        card = Scorecard(0.0, factors, tuple(exceptions))
+        card = Scorecard(
+            0.0, factors, tuple(exceptions), place=place_of(regression, partial(rounded, moves.get(PLACE, 0.0)))
+        )
         return cls(card, needed, loss.limits(regression.effects), loss.typical_error, regression.has_converged)
 
     def adding_up(self, family: Family, cells_of: Callable[[int], Floats], truth: Floats, weights: Floats) -> "Draft":
@@ -81,6 +90,20 @@ class Draft:
             shift += true_total - total
         return self._with_base(family, self.card.base + shift)
 
+    def with_place_from(self, family: Family, loss: Loss, field: Field, cells_of: CellsOf) -> "Draft":
+        """With the zones' effects from more rows than shaped the card. The loss and the field are of those rows."""
+        units = units_of(family)
+        rows = len(loss.target)
+        _, others = replace(self, card=replace(self.card, place=None)).totals(cells_of, rows)
+        regression = Regression(replace(loss, offset=others), field)
+        for _ in range(_ROUNDS_OF_TUNING):
+            regression.refit()
+        place = place_of(regression, lambda effect: units.rounded(loss.scale * effect, self.typical_error))
+        assert place is not None
+        exact = regression.loss.totals(regression.effects + regression.loss.bias(regression.effects))
+        shift = np.average(exact - others - place.by_zone[field.zone_of_row], weights=regression.curvatures)
+        return replace(self, card=replace(self.card, place=place))._with_base(family, self.card.base + shift)
+
     def _with_base(self, family: Family, base: float) -> "Draft":
         return replace(self, card=replace(self.card, base=units_of(family).rounded_base(base, self.typical_error)))
 
@@ -91,6 +114,8 @@ class Draft:
         for node, passing in enumerate(reaching):
             leaves[passing] = node
         totals = np.full(rows, self.card.base)
+        if self.card.place:
+            totals += self.card.place.effects(cells_of)
         for factor in self.card.factors:
             totals += factor.effects(cells_of(factor.feature))
         for exception in self.card.exceptions:
@@ -103,6 +128,15 @@ class Draft:
         return Answers.of_rows(leaves, family.outcomes(totals, np.array(self.limits)))
 
 
+def place_of(regression: Regression, rounded: Rounding) -> Place | None:
+    """The regression's field as a card's place, in which the median row's zone has no effect."""
+    if (field := regression.field) is None:
+        return None
+    typical = weighted_median(regression.zone_effects[field.zone_of_row], regression.loss.weights)
+    *effects, other = (rounded(effect - typical) for effect in regression.zone_effects.tolist())
+    return Place(field.zoning, np.array(effects), other, rows=np.zeros(len(effects), dtype=np.int64))
+
+
 def _strongest(sample: Sample, regression: Regression, move: float) -> Hashable | None:
     """The key of the factor whose effects vary most, among those with no plain zero such as a "no".
 
@@ -111,10 +145,17 @@ def _strongest(sample: Sample, regression: Regression, move: float) -> Hashable 
     spreads = {
         key: float(regression.effects_of(key).std())
         for key, block in regression.blocks.items()
-        if isinstance(block.shape, FactorShape) and len(np.unique(sample.cells[block.shape.feature])) > 2
+        if isinstance(block.shape, FactorShape) and _may_move(sample, block.shape.feature)
     }
+    if regression.field:
+        spreads[PLACE] = float(regression.zone_effects[regression.field.zone_of_row].std())
     large = [key for key, spread in spreads.items() if _LARGEST_MOVE * spread * regression.loss.scale >= abs(move)]
     return max(large, key=spreads.__getitem__, default=None)
+
+
+def _may_move(sample: Sample, feature: int) -> bool:
+    """A date's index has its zero at the latest date."""
+    return sample.schemas[feature].type != "date" and len(np.unique(sample.cells[feature])) > 2
 
 
 def _needed_splits(

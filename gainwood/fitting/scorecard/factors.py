@@ -1,15 +1,18 @@
 """Choosing a card's factors, one column at a time."""
 
+from collections.abc import Container
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.scorecard.curves import best_curve
 from gainwood.fitting.scorecard.grid import Grid
-from gainwood.fitting.scorecard.regression import Block, FactorShape, Regression
+from gainwood.fitting.scorecard.regression import Block, Regression
 from gainwood.fitting.scorecard.tiers import Levels, best_runs, best_tiers
+from gainwood.fitting.scorecard.times import Months, best_index, best_seasons, has_seasons
 
 _FACTOR_PRICE = 1.5
 _PRICE_OF_LOG_ODDS = 2.5  # theory says 2, but each column is itself searched for its best knots or tiers
@@ -22,10 +25,15 @@ _CASES_PRICED_FOR_A_CLAIM = 2  # where most amounts are zero, a large effect gai
 _SHARE_OF_GAIN_FOR_A_PLAINER_COLUMN = 0.6
 
 
-class FactorSearch:
-    """Changes the factors of one regression. A factor's block is kept under its feature's index."""
+Key: TypeAlias = int | Months
 
-    def __init__(self, sample: Sample, regression: Regression, most_factors: int) -> None:
+
+class FactorSearch:
+    """Changes the factors of one regression. A factor's block is kept under its feature's index, or under `Months`."""
+
+    def __init__(self, sample: Sample, regression: Regression, most_factors: int, barred: Container[int] = ()) -> None:
+        """The `barred` features get no factor, and no exception asks about them."""
+        self._usable = {at: schema for at, schema in enumerate(sample.schemas) if at not in barred}
         self._sample = sample
         self._regression = regression
         self._most_factors = most_factors
@@ -38,7 +46,7 @@ class FactorSearch:
     def grids(self) -> dict[int, Grid]:
         """Of each number or date that can have a curve."""
         sample = self._sample
-        numbers = (at for at, schema in enumerate(sample.schemas) if schema.type != "categorical")
+        numbers = (at for at, schema in self._usable.items() if schema.type != "categorical")
         grids = {at: Grid.of(sample.schemas[at], sample.cells[at], sample.weights, sample.counts) for at in numbers}
         return {at: grid for at, grid in grids.items() if grid}
 
@@ -48,21 +56,33 @@ class FactorSearch:
         sample = self._sample
         return {
             at: Levels.of(at, schema, sample.cells[at], sample.weights, sample.counts)
-            for at, schema in enumerate(sample.schemas)
+            for at, schema in self._usable.items()
             if schema.type == "categorical"
         }
 
+    @cached_property
+    def _seasons(self) -> list[Months]:
+        """A date with a direction has none, since they would turn its index back."""
+        sample = self._sample
+        dates = (at for at in self.grids if sample.schemas[at].type == "date" and not sample.directions[at])
+        return [Months(at) for at in dates if has_seasons(sample.cells[at], self.grids[at])]
+
+    @property
+    def _keys(self) -> list[Key]:
+        """Of the factors that are there."""
+        return [key for key in self._regression.blocks if isinstance(key, int | Months)]
+
     @property
     def chosen(self) -> list[int]:
-        shapes = (block.shape for block in self._regression.blocks.values())
-        return [shape.feature for shape in shapes if isinstance(shape, FactorShape)]
+        """The features that have a factor."""
+        return list(dict.fromkeys(map(_feature_of, self._keys)))
 
     def improve(self) -> None:
         """Add the factors that pay, with a few to spare, shape each again beside the others, and drop the weakest."""
         self._add_best()
         self.reshape()
-        while self.chosen:
-            worths = {feature: self._regression.worth(feature) for feature in self.chosen}
+        while self._keys:
+            worths = {key: self._regression.worth(key) for key in self._keys}
             weakest = min(worths, key=worths.__getitem__)
             if worths[weakest] > 0 and len(worths) <= self._most_factors:
                 return
@@ -70,65 +90,69 @@ class FactorSearch:
 
     def reshape(self) -> None:
         """Choose each factor's knots or tiers again."""
-        for feature in self.chosen:
-            if offer := self._offer(feature):
-                self._regression.change({feature: offer[1]})
+        for key in self._keys:
+            if offer := self._offer(key):
+                self._regression.change({key: offer[1]})
 
     def _add_best(self) -> None:
         """A gain seldom rises when another factor comes in, so only those that could be best are weighed again."""
         regression = self._regression
         # The most that each could gain, times the noise, since a gain in deviance grows as the noise falls.
-        bounds = {feature: np.inf for feature in (*self.grids, *self.levels) if feature not in regression.blocks}
-        while bounds and len(self.chosen) < self._most_factors + _SPARE_FACTORS:
+        keys: list[Key] = [*sorted([*self.grids, *self.levels]), *self._seasons]
+        bounds = {key: np.inf for key in keys if key not in regression.blocks}
+        while bounds and len(self._keys) < self._most_factors + _SPARE_FACTORS:
             noise = regression.loss.dispersion
-            offers: dict[int, tuple[float, Block]] = {}
+            offers: dict[Key, tuple[float, Block]] = {}
             best_gain = 0.0
-            for feature in sorted(bounds, key=lambda feature: (-bounds[feature], feature)):
-                if bounds[feature] / noise <= best_gain * _SHARE_OF_GAIN_FOR_A_PLAINER_COLUMN:
+            for key in sorted(bounds, key=lambda key: -bounds[key]):
+                if bounds[key] / noise <= best_gain * _SHARE_OF_GAIN_FOR_A_PLAINER_COLUMN:
                     break
-                offer = self._offer(feature)
-                bounds[feature] = (offer[0] + offer[1].cost / 2) * noise if offer else -np.inf
+                offer = self._offer(key)
+                bounds[key] = (offer[0] + offer[1].cost / 2) * noise if offer else -np.inf
                 if offer and offer[0] > 0:
-                    offers[feature] = offer
+                    offers[key] = offer
                     best_gain = max(best_gain, offer[0])
             if not offers:
                 return
-            feature = self._plainest_of_the_best({feature: gain for feature, (gain, _) in offers.items()})
-            regression.change({feature: offers[feature][1]})
-            del bounds[feature]
+            key = self._plainest_of_the_best({key: gain for key, (gain, _) in offers.items()})
+            regression.change({key: offers[key][1]})
+            del bounds[key]
 
-    def _plainest_of_the_best(self, gains: dict[int, float]) -> int:
+    def _plainest_of_the_best(self, gains: dict[Key, float]) -> Key:
         """A column of many levels waits for one of far fewer that gains nearly as much: a street for its town."""
         best_gain = max(gains.values())
-        best = min(feature for feature, gain in gains.items() if gain >= best_gain * (1 - _TIE))
-        counts = {feature: len(self._sample.schemas[feature].categories) for feature in gains}
+        best = min((key for key, gain in gains.items() if gain >= best_gain * (1 - _TIE)), key=_feature_of)
+        counts = {key: len(self._sample.schemas[_feature_of(key)].categories) for key in gains}
         plainer = {
-            feature: gain
-            for feature, gain in gains.items()
-            if counts[feature] <= counts[best] / 2 and gain >= _SHARE_OF_GAIN_FOR_A_PLAINER_COLUMN * best_gain
+            key: gain
+            for key, gain in gains.items()
+            if counts[key] <= counts[best] / 2 and gain >= _SHARE_OF_GAIN_FOR_A_PLAINER_COLUMN * best_gain
         }
         return self._plainest_of_the_best(plainer) if plainer and counts[best] >= _MANY_LEVELS else best
 
-    def _offer(self, feature: int) -> tuple[float, Block] | None:
-        """The feature's best factor, with its gain less its price."""
-        sample = self._sample
-        regression = self._regression
-        schema = sample.schemas[feature]
-        direction = int(sample.directions[feature])
-        categories = len(schema.categories)
-        if feature in self.grids:
-            found = best_curve(
-                regression, feature, sample.cells[feature], self.grids[feature], direction, self.room_price
-            )
-        elif schema.is_ordered or (categories == 2 and not self.levels[feature].weights[-1]):
-            found = best_runs(regression, self.levels[feature], direction, self.room_price)
-        else:
-            found = best_tiers(regression, self.levels[feature], self.room_price)
-        if found is None:
+    def _offer(self, key: Key) -> tuple[float, Block] | None:
+        """The best factor under this key, with its gain less its price."""
+        if (found := self._best_shape(key)) is None:
             return None
         gain, block = found
-        price = self._price(feature)
+        price = self._price(_feature_of(key))
         return gain - price, replace(block, cost=block.cost + price)
+
+    def _best_shape(self, key: Key) -> tuple[float, Block] | None:
+        regression = self._regression
+        feature = _feature_of(key)
+        schema = self._sample.schemas[feature]
+        cells = self._sample.cells[feature]
+        direction = int(self._sample.directions[feature])
+        if isinstance(key, Months):
+            return best_seasons(regression, feature, cells)
+        if schema.type == "date":
+            return best_index(regression, feature, cells, self.grids[feature], direction)
+        if schema.type == "numeric":
+            return best_curve(regression, feature, cells, self.grids[feature], direction, self.room_price)
+        if schema.is_ordered or (len(schema.categories) == 2 and not self.levels[feature].weights[-1]):
+            return best_runs(regression, self.levels[feature], direction, self.room_price)
+        return best_tiers(regression, self.levels[feature], self.room_price)
 
     def _price(self, feature: int) -> float:
         """A part is harder to read than a column, and the more so beside others from the same text."""
@@ -146,3 +170,7 @@ class FactorSearch:
         others = len(self.grids) + len(self.levels) - 1
         chosen = len({*self.chosen} - {feature})
         return _PRICE_OF_LOG_ODDS * max(float(np.log((others - chosen + 1) / (chosen + 1))), 0)
+
+
+def _feature_of(key: Key) -> int:
+    return key.feature if isinstance(key, Months) else key

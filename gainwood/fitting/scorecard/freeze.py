@@ -5,18 +5,21 @@ from functools import cache
 
 import numpy as np
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Floats, Ints
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.layout import errors_of_nodes, lay_out
 from gainwood.fitting.formulas.splits import rows_by_node
+from gainwood.fitting.places.naming import zone_names
 from gainwood.fitting.scorecard.draft import Draft
 from gainwood.fitting.scorecard.tiers import levels_of
 from gainwood.model.card import Scorecard
-from gainwood.model.factors import Factor, Tiers
+from gainwood.model.factors import Factor, Seasons, Tier, Tiers
 from gainwood.model.families import Criterion, Family
-from gainwood.model.formulas import Formulas
+from gainwood.model.formulas import Formulas, months_of
 from gainwood.model.nodes import Nodes
+from gainwood.model.place import Place
 from gainwood.model.scores import sums_by
+from gainwood.model.zoning import CellsOf
 
 _ROWS_FOR_TERM_MEANS = 5_000
 
@@ -33,6 +36,7 @@ def freeze(
         draft.card,
         factors=tuple(_counted(factor, data, cells_of(factor.feature), in_folds) for factor in draft.card.factors),
         exceptions=tuple(sorted(exceptions, key=lambda exception: exception.node)),
+        place=draft.card.place and _named(draft.card.place, data, cells_of),
     )
     terms, intercepts, coefficients = card.as_formulas(nodes)
 
@@ -63,10 +67,30 @@ def freeze(
 
 def _counted(factor: Factor, data: Dataset, cells: Floats, in_folds: list[Draft]) -> Factor:
     """The factor with its stability, and each tier's cases."""
-    is_chosen = [any(other.feature == factor.feature for other in fold.card.factors) for fold in in_folds]
+    is_chosen = [
+        any((other.feature, type(other)) == (factor.feature, type(factor)) for other in fold.card.factors)
+        for fold in in_folds
+    ]
     factor = replace(factor, stability=float(np.mean(is_chosen)) if in_folds else None)
-    if not isinstance(factor, Tiers):
-        return factor
-    categories = len(data.schemas[factor.feature].categories)
-    cases = sums_by(levels_of(cells, categories), data.frequency, categories + 1)
-    return replace(factor, tiers=tuple(tier._replace(rows=int(cases[list(tier.codes)].sum())) for tier in factor.tiers))
+    if isinstance(factor, Seasons):
+        return replace(factor, months=_with_cases(factor.months, levels_of(months_of(cells), 13), 13, data))
+    if isinstance(factor, Tiers):
+        categories = len(data.schemas[factor.feature].categories)
+        return replace(factor, tiers=_with_cases(factor.tiers, levels_of(cells, categories), categories, data))
+    return factor
+
+
+def _with_cases(tiers: tuple[Tier, ...], codes: Ints, count: int, data: Dataset) -> tuple[Tier, ...]:
+    """`codes` has each row's, which is `count` for a missing cell."""
+    cases = sums_by(codes, data.frequency, count + 1)
+    return tuple(tier._replace(rows=int(cases[list(tier.codes)].sum())) for tier in tiers)
+
+
+def _named(place: Place, data: Dataset, cells_of: CellsOf) -> Place:
+    """The place with its zones' names and cases, and the columns that it stands for."""
+    assert data.place is not None
+    zoning = place.zoning
+    names = zone_names(zoning, data.features_named(data.place.levels), data.schemas, cells_of)
+    rows = sums_by(zoning.zones(cells_of) + 1, data.frequency, len(zoning) + 1)[1:].astype(np.int64)
+    stands_for = tuple(schema.name for schema in data.schemas if schema.name in data.place.covered)
+    return replace(place, names=tuple(names), rows=rows, stands_for=stands_for)

@@ -21,6 +21,7 @@ from gainwood.fitting.scorecard.exceptions import ExceptionSearch
 from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.freeze import freeze
 from gainwood.fitting.scorecard.regression import Regression
+from gainwood.fitting.scorecard.whereabouts import Whereabouts, whereabouts_of
 from gainwood.fitting.validation.folds import Fold
 from gainwood.fitting.validation.held_out import Tested
 from gainwood.fitting.validation.yardsticks import Yardstick
@@ -63,6 +64,7 @@ class ScorecardLearner(Learner[_Trial]):
 
     criterion: Criterion
     growth_plan: Plan  # `plan`, with its depth and its leaves held to the limits
+    whereabouts: Whereabouts
     is_taught: bool
 
     baseline_size = _BASE
@@ -104,8 +106,8 @@ class ScorecardLearner(Learner[_Trial]):
 
     def trial(self, fold: Fold, report: Report) -> _Trial:
         data = self.data
-        sample = self._sample(fold.training())
-        drafts = list(self._drafts(sample, report))
+        sample = _sample(data, self.plan, fold.training())
+        drafts = [self._with_whole_place(draft, sample, fold.training()) for draft in self._drafts(sample, report)]
         test = fold.test()
         cells_of = cache(partial(data.values, rows=test.rows))
         weights = self.loss_weights(test)
@@ -125,8 +127,9 @@ class ScorecardLearner(Learner[_Trial]):
         return np.array(leaves), np.arange(len(leaves), dtype=float)
 
     def fit(self, size: float, trials: list[_Trial], report: Report) -> Learned:
-        drafts = self._drafts(self._sample(self.data.subset()), report)
-        draft = next(islice(drafts, int(size), None))
+        sample = _sample(self.data, self.plan, self.data.subset())
+        draft = next(islice(self._drafts(sample, report), int(size), None))
+        draft = self._with_whole_place(draft, sample, self.data.subset())
         if not self.family.classes:
             draft = self._with_totals(draft)
         in_folds = [trial.drafts[int(size)] for trial in trials]
@@ -148,22 +151,23 @@ class ScorecardLearner(Learner[_Trial]):
         multiplier = round(float(weights @ truth) / answered, 2) if answered > 0 and truth.min() >= 0 else None
         return replace(draft, card=replace(draft.card, estimate="median", total_multiplier=multiplier))
 
-    def _sample(self, subset: Subset) -> Sample:
-        """Enough of these rows. Cases that belong together count for less, or the card would learn each cluster."""
-        data = self.data
-        if self._is_for_the_mean:
-            subset = subset.among(~data.are_slips[subset.rows])
-        categories = max(len(schema.categories) for schema in data.schemas)
-        sample = Sample.drawn_from(data, subset, min(_ROWS_FOR_A_CARD + _ROWS_FOR_A_CATEGORY * categories, _MOST_ROWS))
-        together = min(cluster_size(data.cluster, data.frequency) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
-        return replace(sample, weights=sample.weights / together)
+    def _with_whole_place(self, draft: Draft, sample: Sample, subset: Subset) -> Draft:
+        """The draft with zones from all of these rows, if it has a place and only a sample of them shaped it."""
+        if draft.card.place is None or sample.share == 1:
+            return draft
+        whole = _sample(self.data, self.plan, subset, len(subset.rows))
+        field = self.whereabouts.field(whole.cells.__getitem__)
+        loss = _true_loss(self.data, self.family, self.plan, whole)
+        return draft.with_place_from(self.family, loss, field, whole.cells.__getitem__) if field else draft
 
     def _drafts(self, sample: Sample, report: Report) -> Iterator[Draft]:
         """The card of each size, smallest first."""
         regression = Regression(self._loss(sample))
         yield self._draft(sample, regression, [])
 
-        factors = FactorSearch(sample, regression, self.plan.max_factors)
+        if field := self.whereabouts.field(sample.cells.__getitem__):
+            regression = Regression(regression.loss, field)
+        factors = FactorSearch(sample, regression, self.plan.max_factors, self.whereabouts.barred)
         factors.improve()
         report(0.3)
         if (suited := regression.loss.suited_to(regression.effects)) is not regression.loss:
@@ -188,14 +192,10 @@ class ScorecardLearner(Learner[_Trial]):
         yield self._draft(sample, regression, exceptions.splits) if exceptions.adjustments else additive
 
     def _loss(self, sample: Sample) -> Loss:
-        link = self.family.link
-        if not self.family.classes:
-            return loss_of_amounts(self.data, self.plan.estimate, link, sample)
-        if self.is_taught:
-            return Logistic.of(
-                link, taught_target(sample, _TRUST_IN_THE_TEACHER), sample.weights * _CASES_IN_A_TAUGHT_ROW
-            )
-        return Logistic.of(link, sample.target, sample.weights)
+        if not self.is_taught:
+            return _true_loss(self.data, self.family, self.plan, sample)
+        taught = taught_target(sample, _TRUST_IN_THE_TEACHER)
+        return Logistic.of(self.family.link, taught, sample.weights * _CASES_IN_A_TAUGHT_ROW)
 
     def _draft(self, sample: Sample, regression: Regression, splits: list[tuple[int, Split]]) -> Draft:
         draft = Draft.of(sample, self.family, regression, splits)
@@ -213,12 +213,38 @@ class ScorecardLearner(Learner[_Trial]):
         return np.asarray(np.sqrt((squares + _ROWS_OF_OVERALL_ERROR * overall) / (weights + _ROWS_OF_OVERALL_ERROR)))
 
 
+def _sample(data: Dataset, plan: Plan, subset: Subset, enough_rows: int | None = None) -> Sample:
+    """Enough of these rows. Cases that belong together count for less, or the card would learn each cluster."""
+    if plan.estimate == "mean":
+        subset = subset.among(~data.are_slips[subset.rows])
+    in_a_place = data.place.covered if data.place else ()
+    categories = max((len(each.categories) for each in data.schemas if each.name not in in_a_place), default=0)
+    enough_rows = enough_rows or min(_ROWS_FOR_A_CARD + _ROWS_FOR_A_CATEGORY * categories, _MOST_ROWS)
+    sample = Sample.drawn_from(data, subset, enough_rows)
+    together = min(cluster_size(data.cluster, data.frequency) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
+    return replace(sample, weights=sample.weights / together)
+
+
+def _true_loss(data: Dataset, family: Family, plan: Plan, sample: Sample) -> Loss:
+    """That of the sample's own targets."""
+    if family.classes:
+        return Logistic.of(family.link, sample.target, sample.weights)
+    return loss_of_amounts(data, plan.estimate, family.link, sample)
+
+
 def scorecard_learners(
     data: Dataset, family: Family, criterion: Criterion, plan: Plan, limits: Limits
 ) -> list[ScorecardLearner]:
     """For an amount, one for each link that may serve. For two classes, one with a teacher and one without."""
-    learner = partial(ScorecardLearner, data, plan=plan, criterion=criterion, growth_plan=plan.within(limits))
-    if family.classes:
-        may_be_taught = plan.folds and plan.prune != "none" and data.cases <= MOST_ROWS_TO_TEACH
-        return [learner(family, is_taught=is_taught) for is_taught in ([False, True] if may_be_taught else [False])]
-    return [learner(replace(family, link=LINKS[name]), is_taught=False) for name in links_to_try(data, plan)]
+    families = [family] if family.classes else [replace(family, link=LINKS[name]) for name in links_to_try(data, plan)]
+    whereabouts = Whereabouts()
+    if data.place:
+        sample = _sample(data, plan, data.subset())
+        likeliest = max(families, key=lambda each: each.link.name == "log")  # a place usually multiplies
+        whereabouts = whereabouts_of(data, sample, _true_loss(data, likeliest, plan, sample), plan.max_factors)
+    learner = partial(
+        ScorecardLearner, data, plan=plan, criterion=criterion, growth_plan=plan.within(limits), whereabouts=whereabouts
+    )
+    learners = [learner(each, is_taught=False) for each in families]
+    may_be_taught = family.classes and plan.folds and plan.prune != "none" and data.cases <= MOST_ROWS_TO_TEACH
+    return [*learners, learner(family, is_taught=True)] if may_be_taught else learners

@@ -62,6 +62,7 @@ class Questions:
 
     A probe is a line, or a second split. Each feature's cells lie in bins that no split parts.
     A feature with a direction is never asked about, since an exception could turn its factor back.
+    Nor is a date, since when is said once.
     """
 
     def __init__(self, sample: Sample, regression: Regression, factors: FactorSearch) -> None:
@@ -73,7 +74,7 @@ class Questions:
         self._goes_left: list[Bools] = []
         usable = sorted([*factors.grids, *factors.levels])
         for feature in usable if len(usable) <= _MOST_FEATURES else sorted(factors.chosen):
-            if sample.directions[feature]:
+            if sample.directions[feature] or sample.schemas[feature].type == "date":
                 continue
             if feature in factors.grids:
                 self._take_number(feature, factors.grids[feature])

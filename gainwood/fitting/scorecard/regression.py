@@ -11,6 +11,7 @@ from scipy.optimize import lsq_linear
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.losses import Loss
+from gainwood.fitting.places.field import Field, Smoother
 from gainwood.model.card import CardException
 from gainwood.model.factors import Factor
 
@@ -95,13 +96,19 @@ class Prior(NamedTuple):
 
 
 class Regression:
-    """An intercept and some blocks, each under a key, fitted by Newton's method."""
+    """An intercept and some blocks, each under a key, fitted by Newton's method.
 
-    def __init__(self, loss: Loss) -> None:
+    A `field` of zones may be solved together with them. It has no columns: each is taken less what the zones explain.
+    """
+
+    def __init__(self, loss: Loss, field: Field | None = None) -> None:
         self.loss = loss
+        self.field = field
+        self.zone_effects = np.zeros(1)  # of each zone, and then of a row in none
+        self._smoother: Smoother | None = None
         self.has_converged = True  # in the latest fit
         self.blocks: dict[Hashable, Block] = {}
-        self.effects = np.zeros(len(loss.target))  # of each row: the intercept and all blocks
+        self.effects = np.zeros(len(loss.target))  # of each row: the intercept, all blocks and the field
         self._lay_out()
         self.refit()
 
@@ -125,26 +132,42 @@ class Regression:
     def refit(self) -> None:
         """Take Newton steps from the present effects, until one gains little."""
         for _ in range(_MOST_STEPS):
-            self.loss = self.loss.with_dispersion(self.effects, self._estimates)
+            in_field = self._smoother.estimates.sum() if self._smoother else 0
+            self.loss = self.loss.with_dispersion(self.effects, self._estimates + in_field)
             gradients, curvatures = self.loss.derivatives(self.effects)
             self.curvatures = np.maximum(curvatures, self.loss.least_curvature * self.loss.weights)
             self._roots = np.sqrt(self.curvatures)
             self._weighted = self._design * self._roots
             self._working = self.effects * self._roots + gradients / self._roots  # the weighted target of this step
-            self._hessian = self._weighted @ self._weighted.T
+            self._smoother = self.field and Smoother(self.field, self._roots)
+            left_over = self._left_over(self._weighted)
+            self._hessian = left_over @ self._weighted.T
             self._hessian[np.diag_indices_from(self._hessian)] *= 1 + _JITTER
             self._hessian += np.diag(self._precisions)
-            self._linear = self._weighted @ self._working
+            self._linear = left_over @ self._working
             self.coefficients = self._solve()
-            step = self.coefficients @ self._design - self.effects
+            solved = self._with_field(self.coefficients @ self._design)
+            step = solved - self.effects
             overshoot = np.abs(step).max() / self.loss.longest_step
             self.effects = self.effects + step / max(overshoot, 1)
             self.has_converged = bool(self.curvatures @ step**2 < _GAIN_WORTH_ANOTHER_STEP and overshoot <= 1)
             if self.has_converged:
                 break
-        self.effects = self.coefficients @ self._design
+        self.effects = solved
         self.gradients: Floats = (self._working - self.effects * self._roots) * self._roots
         self._covariances: dict[tuple[Hashable, ...], tuple[Ints, Floats]] = {}
+
+    def _left_over(self, weighted: Floats) -> Floats:
+        return self._smoother.left_over(weighted) if self._smoother else weighted
+
+    def _with_field(self, effects: Floats) -> Floats:
+        """The blocks' effects on each row, and its zone's given those. The field is tuned for the next step."""
+        if self._smoother is None:
+            return effects
+        errors = self._working - effects * self._roots
+        self.zone_effects = self._smoother.zone_effects(errors)
+        self.field = self._smoother.retuned(errors)
+        return np.asarray(effects + self.zone_effects[self.field.zone_of_row])
 
     def _solve(self) -> Floats:
         """The most probable coefficients, of the signs that they must have."""
@@ -171,10 +194,11 @@ class Regression:
         """What these columns (by rows) could do beside the others. Its Hessian is a Schur complement."""
         kept, covariance = self._covariance_without(*(key for key in in_place_of if key in self.blocks))
         weighted = columns * self._roots
-        shared = (weighted @ self._weighted.T)[:, kept]
+        left_over = self._left_over(weighted)
+        shared = (left_over @ self._weighted.T)[:, kept]
         explained = shared @ covariance
-        gradient = weighted @ self._working - explained @ self._linear[kept]
-        return Quadratic(gradient, weighted @ weighted.T - explained @ shared.T)
+        gradient = left_over @ self._working - explained @ self._linear[kept]
+        return Quadratic(gradient, left_over @ weighted.T - explained @ shared.T)
 
     def worth(self, key: Hashable) -> float:
         """How much the penalised deviance would rise without a block, less its cost."""

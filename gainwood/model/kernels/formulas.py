@@ -5,10 +5,19 @@ import numpy as np
 from gainwood.arrays import Floats, Ints, Records
 from gainwood.compiler import inlined, kernel
 
-VALUE, IN, IS_MISSING = range(3)
+VALUE, IN, IS_MISSING, IN_MONTHS, ABOVE = range(5)
 TERM = np.dtype(
     [(name, "f8") for name in ("low", "high", "fill")] + [(name, "i8") for name in ("kind", "line", "start", "end")]
 )
+
+
+@inlined
+def _month(seconds: float) -> float:
+    """From 1, of a moment since 1970. Counted from 1 March, the calendar repeats every 146,097 days."""
+    in_cycle = (np.floor(seconds / 86_400) + 719_468) % 146_097
+    years = (in_cycle - in_cycle // 1_460 + in_cycle // 36_524 - in_cycle // 146_096) // 365
+    in_year = in_cycle - (365 * years + years // 4 - years // 100)
+    return float(((5 * in_year + 2) // 153 + 2) % 12 + 1)
 
 
 @inlined
@@ -18,6 +27,10 @@ def _term_value(terms: Records, index: int, codes: Floats, cell: float) -> float
         return float(min(max(term.fill if np.isnan(cell) else cell, term.low), term.high))
     if term.kind == IS_MISSING:
         return 1.0 if np.isnan(cell) else 0.0
+    if term.kind == ABOVE:
+        return 1.0 if cell > term.fill else 0.0
+    if term.kind == IN_MONTHS:
+        cell = _month(cell)
     for at in range(term.start, term.end):
         if codes[at] == cell:
             return 1.0

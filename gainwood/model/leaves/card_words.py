@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from gainwood.errors import counted
 from gainwood.model.card import CardException
 from gainwood.model.factors import LONGEST_CATEGORY, Curve, Factor, Labelled, Point
 from gainwood.model.features import Feature
 from gainwood.model.leaves.card_units import Units
 from gainwood.model.nodes import Nodes
 from gainwood.model.phrases import clauses_text
+from gainwood.model.place import PLACE, Place
 from gainwood.model.regions import regions_of
 from gainwood.model.words import on_one_line, value_text
 
@@ -29,12 +33,32 @@ class CardWords:
 
     def factor_lines(self, factor: Factor) -> list[str]:
         """A curve, or two or three short tiers, on one line. Other tiers get a line each."""
-        name = on_one_line(self.features[factor.feature].name)
+        name = on_one_line(factor.name(self.features[factor.feature].schema))
         steps = [(label, self.units.effect_text(effect)) for label, effect in self.labelled(factor)]
         if isinstance(factor, Curve) or (len(steps) <= 3 and sum(len(label) for label, _ in steps) <= LONGEST_CATEGORY):
             return [name, _INDENT + _GAP.join(f"{label}: {effect}" for label, effect in steps)]
         width = max(len(effect) for _, effect in steps)
         return [name, *(f"{_INDENT}{effect:>{width}}  {label}" for label, effect in steps)]
+
+    def place_lines(self, place: Place) -> list[str]:
+        """Its range, and a few of its zones. The highest and the lowest are among those of some size."""
+        effects, rows = place.zone_effects, place.rows
+        text = self.units.effect_text
+        columns = ", ".join(map(on_one_line, place.columns([feature.schema for feature in self.features])))
+        rule = "the nearest centre" if place.zoning.coordinates else "the narrowest known name"
+        sizeable = np.flatnonzero(rows >= np.median(rows[rows > 0])) if rows.any() else np.arange(len(rows))
+        picks = {
+            "highest": sizeable[np.argsort(-effects[sizeable], kind="stable")],
+            "lowest": sizeable[np.argsort(effects[sizeable], kind="stable")],
+            "commonest": np.argsort(-rows, kind="stable"),
+        }
+        lines = [f"{PLACE}, by {rule} ({columns})"]
+        span = f"from {text(effects.min())} to {text(effects.max())}"
+        lines.append(f"{_INDENT}{counted(len(effects), 'zone')}, {span}. Anywhere else: {text(place.other)}")
+        for label, zones in picks.items():
+            listed = (f"{on_one_line(place.names[at])}: {text(effects[at])}" for at in zones[: min(self.most_named, 3)])
+            lines.append(f"{_INDENT}{label:<9}  {_GAP.join(listed)}")
+        return lines
 
     def labelled(self, factor: Factor) -> list[Labelled]:
         return factor.labelled(self.features[factor.feature], self.most_named)

@@ -44,8 +44,11 @@ class FormulaLeaves(LeafModel):
         return np.array([self.formulas.low, self.formulas.high])
 
     def answer(self, block: Floats, leaves: Ints) -> Answers:
-        totals = self._calculator.totals(block, leaves)
+        totals = self._totals(block, leaves)
         return Answers.of_rows(leaves, self.family.outcomes(totals, self._limits.take(leaves, axis=1)))
+
+    def _totals(self, block: Floats, leaves: Ints) -> Floats:
+        return self._calculator.totals(block, leaves)
 
     @property
     def errors(self) -> Floats:

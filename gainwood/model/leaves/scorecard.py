@@ -9,16 +9,18 @@ import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.model.card import Estimate, Scorecard
-from gainwood.model.factors import Factor
+from gainwood.model.factors import MONTHS, Factor, Seasons
 from gainwood.model.families import Family
 from gainwood.model.features import Feature
-from gainwood.model.formulas import Formulas
+from gainwood.model.formulas import Formulas, months_of
 from gainwood.model.leaves.base import Effect
 from gainwood.model.leaves.card_units import units_of
 from gainwood.model.leaves.card_words import CardWords
 from gainwood.model.leaves.formulas import FormulaLeaves
 from gainwood.model.nodes import Nodes, require
+from gainwood.model.place import PLACE, Place
 from gainwood.model.words import code_text, on_one_line, value_text
+from gainwood.model.zoning import NO_ZONE
 from gainwood.table.cells.text import Label
 
 LONGEST_PAGE = 4_000  # characters
@@ -41,6 +43,17 @@ class ScorecardLeaves(FormulaLeaves):
         is_same = terms == formulas.terms and np.array_equal(intercepts, formulas.intercepts)
         require(is_same and np.array_equal(coefficients, formulas.coefficients), "the formulas of its scorecard")
         require(np.ptp(formulas.low) == np.ptp(formulas.high) == 0, "one range for a scorecard's answers")
+
+    @cached_property
+    def used(self) -> list[int]:
+        """Those of the place come last."""
+        return [*super().used, *(self.card.place.zoning.features if self.card.place else ())]
+
+    def _totals(self, block: Floats, leaves: Ints) -> Floats:
+        totals = super()._totals(block, leaves)
+        if place := self.card.place:
+            totals += place.effects(lambda feature: block[self.used.index(feature)])
+        return totals
 
     @cached_property
     def factors(self) -> list[Factor]:
@@ -87,12 +100,29 @@ class ScorecardLeaves(FormulaLeaves):
         effects = []
         for factor in self.factors:
             effect = float(factor.effects(cells_of(factor.feature))[0])
-            effects.append(self._effect(factor.feature, row, effect, condition=None))
+            if isinstance(factor, Seasons):
+                effects.append(self._season_effect(factor, row[factor.feature], effect))
+            else:
+                effects.append(self._effect(factor.feature, row, effect, condition=None))
+        if place := self.card.place:
+            effects.append(self._place_effect(place, int(place.zoning.zones(cells_of)[0])))
         path = self.nodes.path(leaf)
         for exception in (each for each in self.card.exceptions if each.node in path):
             effect = float(np.sum(exception.effects(cells_of)))
             effects.append(self._effect(exception.feature, row, effect, self.words.condition(exception.node)))
         return sorted(effects, key=lambda effect: -abs(effect.effect))
+
+    def _season_effect(self, seasons: Seasons, seconds: float, effect: float) -> Effect:
+        name = seasons.name(self.features[seasons.feature].schema)
+        month = None if math.isnan(seconds) else MONTHS[int(months_of(np.array([seconds]))[0]) - 1]
+        text = f"{on_one_line(name)} is {month or 'missing'}: {self.words.units.effect_text(effect)}"
+        return Effect(name, month, effect, text)
+
+    def _place_effect(self, place: Place, zone: int) -> Effect:
+        name = None if zone == NO_ZONE else place.names[zone]
+        effect = float(place.by_zone[zone])
+        said = "in no zone" if name is None else on_one_line(name)
+        return Effect(PLACE, name, effect, f"{PLACE} is {said}: {self.words.units.effect_text(effect)}")
 
     def _effect(self, feature: int | None, row: Mapping[int, float], effect: float, condition: str | None) -> Effect:
         causes = [] if condition is None else [condition]
@@ -149,9 +179,11 @@ class ScorecardLeaves(FormulaLeaves):
         card = self.card
         yield self.heading
         yield ""
+        if card.place:
+            yield from words.place_lines(card.place)
         for factor in self.factors:
             yield from words.factor_lines(factor)
-        if not card.factors:
+        if not card.factors and not card.place:
             yield "No column made a factor."
         if card.exceptions:
             yield ""
@@ -160,7 +192,9 @@ class ScorecardLeaves(FormulaLeaves):
         yield ""
         if card.has_curves:
             yield words.units.between_points()
-        if not words.names_all(card.factors):
+        if card.place:
+            yield "The scorecard's CSV has every zone and category."
+        elif not words.names_all(card.factors):
             yield "The scorecard's CSV names every category."
         yield from self.amount_notes()
         yield from words.units.notes()

@@ -5,11 +5,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from gainwood.errors import InvalidInput, quote
+from gainwood.fitting.dataset import PlaceColumns
 from gainwood.limits import Limits
 from gainwood.storage.stored import Excluded
 from gainwood.table.table import Table
 from gainwood.usecases.checks.identifiers import identifies_rows
 from gainwood.usecases.preparing.parts import add_found_parts, add_shared_words, sentences
+from gainwood.usecases.preparing.places import PlaceFinder, PlaceOptions
 from gainwood.usecases.preparing.restated import restating
 from gainwood.usecases.preparing.rows import Cases
 
@@ -65,6 +67,18 @@ def choose_features(
     given_way = sentences(table, found)
     kept = [name for name, reason in reasons.items() if not reason and name not in given_way]
     return Chosen(kept, found + words, excluded)
+
+
+def with_place(
+    table: Table, chosen: Chosen, options: PlaceOptions, kept_apart: set[str], finds_parts: bool, limits: Limits
+) -> tuple[Chosen, PlaceColumns | None]:
+    """The features, with any parts that their place needs, and that place."""
+    features = {*chosen.names, *chosen.found_parts} - kept_apart
+    identifiers = {entry.column for entry in chosen.excluded if entry.reason == "identifier"}
+    texts = {name for name in features | identifiers if not table.as_feature(name).schema.has_order}
+    finder = PlaceFinder(table, limits, features, texts if finds_parts or options.place else ())
+    place = finder.asked_for(options.place) if options.place else finder.found() if options.find_place else None
+    return (chosen._replace(found_parts=[*chosen.found_parts, *finder.parts]), place) if place else (chosen, None)
 
 
 def useful_parts(table: Table, columns: list[str], cases: Cases, limits: Limits) -> list[str]:

@@ -23,7 +23,8 @@ from gainwood.usecases.checks.counts import note_possible_counts
 from gainwood.usecases.checks.identifiers import note_repeated_identifiers
 from gainwood.usecases.checks.outliers import note_odd_targets
 from gainwood.usecases.preparing.directions import DirectionOptions, find_directions
-from gainwood.usecases.preparing.features import choose_features
+from gainwood.usecases.preparing.features import choose_features, with_place
+from gainwood.usecases.preparing.places import PlaceOptions
 from gainwood.usecases.preparing.rows import (
     Cases,
     ClusterOptions,
@@ -79,11 +80,17 @@ class Prepared:
 
 
 def prepare(
-    table: Table, options: TargetOptions, limits: Limits, time: str | None = None, prefers_amounts: bool = False
+    table: Table,
+    options: TargetOptions,
+    limits: Limits,
+    time: str | None = None,
+    prefers_amounts: bool = False,
+    place: PlaceOptions | None = None,
 ) -> Prepared:
     """Find the target, the features and the columns with other roles, and keep the rows that count.
 
     With `prefers_amounts`, a target of more than two numbers is an amount, however few they are.
+    `place` is for a model that can have one.
     """
     if options.target is None:
         raise InvalidInput("missing_option", "The option target is required. Name the column to predict.")
@@ -99,6 +106,11 @@ def prepare(
     # Time alone may also be a feature, since a later price may well be a higher one.
     taken = {name: option for option, name in roles.items() if option != "time"}
     chosen = choose_features(table, options.features, options.ignore, taken, cases, bool(options.find_parts), limits)
+    place_columns = None
+    if place is not None:
+        chosen, place_columns = with_place(
+            table, chosen, place, _kept_apart(table, options), bool(options.find_parts), limits
+        )
     used = [
         table.as_feature(name) if name in chosen.found_parts else table.use_as_feature(name)
         for name in sorted([*chosen.names, *chosen.found_parts], key=tie_order)
@@ -108,7 +120,9 @@ def prepare(
         remedy = "Merge categories, or list the column in ignore"
         limits.check_work("categories", len(feature.schema.categories), f"Column {quote(feature.name)}", remedy)
     data = Dataset.of(features, as_outcome(target, positive), cases.weights, cases.frequency)
-    data = replace(data, exposure=cases.exposure, direction_by_name=find_directions(table, options, data))
+    data = replace(
+        data, exposure=cases.exposure, place=place_columns, direction_by_name=find_directions(table, options, data)
+    )
     if not data.classes:
         note_odd_targets(data, cases.rows, table.notices)
     if cases.weights is None:
@@ -125,6 +139,11 @@ def prepare(
     ]
     found_parts = frozenset(chosen.found_parts)
     return Prepared(data, target.schema, positive, roles, chosen.excluded, found_parts, cases.rows, unused)
+
+
+def _kept_apart(table: Table, options: TargetOptions) -> set[str]:
+    """The columns with a direction, which a place that is found unaided may not take from them."""
+    return {table.match(name) or name for name in (*options.increasing, *options.decreasing)}
 
 
 def _target(table: Table, roles: dict[str, str], options: TargetOptions, prefers_amounts: bool) -> tuple[Cases, Column]:

@@ -1,0 +1,126 @@
+"""A date's factors: an index that is quoted at the latest date, and the month of the year."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from gainwood.arrays import Floats
+from gainwood.fitting.scorecard.curves import CurveShape
+from gainwood.fitting.scorecard.grid import Grid
+from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
+from gainwood.model.factors import Curve, Point, Seasons, Tier
+from gainwood.model.formulas import months_of
+from gainwood.table.cells.dates import DAY
+
+MOST_POINTS = 24
+_SPAN_FOR_SEASONS = 700 * DAY  # two years of rows, the first and the last of which are a month short of that apart
+_WIDTH_OF_MISSING = 0.5  # as a share of the whole span
+_PRICE_OF_SEASONS = 4.0
+_SLIGHT = 0.06  # of the typical error: a point that lies so near the line between its neighbours isn't worth printing
+
+
+@dataclass(frozen=True, eq=False)
+class IndexShape(CurveShape):
+    """A curve whose last point has no effect."""
+
+    slight: float  # in the loss's effects
+
+    def entry(self, coefficients: Floats, rounded: Rounding) -> Curve | None:
+        *at_knots, at_missing = coefficients @ self.columns(np.append(self.knots, np.nan))
+        exact = np.array(at_knots) - at_knots[-1]
+        kept = _telling_points(self.knots, exact, self.slight)
+        points = tuple(Point(float(self.knots[at]), rounded(exact[at])) for at in kept)
+        missing = rounded(at_missing - at_knots[-1])
+        is_flat = not missing and not any(point.effect for point in points)
+        return None if is_flat else Curve(feature=self.feature, points=points, missing=missing)
+
+
+@dataclass(frozen=True)
+class Months:
+    """The key of the block for a date's month of the year."""
+
+    feature: int
+
+
+@dataclass(frozen=True, eq=False)
+class SeasonShape(FactorShape):
+    """Its coefficients are the months' effects."""
+
+    slight: float  # in the loss's effects
+
+    def entry(self, coefficients: Floats, rounded: Rounding) -> Seasons | None:
+        """Months whose effects lie near one another share a tier. The median month's has no effect."""
+        order = np.argsort(-coefficients, kind="stable")
+        tier_of_place = np.append(0, np.cumsum(-np.diff(coefficients[order]) > self.slight))
+        shared = (np.bincount(tier_of_place, coefficients[order]) / np.bincount(tier_of_place))[tier_of_place]
+        effects = dict(zip(order.tolist(), (rounded(effect - shared[6]) for effect in shared), strict=True))
+        runs = groupby(effects, effects.__getitem__)
+        tiers = tuple(Tier(tuple(sorted(month + 1 for month in run)), effect, 0) for effect, run in runs)
+        return Seasons(feature=self.feature, months=tiers) if len(tiers) > 1 else None
+
+
+def best_index(
+    regression: Regression, feature: int, cells: Floats, grid: Grid, direction: int
+) -> tuple[float, Block] | None:
+    """The date's index, with its gain less its cost. Its prior is a random walk, so a thin month leans on the last."""
+    knots = index_knots(cells, grid)
+    shape = IndexShape(feature, knots, grid.typical, grid.missing_share, _slight(regression))
+    widths = np.append(np.diff(knots) / np.ptp(knots), [_WIDTH_OF_MISSING] * bool(grid.missing_share))
+    columns = shape.columns(cells)
+    quadratic = regression.quadratic(columns, feature)
+    prior = Prior.for_steps(quadratic, widths)
+    precisions = 1 / (prior.variance * widths)
+    if direction * quadratic.coefficients(precisions)[: len(knots) - 1].sum() < 0:
+        return None
+    signs = np.append(np.full(len(knots) - 1, direction), [0] * bool(grid.missing_share))
+    return prior.fall - prior.occam_factor, Block(
+        shape, columns, precisions, prior.occam_factor, prior.estimates, signs
+    )
+
+
+def index_knots(cells: Floats, grid: Grid) -> Floats:
+    """The ends of the dates' grid, and between them the starts of evenly spaced months, or else days or moments."""
+    first, last = grid.knots[[0, -1]]
+    distinct = np.unique(cells[(cells >= first) & (cells <= last)])
+    if 2 <= len(distinct) <= MOST_POINTS:
+        return distinct
+    for unit in ("M", "D", "s"):
+        start, end = np.array([first, last]).astype("datetime64[s]").astype(f"datetime64[{unit}]").astype(np.int64)
+        if end - start >= MOST_POINTS / 4:
+            break
+    step = int(np.ceil((end - start + 1) / (MOST_POINTS - 2)))
+    between = np.arange(start // step + 1, end // step + 1) * step
+    seconds = between.astype(f"datetime64[{unit}]").astype("datetime64[s]").astype(float)
+    margin = (last - first) / MOST_POINTS / 3
+    return np.concatenate([[first], seconds[(seconds > first + margin) & (seconds < last - margin)], [last]])
+
+
+def has_seasons(cells: Floats, grid: Grid) -> bool:
+    """Whether the dates span two years, and are finer than years."""
+    return bool(np.ptp(grid.knots) >= _SPAN_FOR_SEASONS and np.nanstd(months_of(cells)) > 0)
+
+
+def best_seasons(regression: Regression, feature: int, cells: Floats) -> tuple[float, Block]:
+    """An effect for each month of the year, with their gain less their cost."""
+    columns = (months_of(cells) == np.arange(1, 13)[:, None]).astype(float)
+    prior = Prior.for_steps(regression.quadratic(columns, Months(feature)), np.ones(12))
+    cost = prior.occam_factor + _PRICE_OF_SEASONS
+    shape = SeasonShape(feature, _slight(regression))
+    return prior.fall - cost, Block(
+        shape, columns, np.full(12, 1 / prior.variance), cost, prior.estimates, np.zeros(12)
+    )
+
+
+def _slight(regression: Regression) -> float:
+    """A difference in effects that hardly shows beside the errors, or beside the spread of the answers."""
+    loss = regression.loss
+    return _SLIGHT * min(loss.typical_error / loss.scale, float(regression.effects.std()) or np.inf)
+
+
+def _telling_points(knots: Floats, effects: Floats, slight: float) -> list[int]:
+    """The ends, and then the point furthest from the curve through those so far, until none is far from it."""
+    kept = [0, len(knots) - 1]
+    while (misses := np.abs(effects - np.interp(knots, knots[kept], effects[kept]))).max() > slight:
+        kept = sorted([*kept, int(misses.argmax())])
+    return kept
