@@ -78,6 +78,7 @@ class Dataset:
     frequency: Floats | None = None  # how many cases each row stands for
     exposure: Floats | None = None  # of each case. The target is then per unit of it, and it is a part of the weight
     cluster: Ints | None = None  # from 0, with no gap
+    are_clusters_copies: bool = False  # whether each cluster is one case, repeated
     found_cluster: Ints | None = None  # the same, but found unaided. They bear on the scores, and not on the model
     time: Floats | None = None
     bundle: int = 1  # with a frequency: each case was counted so many times over, and its copies share a fold

@@ -13,7 +13,7 @@ from gainwood.arrays import Floats
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Term, months_of
 from gainwood.model.nodes import require
-from gainwood.model.words import category_text, value_text
+from gainwood.model.words import are_whole_years, category_text, value_text
 from gainwood.table.schema import ColumnSchema
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -116,8 +116,11 @@ class Curve(Factor):
     def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
         if len({point.effect for point in self.points}) == 1:
             return [Labelled("any value", self.points[0].effect), *self._if_missing(feature)]
-        at_points = [Labelled(value_text(feature.schema, value), effect) for value, effect in self.points]
-        return at_points + self._if_missing(feature)
+        values, effects = zip(*self.points, strict=True)
+        labels = [value_text(feature.schema, value) for value in values]
+        if feature.schema.type == "date" and are_whole_years(values):
+            labels = [label.removesuffix("-01-01") for label in labels]
+        return [*map(Labelled, labels, effects), *self._if_missing(feature)]
 
     @property
     def figures(self) -> int:

@@ -1,5 +1,6 @@
 """A scorecard's one factor for where a row is: an effect for each of many zones."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,13 @@ from gainwood.model.zoning import CellsOf, Zoning
 from gainwood.table.schema import ColumnSchema
 
 PLACE = "place"  # what it is called among the factors
+COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
+_SIDE = re.compile(rf" (?:{'|'.join(COMPASS)})(?: \(\d+\))?$")
+
+
+def area_of(zone_name: str) -> str:
+    """The name that a zone shares with its neighbours: Richmond, for Richmond north (2)."""
+    return _SIDE.sub("", zone_name)
 
 
 @dataclass(frozen=True, eq=False)

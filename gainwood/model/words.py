@@ -2,9 +2,11 @@
 
 import json
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from gainwood.arrays import Floats
 from gainwood.table.cells.text import Label, label_text, plain_number
 from gainwood.table.schema import ColumnSchema
 
@@ -59,6 +61,12 @@ def spelled(schema: ColumnSchema, number: float, digits: str | None = None) -> s
 def value_text(schema: ColumnSchema, value: float) -> str:
     """A number with its unit, or a date."""
     return str(schema.show(value)) if schema.type == "date" else spelled(schema, value)
+
+
+def are_whole_years(seconds: Sequence[float] | Floats) -> bool:
+    """Whether each of some moments is the start of a year."""
+    moments = np.asarray(seconds).astype("datetime64[s]")
+    return bool((moments == moments.astype("datetime64[Y]")).all())
 
 
 def name_with_unit(schema: ColumnSchema) -> str:

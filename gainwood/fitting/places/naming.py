@@ -1,51 +1,67 @@
 """Names for zones, by which someone who knows the area would recognise them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from os.path import commonprefix
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.places.zones import FEWEST_ROWS_WITH_A_NAME
+from gainwood.model.place import COMPASS
 from gainwood.model.zoning import NO_ZONE, CellsOf, Zoning
 from gainwood.table.cells.text import label_text
+from gainwood.table.parts.addresses import is_start_of_a_code
 from gainwood.table.schema import ColumnSchema
 
-_COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
 _LEAST_SHARE_IN_ONE_NAME = 0.6  # of a zone's rows, on average, for a level to name the zones
+_WHOLE_NAMES_AT_THE_START = re.compile(r".*[,/都道府県省市] ?|")
+_WHOLE_NAMES_AT_THE_END = re.compile(r" ?[,/ ].*|$")
 
 
 def zone_names(zoning: Zoning, levels: tuple[int, ...], schemas: list[ColumnSchema], cells_of: CellsOf) -> list[str]:
     """A different name for each zone. `levels` are all the features with names, of which the zoning may use none."""
-    names = list(_of_centres(zoning, levels, schemas, cells_of)) if zoning.centre_count else []
-    for level, parent, code in zoning.named.tolist():
-        name = _category(schemas[zoning.levels[level]], code)
-        names.append(name if parent == NO_ZONE else _inside(name, names[parent]))
+    texts = {feature: _names_of_categories(schemas[feature]) for feature in levels}
+    names = list(_of_centres(zoning, texts, cells_of)) if zoning.centre_count else []
+    paths: dict[int, list[tuple[ColumnSchema, str]]] = {NO_ZONE: []}  # of names, narrowest first
+    for zone, (level, parent, code) in enumerate(zoning.named.tolist(), start=len(names)):
+        feature = zoning.levels[level]
+        paths[zone] = [(schemas[feature], texts[feature][code]), *paths[parent]]
+        names.append(_in_full(paths[zone]))
+        if parent != NO_ZONE and names[parent] == names[zone]:
+            names[parent] = f"elsewhere in {names[zone]}"
     return _numbered(names)
 
 
-def _category(schema: ColumnSchema, code: int) -> str:
-    """The start of a code is shown as one, such as 981…"""
-    text = " ".join(label_text(schema.categories[code]).split())
-    return f"{text}…" if (schema.pattern or "").startswith("^(.{") else text
+def _names_of_categories(schema: ColumnSchema) -> list[str]:
+    """Each without the city that all of them name. The start of a code is shown as one, such as 981…"""
+    texts = [" ".join(label_text(category).split()) for category in schema.categories]
+    if is_start_of_a_code(schema.name):
+        return [f"{text}…" for text in texts]
+    start = _WHOLE_NAMES_AT_THE_START.match(commonprefix(texts))
+    end = _WHOLE_NAMES_AT_THE_END.search(commonprefix([text[::-1] for text in texts])[::-1])
+    assert start and end  # both patterns match an empty text
+    return [text.removeprefix(start[0]).removesuffix(end[0]) or text for text in texts]
 
 
-def _inside(name: str, wider: str) -> str:
-    """A name, and then as much of its parent's as it doesn't say already."""
-    unsaid = (piece for piece in wider.split(", ") if piece.removesuffix("…") not in name)
-    return ", ".join([name, *unsaid])
+def _in_full(path: list[tuple[ColumnSchema, str]]) -> str:
+    """A name, and then each wider one that it doesn't say already."""
+    said: dict[str, str] = {}  # by feature
+    for schema, text in path:
+        if schema.part_of not in said and not any(text.removesuffix("…") in each for each in said.values()):
+            said[schema.name] = text
+    return ", ".join(said.values())
 
 
-def _of_centres(
-    zoning: Zoning, levels: tuple[int, ...], schemas: list[ColumnSchema], cells_of: CellsOf
-) -> Iterator[str]:
+def _of_centres(zoning: Zoning, texts: dict[int, list[str]], cells_of: CellsOf) -> Iterator[str]:
     """The narrowest name that most of a centre's rows have, and which side of that it is on; else its coordinates."""
     centres = zoning.by_centres(zoning.points(cells_of))
     names: dict[int, str] = {}
-    for feature in levels:
+    for feature in texts:
         codes, share = _commonest(centres, cells_of(feature))
         if share >= _LEAST_SHARE_IN_ONE_NAME or not names:
-            names |= {centre: _category(schemas[feature], code) for centre, code in codes.items()}
+            names |= {centre: texts[feature][code] for centre, code in codes.items()}
     sharing = defaultdict(list)
     for centre, name in names.items():
         sharing[name].append(centre)
@@ -57,7 +73,7 @@ def _of_centres(
             yield names[centre]
         else:
             north, east = (point - middles[names[centre]]) * [1, zoning.stretch]
-            yield f"{names[centre]} {_COMPASS[round(np.arctan2(north, east) / (np.pi / 4)) % len(_COMPASS)]}"
+            yield f"{names[centre]} {COMPASS[round(np.arctan2(north, east) / (np.pi / 4)) % len(COMPASS)]}"
 
 
 def _commonest(centres: Ints, cells: Floats) -> tuple[dict[int, int], float]:

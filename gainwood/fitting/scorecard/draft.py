@@ -12,6 +12,7 @@ from gainwood.fitting.formulas.splits import Split, rows_by_node
 from gainwood.fitting.losses import Loss
 from gainwood.fitting.places.field import Field
 from gainwood.fitting.scorecard.regression import FactorShape, Regression, Rounding
+from gainwood.fitting.scorecard.times import IndexShape
 from gainwood.model.answers import Answers
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.factors import Factor
@@ -46,7 +47,8 @@ class Draft:
         exact = loss.totals(regression.effects + loss.bias(regression.effects))
         draft = cls._without_base(family, regression, splits, {})
         _, effects = draft.totals(sample.cells.__getitem__, len(exact))
-        of_dates = (each for each in draft.card.factors if sample.schemas[each.feature].type == "date")
+        dates = {block.shape.feature for block in regression.blocks.values() if isinstance(block.shape, IndexShape)}
+        of_dates = (each for each in draft.card.factors if each.feature in dates)
         at_the_latest = effects - sum(factor.effects(sample.cells[factor.feature]) for factor in of_dates)
         median = weighted_median(at_the_latest, sample.weights)
         if (

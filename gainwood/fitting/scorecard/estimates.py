@@ -8,8 +8,9 @@ from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.losses import SHARE_OF_SLIPS, HeavyTailed, Loss, SquaredError, Tweedie, variance_power
 from gainwood.fitting.options import Plan
-from gainwood.fitting.scorecard.factors import FactorSearch
+from gainwood.fitting.scorecard.grid import handful
 from gainwood.fitting.scorecard.regression import Regression
+from gainwood.fitting.scorecard.whereabouts import quick_card
 from gainwood.model.links import LINKS, Link, LinkName
 
 _MOST_MISSED = 0.1  # of the total, by medians
@@ -35,14 +36,19 @@ def _medians_add_up(data: Dataset, plan: Plan) -> bool:
     sound = data.subset(np.flatnonzero(~data.are_slips))
     sample = Sample.drawn_from(data, sound, _ROWS_FOR_A_PILOT)
     regression = Regression(HeavyTailed.of(LINKS["log"], sample.target, sample.weights))
+    cases = float(sample.counts.sum())
 
     def comes_near() -> bool:
         answers = np.exp(regression.loss.totals(regression.effects))
-        return bool(sample.weights @ answers >= (1 - _MOST_MISSED) * (sample.weights @ sample.target))
+        misses = sample.target - answers
+        # A handful of rows decide nothing: a mansion, or a slip that no gap sets apart.
+        ceiling = np.quantile(misses, 1 - handful(cases) / cases, weights=sample.counts, method="inverted_cdf")
+        missed = sample.weights @ np.minimum(misses, ceiling)
+        return bool(missed <= _MOST_MISSED * (sample.weights @ answers + missed))
 
     if comes_near():
         return True
-    FactorSearch(sample, regression, plan.max_factors).improve()
+    regression = quick_card(data, sample, regression.loss, plan.max_factors)
     return comes_near()
 
 

@@ -12,7 +12,7 @@ from gainwood.fitting.scorecard.curves import best_curve
 from gainwood.fitting.scorecard.grid import Grid
 from gainwood.fitting.scorecard.regression import Block, Regression
 from gainwood.fitting.scorecard.tiers import Levels, best_runs, best_tiers
-from gainwood.fitting.scorecard.times import Months, best_index, best_seasons, has_seasons
+from gainwood.fitting.scorecard.times import Months, are_moments, best_index, best_seasons, has_seasons
 
 _FACTOR_PRICE = 1.5
 _PRICE_OF_LOG_ODDS = 2.5  # theory says 2, but each column is itself searched for its best knots or tiers
@@ -146,9 +146,9 @@ class FactorSearch:
         direction = int(self._sample.directions[feature])
         if isinstance(key, Months):
             return best_seasons(regression, feature, cells)
-        if schema.type == "date":
+        if schema.type == "date" and are_moments(self.grids[feature]):
             return best_index(regression, feature, cells, self.grids[feature], direction)
-        if schema.type == "numeric":
+        if schema.type != "categorical":
             return best_curve(regression, feature, cells, self.grids[feature], direction, self.room_price)
         if schema.is_ordered or (len(schema.categories) == 2 and not self.levels[feature].weights[-1]):
             return best_runs(regression, self.levels[feature], direction, self.room_price)

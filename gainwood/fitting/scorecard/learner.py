@@ -39,6 +39,7 @@ _CASES_IN_A_TAUGHT_ROW = 4.5  # a taught target has far less noise than a true o
 # Of the held-out error. A taught card is longer, and a mean whose effects add can fall below zero.
 _MARGIN_FOR_A_SECOND_CHOICE = 0.002
 _MOST_CASES_IN_A_CLUSTER = 4  # that count as only one
+_MOST_COPIES_THAT_COUNT = 2  # for each that a typical case has
 _ROWS_OF_OVERALL_ERROR = 10
 
 
@@ -221,8 +222,19 @@ def _sample(data: Dataset, plan: Plan, subset: Subset, enough_rows: int | None =
     categories = max((len(each.categories) for each in data.schemas if each.name not in in_a_place), default=0)
     enough_rows = enough_rows or min(_ROWS_FOR_A_CARD + _ROWS_FOR_A_CATEGORY * categories, _MOST_ROWS)
     sample = Sample.drawn_from(data, subset, enough_rows)
-    together = min(cluster_size(data.cluster, data.frequency) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
-    return replace(sample, weights=sample.weights / together)
+    shares = _shares_that_count(data)
+    cases = data.frequency if shares is None else shares * data.counts
+    together = min(cluster_size(data.cluster, cases) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
+    weights = sample.weights if shares is None else sample.weights * shares[sample.rows]
+    return replace(sample, weights=weights / together)
+
+
+def _shares_that_count(data: Dataset) -> Floats | None:
+    """Of each row's weight, where rows are copies. An advert that was saved 70 times would otherwise set its street."""
+    if data.cluster is None or not data.are_clusters_copies:
+        return None
+    copies = np.bincount(data.cluster, data.counts)
+    return np.asarray(np.minimum(_MOST_COPIES_THAT_COUNT * np.median(copies) / copies, 1)[data.cluster])
 
 
 def _true_loss(data: Dataset, family: Family, plan: Plan, sample: Sample) -> Loss:

@@ -11,9 +11,11 @@ from gainwood.fitting.scorecard.grid import Grid
 from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
 from gainwood.model.factors import Curve, Point, Seasons, Tier
 from gainwood.model.formulas import months_of
+from gainwood.model.words import are_whole_years
 from gainwood.table.cells.dates import DAY
 
 MOST_POINTS = 24
+_YEAR = 365.25 * DAY
 _SPAN_FOR_SEASONS = 700 * DAY  # two years of rows, the first and the last of which are a month short of that apart
 _WIDTH_OF_MISSING = 0.5  # as a share of the whole span
 _PRICE_OF_SEASONS = 4.0
@@ -24,16 +26,12 @@ _SLIGHT = 0.06  # of the typical error: a point that lies so near the line betwe
 class IndexShape(CurveShape):
     """A curve whose last point has no effect."""
 
-    slight: float  # in the loss's effects
-
     def entry(self, coefficients: Floats, rounded: Rounding) -> Curve | None:
         *at_knots, at_missing = coefficients @ self.columns(np.append(self.knots, np.nan))
-        exact = np.array(at_knots) - at_knots[-1]
-        kept = _telling_points(self.knots, exact, self.slight)
-        points = tuple(Point(float(self.knots[at]), rounded(exact[at])) for at in kept)
+        effects = [rounded(effect - at_knots[-1]) for effect in at_knots]
+        points = tuple(map(Point, self.knots.tolist(), effects))
         missing = rounded(at_missing - at_knots[-1])
-        is_flat = not missing and not any(point.effect for point in points)
-        return None if is_flat else Curve(feature=self.feature, points=points, missing=missing)
+        return Curve(feature=self.feature, points=points, missing=missing) if missing or any(effects) else None
 
 
 @dataclass(frozen=True)
@@ -60,27 +58,41 @@ class SeasonShape(FactorShape):
         return Seasons(feature=self.feature, months=tiers) if len(tiers) > 1 else None
 
 
+def are_moments(grid: Grid) -> bool:
+    """Whether dates say when. Decades of bare years tell an age, such as a building's, and get a number's curve."""
+    return not (are_whole_years(grid.knots) and np.ptp(grid.knots) > MOST_POINTS * _YEAR)
+
+
 def best_index(
     regression: Regression, feature: int, cells: Floats, grid: Grid, direction: int
 ) -> tuple[float, Block] | None:
-    """The date's index, with its gain less its cost. Its prior is a random walk, so a thin month leans on the last."""
+    """The date's index, with its gain less its cost. Its prior is a random walk, so a thin month leans on the last.
+
+    It is found on many knots, and then keeps only those that tell.
+    """
+
+    def on_knots(knots: Floats) -> tuple[Prior, Block, Floats]:
+        shape = IndexShape(feature, knots, grid.typical, grid.missing_share)
+        widths = np.append(np.diff(knots) / np.ptp(knots), [_WIDTH_OF_MISSING] * bool(grid.missing_share))
+        columns = shape.columns(cells)
+        quadratic = regression.quadratic(columns, feature)
+        prior = Prior.for_steps(quadratic, widths)
+        precisions = 1 / (prior.variance * widths)
+        signs = np.append(np.full(len(knots) - 1, direction), [0] * bool(grid.missing_share))
+        rises = quadratic.coefficients(precisions)[: len(knots) - 1]
+        block = Block(shape, columns, precisions, prior.occam_factor, prior.estimates, signs)
+        return prior, block, np.append(0, np.cumsum(rises))
+
     knots = index_knots(cells, grid)
-    shape = IndexShape(feature, knots, grid.typical, grid.missing_share, _slight(regression))
-    widths = np.append(np.diff(knots) / np.ptp(knots), [_WIDTH_OF_MISSING] * bool(grid.missing_share))
-    columns = shape.columns(cells)
-    quadratic = regression.quadratic(columns, feature)
-    prior = Prior.for_steps(quadratic, widths)
-    precisions = 1 / (prior.variance * widths)
-    if direction * quadratic.coefficients(precisions)[: len(knots) - 1].sum() < 0:
+    prior, _, effects = on_knots(knots)
+    if direction * effects[-1] < 0:
         return None
-    signs = np.append(np.full(len(knots) - 1, direction), [0] * bool(grid.missing_share))
-    return prior.fall - prior.occam_factor, Block(
-        shape, columns, precisions, prior.occam_factor, prior.estimates, signs
-    )
+    _, block, _ = on_knots(knots[_telling_points(knots, effects, _slight(regression))])
+    return prior.fall - prior.occam_factor, block
 
 
 def index_knots(cells: Floats, grid: Grid) -> Floats:
-    """The ends of the dates' grid, and between them the starts of evenly spaced months, or else days or moments."""
+    """The ends of the dates' grid, and between them the starts of evenly spaced years, months, days or moments."""
     first, last = grid.knots[[0, -1]]
     distinct = np.unique(cells[(cells >= first) & (cells <= last)])
     if 2 <= len(distinct) <= MOST_POINTS:
@@ -90,6 +102,8 @@ def index_knots(cells: Floats, grid: Grid) -> Floats:
         if end - start >= MOST_POINTS / 4:
             break
     step = int(np.ceil((end - start + 1) / (MOST_POINTS - 2)))
+    while unit == "M" and 12 % step and step % 12:  # so that every year has the same knots
+        step += 1
     between = np.arange(start // step + 1, end // step + 1) * step
     seconds = between.astype(f"datetime64[{unit}]").astype("datetime64[s]").astype(float)
     margin = (last - first) / MOST_POINTS / 3

@@ -29,20 +29,29 @@ class Whereabouts:
         return Field.of(zoning, cells_of) if len(zoning) else None
 
 
+def quick_card(data: Dataset, sample: Sample, loss: Loss, most_factors: int) -> Regression:
+    """Factors and no exception, beside all names that may say where a row is, or else its coordinates."""
+    coordinates, levels, covered = _features_of_place(data)
+    cells_of = sample.cells.__getitem__
+    regression = Regression(loss, Whereabouts((), levels).field(cells_of) or Whereabouts(coordinates).field(cells_of))
+    FactorSearch(sample, regression, most_factors, covered).improve()
+    return regression
+
+
+def _features_of_place(data: Dataset) -> list[tuple[int, ...]]:
+    """The coordinates, the levels of names, and all that a place would stand for."""
+    place = data.place
+    return list(map(data.features_named, (place.coordinates, place.levels, place.covered))) if place else [()] * 3
+
+
 def whereabouts_of(data: Dataset, sample: Sample, loss: Loss, most_factors: int) -> Whereabouts:
     """The coordinates or the levels that the evidence favours. `loss` is the sample's."""
     assert data.place is not None
-    coordinates, levels, covered = map(
-        data.features_named, (data.place.coordinates, data.place.levels, data.place.covered)
-    )
-    cells_of = sample.cells.__getitem__
-    # Coordinates may be wrong where names are right, but a centre's zone shares in its rows' names, and so is no worse.
-    candidate = Whereabouts((), levels).field(cells_of) or Whereabouts(coordinates).field(cells_of)
-    regression = Regression(loss, candidate)
-    FactorSearch(sample, regression, most_factors, covered).improve()
-    in_zones = regression.zone_effects[candidate.zone_of_row] if candidate else 0
+    coordinates, levels, covered = _features_of_place(data)
+    regression = quick_card(data, sample, loss, most_factors)
+    in_zones = regression.zone_effects[regression.field.zone_of_row] if regression.field else 0
     errors = in_zones + regression.gradients / regression.curvatures
-    zoning = best_zoning(coordinates, levels, cells_of, errors, regression.curvatures)
+    zoning = best_zoning(coordinates, levels, sample.cells.__getitem__, errors, regression.curvatures)
     if zoning.coordinates or len(zoning) > _MOST_NAMES_IN_TIERS or (len(zoning) and data.place.is_asked_for):
         return Whereabouts(zoning.coordinates, zoning.levels, frozenset(covered))
     return Whereabouts(barred=frozenset(coordinates))

@@ -33,7 +33,7 @@ def with_copies_together(data: Dataset) -> Dataset | None:
     # Chance never makes every count a multiple of one number: the whole table was pasted in so often.
     pastings = int(np.gcd.reduce((cases if data.frequency is None else data.frequency).astype(np.int64)))
     if _agree_beyond_chance(data, groups, pastings):
-        return replace(data, cluster=groups)
+        return replace(data, cluster=groups, are_clusters_copies=True)
     if pastings == 1:
         return None
     if data.frequency is None:

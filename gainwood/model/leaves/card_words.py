@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -14,12 +15,13 @@ from gainwood.model.features import Feature
 from gainwood.model.leaves.card_units import Units
 from gainwood.model.nodes import Nodes
 from gainwood.model.phrases import clauses_text
-from gainwood.model.place import PLACE, Place
+from gainwood.model.place import PLACE, Place, area_of
 from gainwood.model.regions import regions_of
 from gainwood.model.words import on_one_line, value_text
 
 _INDENT = "    "
 _GAP = "   "
+_MOST_ZONES_ON_A_LINE = 3
 
 
 @dataclass(frozen=True)
@@ -44,21 +46,34 @@ class CardWords:
         """Its range, and a few of its zones. The highest and the lowest are among those of some size."""
         effects, rows = place.zone_effects, place.rows
         text = self.units.effect_text
-        columns = ", ".join(map(on_one_line, place.columns([feature.schema for feature in self.features])))
-        rule = "the nearest centre" if place.zoning.coordinates else "the narrowest known name"
         sizeable = np.flatnonzero(rows >= np.median(rows[rows > 0])) if rows.any() else np.arange(len(rows))
         picks = {
             "highest": sizeable[np.argsort(-effects[sizeable], kind="stable")],
             "lowest": sizeable[np.argsort(effects[sizeable], kind="stable")],
             "commonest": np.argsort(-rows, kind="stable"),
         }
-        lines = [f"{PLACE}, by {rule} ({columns})"]
         span = f"from {text(effects.min())} to {text(effects.max())}"
-        lines.append(f"{_INDENT}{counted(len(effects), 'zone')}, {span}. Anywhere else: {text(place.other)}")
+        lines = [f"{counted(len(effects), 'zone')}, {span}. In no zone: {text(place.other)}"]
         for label, zones in picks.items():
-            listed = (f"{on_one_line(place.names[at])}: {text(effects[at])}" for at in zones[: min(self.most_named, 3)])
-            lines.append(f"{_INDENT}{label:<9}  {_GAP.join(listed)}")
-        return lines
+            first_of_area: dict[str, int] = {}
+            for zone in zones.tolist():
+                first_of_area.setdefault(area_of(place.names[zone]), zone)
+            shown = islice(first_of_area.values(), min(self.most_named, _MOST_ZONES_ON_A_LINE))
+            listed = (f"{on_one_line(place.names[zone])}: {text(effects[zone])}" for zone in shown)
+            lines.append(f"{label:<9}  {_GAP.join(listed)}")
+        return [f"{PLACE}, {self.place_rule(place)}", *(_INDENT + line for line in lines)]
+
+    def place_rule(self, place: Place) -> str:
+        """What takes a row to its zone."""
+
+        def listed(features: Sequence[int]) -> str:
+            schemas = (self.features[feature].schema for feature in features)
+            return ", ".join(dict.fromkeys(on_one_line(schema.part_of or schema.name) for schema in schemas))
+
+        zoning = place.zoning
+        rules = [f"the centre nearest to {listed(zoning.coordinates)}"] if zoning.coordinates else []
+        rules += [listed(zoning.levels)] if zoning.levels else []
+        return f"by {', or else by '.join(rules)}"
 
     def labelled(self, factor: Factor) -> list[Labelled]:
         return factor.labelled(self.features[factor.feature], self.most_named)
@@ -71,6 +86,7 @@ class CardWords:
         """The exceptions as an outline, in which a line holds only where those that it stands under do.
 
         A test gets a line of its own only if it has an effect, or leads two ways.
+        As in a factor, a missing cell is mentioned only if training had some.
         """
         nodes = self.nodes
         passed = {step for each in exceptions for step in nodes.path(each.node)[1:]}
@@ -78,7 +94,7 @@ class CardWords:
         with_lines = {each.node for each in exceptions} | {node for node in passed if ways_on[node] > 1}
         for node in sorted(with_lines):
             above = [step for step in nodes.path(node)[:-1] if step in with_lines]
-            condition = self.condition(node, since=max(above, default=0))
+            condition = clauses_text(self.features, regions_of(nodes, node, since=max(above, default=0)))
             line = f"{_INDENT * (len(above) + 1)}{'and' if above else 'If'} {condition}"
             effects = [self.exception_effect(each) for each in exceptions if each.node == node]
             yield f"{line}: {'; and '.join(effects)}" if effects else line
@@ -87,9 +103,9 @@ class CardWords:
         """One exception as a whole sentence."""
         return f"If {self.condition(exception.node)}: {self.exception_effect(exception)}."
 
-    def condition(self, node: int, since: int = 0) -> str:
-        """What a row must have to get from one node to another. It says so wherever a missing cell would pass."""
-        return clauses_text(self._with_missing, regions_of(self.nodes, node, since=since))
+    def condition(self, node: int) -> str:
+        """What a row must have to get to a node. It says so wherever a missing cell would pass."""
+        return clauses_text(self._with_missing, regions_of(self.nodes, node))
 
     @cached_property
     def _with_missing(self) -> list[Feature]:
@@ -105,6 +121,5 @@ class CardWords:
             effect = self.units.effect_text(exception.effect + point.effect)
             return f"{effect} at {value_text(feature.schema, point.value)}"
 
-        is_told = feature.has_missing or exception.effect
-        missing = f" ({self.units.effect_text(exception.effect)} if missing)" if is_told else ""
+        missing = f" ({self.units.effect_text(exception.effect)} if missing)" if feature.has_missing else ""
         return f"by {on_one_line(feature.name)}, from {' to '.join(map(at, exception.points))}{missing}"

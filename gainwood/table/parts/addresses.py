@@ -18,7 +18,8 @@ _STREET = (
 )
 _DEGREES = r"-?[0-9]{1,3}\.[0-9]{2,}"
 _HOUSE_NUMBER = r"(?:[0-9][^ ,]* +)?"
-_PLACES = ("last", "second last", "third last", "fourth last"), ("first", "second", "third", "fourth")
+_POSTCODE = r",.*\b([0-9]{2,3})[0-9]{2}\b"  # after a comma, so it is no house number
+_AREA = "area of"
 # Chinese and Japanese addresses run from large to small with no separator, and each name ends in its kind.
 _ENDINGS = {"province": "都道府県省", "city": "市郡", "district": "区县"}
 
@@ -55,15 +56,22 @@ def name_parts(column: str, texts: pa.Array) -> list[Part]:
     return [Part(f"{column}: {label}", column, pattern) for label, pattern in _name_patterns(_sample(texts))]
 
 
+def is_start_of_a_code(name: str) -> bool:
+    """Whether a part of this name holds a postcode's first characters."""
+    return f": {_AREA} " in name
+
+
 def _name_patterns(sample: pa.Array) -> Iterator[tuple[str, str]]:
     """Each with its label."""
     separator = next(
         (mark for mark in ",/" if _share(sample, rf".*\pL.*{mark}.*\pL.*") >= _SHARE_WITH_A_SEPARATOR), None
     )
     if _share(sample, r"[A-Z]{0,2}[0-9][0-9A-Z -]{2,9}") >= _MOSTLY:
-        yield from ((f"area of {length} characters", f"^(.{{{length}}}).") for length in (2, 3, 4))
+        yield from ((f"{_AREA} {length} characters", f"^(.{{{length}}}).") for length in (2, 3, 4))
     elif separator:
         yield from _between(separator, sample)
+        if _share(sample, f".*{_POSTCODE}.*") >= _MOSTLY:
+            yield f"{_AREA} the postcode", _POSTCODE
     elif _share(sample, r"\p{Hangul}+ \p{Hangul}.*") >= _MOSTLY:
         yield from ((label, f"^([^ ]+{' [^ ]+' * at})") for at, label in enumerate(_ENDINGS))
     elif _share(sample, r"\p{Han}[^ ]*") >= _MOSTLY:
@@ -81,6 +89,6 @@ def _between(mark: str, sample: pa.Array) -> Iterator[tuple[str, str]]:
         f"(?:^|{mark}) *{_HOUSE_NUMBER}({name}){f'{numbers}{mark}{name}' * at}{numbers}$" for at in range(4)
     ]
     from_the_start = [f"^{f'{name}{numbers}{mark}' * at} *{_HOUSE_NUMBER}({name})" for at in range(4)]
-    ways = zip(_PLACES, (from_the_end, from_the_start), strict=True)
-    places, patterns = min(ways, key=lambda way: pc.count_distinct(extract(sample, way[1][0])).as_py())
-    return ((f"{place} name", pattern) for place, pattern in zip(places, patterns, strict=True))
+    ways = {"end": from_the_end, "start": from_the_start}
+    side = min(ways, key=lambda side: pc.count_distinct(extract(sample, ways[side][0])).as_py())
+    return ((f"place {at} from the {side}", pattern) for at, pattern in enumerate(ways[side], start=1))

@@ -75,7 +75,8 @@ def with_place(
     """The features, with any parts that their place needs, and that place."""
     features = {*chosen.names, *chosen.found_parts} - kept_apart
     identifiers = {entry.column for entry in chosen.excluded if entry.reason == "identifier"}
-    texts = {name for name in features | identifiers if not table.as_feature(name).schema.has_order}
+    taken_apart = {table.parts[name].column for name in chosen.found_parts}
+    texts = {name for name in features | identifiers | taken_apart if not table.as_feature(name).schema.has_order}
     finder = PlaceFinder(table, limits, features, texts if finds_parts or options.place else ())
     place = finder.asked_for(options.place) if options.place else finder.found() if options.find_place else None
     return (chosen._replace(found_parts=[*chosen.found_parts, *finder.parts]), place) if place else (chosen, None)

@@ -21,7 +21,7 @@ from gainwood.table.cells.text import label_text
 from gainwood.table.parts.addresses import coordinate_parts, look_like_addresses, name_parts
 from gainwood.table.parts.patterns import Part
 from gainwood.table.table import Table
-from gainwood.usecases.preparing.place_words import axis_of, is_named_as_a_place
+from gainwood.usecases.preparing.place_words import axis_of, follows_a_word_of_place, is_named_as_a_house_number, is_named_as_a_place
 
 _FEWEST_ROWS = 50
 _SHARE_ON_THE_GLOBE = 0.5
@@ -37,6 +37,7 @@ _AGREEMENT_OF_NEIGHBOURS = 0.7
 _AGREEMENT_TO_LIE_IN = 0.6  # streets and buildings of one name recur in other towns
 _AGREEMENT_TO_HOLD = 0.9
 _AGREEMENT_OF_TWINS = 0.98
+_CORRELATION_OF_NEIGHBOURS = 0.97  # at which a number is all but read off the map
 
 
 class PlaceOptions(Options):
@@ -81,6 +82,7 @@ class PlaceFinder:
         unordered = [name for name in columns if not self.table.as_feature(name).schema.has_order]
         coordinates = self._pair_by_name(numbers) or self._pair_in_one_cell(unordered)
         seeds = [name for name in unordered if name not in self._sources(coordinates) and self._says_where(name)]
+        seeds += sorted(filter(follows_a_word_of_place, self.features), key=tie_order)
         levels = self._levels_of(seeds)
         if not coordinates and not levels:
             return None
@@ -90,7 +92,8 @@ class PlaceFinder:
         joined += [name for name in others if name not in joined and self._nests(name, levels)]
         with_parts = {part.column for name, part in self.table.parts.items() if name in self.features}
         levels += [name for name in joined if self._holds_words(name) and name not in with_parts]
-        place = self._place(coordinates, levels, [*seeds, *joined], is_asked_for=False)
+        house_numbers = filter(is_named_as_a_house_number, columns)
+        place = self._place(coordinates, levels, [*seeds, *joined, *house_numbers], is_asked_for=False)
         is_plain = not coordinates and len(place.levels) == 1 and self._count(place.levels[0]) <= _FEWEST_NAMES_ALONE
         return None if is_plain or not (coordinates or place.levels) else place
 
@@ -105,7 +108,7 @@ class PlaceFinder:
                 for other in kept
             ):
                 kept.append(name)
-        kept = sorted(kept, key=self._count)[:_MOST_LEVELS]
+        kept = sorted(kept, key=self._narrowness)[-_MOST_LEVELS:]
         self.parts = [name for name in self.parts if name in (*coordinates, *kept)]
         whole = {*columns, *self._sources(coordinates)}
         parts = (name for name, part in self.table.parts.items() if part.column in whole and self._is_about_where(name))
@@ -156,6 +159,9 @@ class PlaceFinder:
             )
             counts = np.unique(own, return_counts=True)[1]
             has_enough = len(own) >= _FEWEST_ROWS and len(counts) >= _FEWEST_NAMES_OUTSIDE
+            if has_enough and self.table.as_feature(name).schema.type == "numeric":
+                if np.mean((own - other) ** 2) <= 2 * (1 - _CORRELATION_OF_NEIGHBOURS) * own.var():
+                    return True
             return has_enough and _kappa(float(np.mean(own == other)), counts) >= _AGREEMENT_OF_NEIGHBOURS
 
         return [name for name in names if self.table.as_feature(name).schema.type != "date" and is_agreed(name)]
@@ -173,8 +179,11 @@ class PlaceFinder:
         """The names inside each column, and the column itself unless it is a whole address."""
         levels = []
         for name in columns:
-            can_be_split = name in self.texts and name not in self.table.parts
+            found = [part for part in self.features if part != name and self._sources([part]) == {name}]
+            # The pieces of "Keikyu line/Tobe station 7 min" are no names, but its found parts may be.
+            can_be_split = name in self.texts and name not in self.table.parts and all(map(self._is_about_where, found))
             inside = self._added(name_parts(name, self.table.searchable(name).texts)) if can_be_split else []
+            inside += sorted(filter(self._holds_many_names, found), key=tie_order)
             levels += [name, *inside] if name in self.features else inside
         return levels
 
@@ -218,12 +227,19 @@ class PlaceFinder:
     def _count(self, name: str) -> int:
         return len(self.table.as_feature(name).schema.categories)
 
+    def _narrowness(self, name: str) -> float:
+        """Its names for each row that has one."""
+        return self._count(name) / np.count_nonzero(~np.isnan(self.table.as_feature(name).values))
+
     def _repeats(self, name: str) -> bool:
         """Whether it has several names, and enough rows share theirs with another."""
         values = self.table.as_feature(name).values
         rows = np.bincount(values[~np.isnan(values)].astype(np.int64))
         is_shared = rows[rows > 1].sum() >= _LEAST_SHARE_REPEATED * self.table.rows
         return bool(1 < self._count(name) <= self.limits.max_categories and is_shared)
+
+    def _holds_many_names(self, name: str) -> bool:
+        return self._holds_words(name) and self._count(name) >= _FEWEST_NAMES_INSIDE
 
     def _holds_words(self, name: str, longest: int | None = _LONGEST_NAME) -> bool:
         """Whether its categories are names, and not numbers, links or prose."""
