@@ -5,7 +5,6 @@ neighbours differ little (a Gaussian Markov random field). Each level of names h
 Every layer has a variance of its own, which the evidence chooses. All of the matrices are sparse.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,8 +18,7 @@ from scipy.spatial import KDTree
 from gainwood.arrays import Floats, Ints
 from gainwood.model.zoning import NO_ZONE, CellsOf, Zoning
 
-_NEIGHBOURS = int(os.environ.get("NB", 6))
-_DP = float(os.environ.get("DP", 1))
+_NEIGHBOURS = 6
 _PULL_TO_ZERO = 0.003  # beside that of a typical neighbour. It lets the intercept be told from the field's mean
 _LEAST_SHARE = 0.03  # of a zone's rows, for a centre or a name of theirs to count towards it
 _CROSSING = 1.1  # with so many zones for each name, a level cuts across the wider ones, as stations do across wards
@@ -125,7 +123,7 @@ def _log_determinant(factors: SuperLU) -> float:
 
 
 def _layers(zoning: Zoning, cells_of: CellsOf) -> Iterator[Layer]:
-    """With both centres and names, the zones of each kind also share in the effects of the other's that they overlap."""
+    """With both centres and names, a zone of each kind also shares in the effects of the others that it overlaps."""
     count = zoning.centre_count
     shape = (len(zoning) + 1, len(zoning) + 1)
     within = _within(zoning)
@@ -174,7 +172,7 @@ def _neighbours(zoning: Zoning) -> sparse.csc_array:
     if count < 2:
         return sparse.eye_array(count, format="csc")
     distances, nearest = KDTree(flat).query(flat, list(range(2, min(_NEIGHBOURS + 1, count) + 1)))
-    closeness = (np.median(distances) / distances.clip(min=1e-4)) ** _DP
+    closeness = np.median(distances) / distances.clip(min=1e-4)
     links = sparse.csr_array(
         (closeness.ravel(), (np.arange(count).repeat(nearest.shape[1]), nearest.ravel())), (count, count)
     )

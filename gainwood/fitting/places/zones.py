@@ -13,10 +13,7 @@ from gainwood.model.zoning import CODES_IN_A_KEY, NO_ZONE, CellsOf, Zoning, name
 FEWEST_ROWS_WITH_A_NAME = 2
 _FEWEST_ROWS_AT_A_CENTRE = 3
 DECIMALS_OF_A_CENTRE = 3  # about 100 m
-
-import os
-
-_ROWS_FOR_A_CENTRE = float(os.environ.get("RC", 6))
+_ROWS_FOR_A_CENTRE = 4
 _MOST_CENTRES = 1_000
 _MOST_POINTS = 30_000  # that centres are drawn from
 _ROUNDS = 4  # of Lloyd's algorithm
