@@ -26,6 +26,10 @@ class Notices:
         for notice in notices:
             self.add(notice.code, notice.message, notice.column)
 
+    def discard(self, code: str, column: str | None) -> None:
+        """Take back a notice that later work has made untrue."""
+        self._first.pop((code, column), None)
+
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._first.values())
 

@@ -196,6 +196,23 @@ def test_a_found_part_has_a_name_that_a_person_would_understand():
     assert "x: 歩…分" in found_columns([f"{place}駅 歩{walk}分" for place in PLACES for walk in range(1, 9)])
 
 
+def test_one_name_is_found_once():
+    lines = [
+        "東横線",
+        "京急本線",
+        "相鉄線",
+        "南武線",
+        "根岸線",
+        "横浜線",
+        "田園都市線",
+        "湘南新宿線",
+        "ブルーライン",
+        "シーサイドライン",
+    ]
+    texts = [f"{lines[at % 10]}/{PLACES[at % 7]}駅 歩{1 + at % 11}分" for at in range(400)]
+    assert sum("東横線" in column for column in found_columns(texts).values()) == 1
+
+
 def test_a_found_number_with_leading_zeros_is_an_amount():
     floors = ["03", "0", "00", "0.5", "007", "10", "100", "12"]
     found = gainwood.inspect({"x": [f"Flat on floor {floor}" for floor in floors * 5]}, find_parts=True)
@@ -215,7 +232,7 @@ def test_a_piece_that_holds_a_quantity_is_no_name():
     assert not any("2 bedroom house with garden" in column for column in columns.values())
 
 
-@pytest.mark.parametrize("values", [range(-20, 20), range(10_000, 90_000, 2_000)])
+@pytest.mark.parametrize("values", [range(-40, 40, 2), range(10_000, 90_000, 2_000)])
 def test_a_quantity_keeps_its_sign_and_all_its_digits(values):
     column = found_columns([f"bay {at % 3}, {value} units" for at, value in enumerate(values)])["x: … units"]
     assert list(map(int, column)) == list(values)

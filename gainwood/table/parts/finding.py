@@ -91,7 +91,7 @@ class _Sieve:
         is_no_name = ~matches(filled, r"\pL.*")  # such as a house number
         for quantity in self._quantities:
             is_no_name |= np.asarray(extract(filled, quantity).is_valid())
-        if is_no_name.mean() > 2 * RARE:
+        if is_no_name.mean() > 2 * RARE or any(_are_mostly_the_same(found, names) for names in self._names):
             return False
         self._names.append(found)
         return True
@@ -106,6 +106,11 @@ class _Sieve:
 
 def _filled(texts: pa.Array) -> pa.Array:
     return texts.filter(pc.not_equal(texts, ""))
+
+
+def _are_mostly_the_same(texts: pa.Array, others: pa.Array) -> bool:
+    """Whether two patterns find one name, as `…線` and the name before a slash may."""
+    return bool(len(_filled(texts.filter(pc.equal(texts, others)))) >= NEARLY_ALL * len(_filled(texts)))
 
 
 def _groups(texts: pa.Array) -> Ints:

@@ -21,6 +21,7 @@ from gainwood.fitting.dataset import Dataset, row_hashes, tie_order
 from gainwood.notices import Notices
 from gainwood.table.schema import Column
 from gainwood.threads import single_threaded_algebra
+from gainwood.usecases.checks.identifiers import is_named_as_an_id
 
 _MOST_ROWS = 6_000
 _MOST_COLUMNS = 40
@@ -53,6 +54,7 @@ _AREA = re.compile(r"(?<![a-z])(town|city|suburb|district|county|neighbou?rhood|
 class Clusters(NamedTuple):
     columns: list[str]  # that together tell clusters apart
     of_row: Ints  # from 0, with no gap
+    whole_identifiers: list[str]  # the columns named as ids, each of whose values lies in one cluster
 
 
 class _Trait(NamedTuple):
@@ -69,15 +71,18 @@ def find_clusters(data: Dataset, unused: Sequence[Column]) -> Clusters | None:
         return None
     traits = _traits([*map(Column, data.schemas, data.columns), *unused], _places(data, rows[:_MOST_ROWS]))
     starts = [at for at, trait in enumerate(traits) if trait.chance <= _MOST_CHANCE_OF_A_START][:_MOST_STARTS]
-    whole = _Sample(data, rows, traits)
+    sample = _Sample(data, rows, traits)
     keys: list[tuple[float, list[int]]] = []
     for start in starts:
-        keys += whole.of_whole_groups(start).keys_from(start)
+        keys += sample.of_whole_groups(start).keys_from(start)
     if not keys:
         return None
     _, key = max(keys, key=lambda scored: scored[0])
     columns = [traits[at].column for at in key]
-    return Clusters([column.name for column in columns], _cluster_of_row(data, columns))
+    of_row = _cluster_of_row(data, columns)
+    identifiers = (trait.column for trait in traits if is_named_as_an_id(trait.column.name))
+    whole = [column.name for column in identifiers if _lie_in_one_cluster(column.values[data.order], of_row)]
+    return Clusters([column.name for column in columns], of_row, whole)
 
 
 def note_clusters(clusters: Clusters, notices: Notices) -> None:
@@ -90,6 +95,8 @@ def note_clusters(clusters: Clusters, notices: Notices) -> None:
         "If you will only predict further rows of these, set find_clusters to false."
     )
     notices.add("possible_cluster", message, first)
+    for name in clusters.whole_identifiers:
+        notices.discard("repeated_identifier", name)
 
 
 def _places(data: Dataset, rows: Ints) -> Ints:
@@ -135,6 +142,12 @@ def _cluster_of_row(data: Dataset, key: list[Column]) -> Ints:
     copies = groups.max() + 1 + data.cluster
     links = coo_array((np.ones(data.rows), (groups, copies)), shape=(copies.max() + 1,) * 2)
     return np.asarray(connected_components(links, directed=False)[1][groups], dtype=np.int64)
+
+
+def _lie_in_one_cluster(values: Floats, cluster_of_row: Ints) -> bool:
+    """Whether rows of one value always share their cluster."""
+    order = np.argsort(values)
+    return not np.diff(cluster_of_row[order])[np.diff(values[order]) == 0].any()
 
 
 def _comparable(values: Floats) -> Floats:

@@ -27,7 +27,7 @@ _SUBJECT = re.compile(
 )
 
 
-def _is_named_as_an_id(name: str) -> bool:
+def is_named_as_an_id(name: str) -> bool:
     words = name_in_words(name)
     return bool(_SUBJECT.fullmatch(words) or _ID.fullmatch(words))
 
@@ -46,13 +46,13 @@ def identifies_rows(table: Table, column: Column, cases: Cases) -> bool:
     # In a table of counts, each age or district has one row, and many cases.
     cases_in_a_row = 1.0 if cases.frequency is None else max(cases.count / table.rows, 1.0)
     if schema.type == "categorical":
-        return 2 * len(schema.categories) > filled * (1 if _is_named_as_an_id(column.name) else cases_in_a_row)
+        return 2 * len(schema.categories) > filled * (1 if is_named_as_an_id(column.name) else cases_in_a_row)
     if (column.values[:_PROBE_ROWS] % 1 > 0).any():
         return False
     has_header = table.raw.file is None or table.raw.file.header_row != 0
-    if _is_named_as_an_id(column.name) or (has_header and _NO_NAME.fullmatch(name_in_words(column.name))):
+    if is_named_as_an_id(column.name) or (has_header and _NO_NAME.fullmatch(name_in_words(column.name))):
         present = column.values[~np.isnan(column.values)]
-        most_repeats = _LEAST_SHARE_OF_REPEATS * filled if _is_named_as_an_id(column.name) else 1
+        most_repeats = _LEAST_SHARE_OF_REPEATS * filled if is_named_as_an_id(column.name) else 1
         return filled - len(np.unique(present)) < most_repeats and not (present % 1).any()
     return cases_in_a_row < 2 and _counts_rows(column.values, filled)
 
@@ -69,7 +69,7 @@ def _counts_rows(values: Floats, filled: int) -> bool:
 def note_repeated_identifiers(table: Table, cases: Cases, taken: set[str]) -> None:
     """Warn of each column, used or not, that is named as an id and repeats: its rows are likely not independent."""
     for name, column in table.columns.items():
-        if name in taken or column.schema.type == "date" or not _is_named_as_an_id(name):
+        if name in taken or column.schema.type == "date" or not is_named_as_an_id(name):
             continue
         is_counted = np.bincount(cases.rows, minlength=table.rows) > 0  # `out_of` lists a row twice
         values = column.values[is_counted & ~np.isnan(column.values)]
@@ -83,7 +83,6 @@ def note_repeated_identifiers(table: Table, cases: Cases, taken: set[str]) -> No
             cause = (
                 f"Column {quote(name)} looks like an id, and its {distinct:,} values repeat over {len(values):,} rows."
             )
-            remedy = (
-                f"Scores may be too good for new ones. To keep each one's rows together, set cluster to {quote(name)}."
-            )
+            risk = "Their rows were not held out together, so scores may be too good for new ones."
+            remedy = f"{risk} If you will predict for new ones, set cluster to {quote(name)}."
             table.notices.add("repeated_identifier", f"{cause} {remedy}", name)
