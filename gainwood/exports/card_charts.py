@@ -83,7 +83,7 @@ def _chart(leaves: ScorecardLeaves, factor: Factor) -> Chart:
         Step(label, effect, leaves.words.units.effect_text(effect), places.get(at))
         for at, (label, effect) in enumerate(leaves.words.labelled(factor))
     ]
-    return Chart(on_one_line(leaves.features[factor.feature].name), factor.stability, steps)
+    return Chart(on_one_line(factor.name(leaves.features[factor.feature].schema)), factor.stability, steps)
 
 
 def branches(leaves: ScorecardLeaves, also: Collection[int] = ()) -> list[Branch]:

@@ -75,9 +75,10 @@ def _model(record: TreeRecord, summary: TreeSummary) -> Iterator[str]:
 
 
 def _data(summary: TreeSummary) -> Iterator[str]:
-    importances = [f"{feature.importance:.1%}" if feature.tested else "not used" for feature in summary.features]
-    rows = ([feature.name, _span(feature), share] for feature, share in zip(summary.features, importances, strict=True))
+    rows = ([feature.name, _span(feature), _share(feature, summary)] for feature in summary.features)
     yield _table(["Column", "In training", "Importance"], rows)
+    if summary.place:
+        yield _element("p", f"One factor, the place, stands for {', '.join(summary.place)}.")
     if summary.parts:
         yield "<p>Some of those are parts of another column's text:</p>"
         yield _table(["Part", "Of", "Pattern"], ([part.name, part.column, part.pattern] for part in summary.parts))
@@ -87,10 +88,16 @@ def _data(summary: TreeSummary) -> Iterator[str]:
         yield _list(f"{entry.column}, which {reasons[entry.reason]}" for entry in summary.excluded)
 
 
+def _share(feature: FeatureSummary, summary: TreeSummary) -> str:
+    if feature.tested:
+        return f"{feature.importance:.1%}"
+    return "the place stands for it" if feature.name in summary.place else "not used"
+
+
 def _span(feature: FeatureSummary) -> str:
     if feature.categories is None:
         low, high = (readable(end) if isinstance(end, float) else end for end in (feature.min, feature.max))
-        return "empty" if low is None else f"{low} to {high} {feature.unit or ''}".strip()
+        return "no range is kept" if low is None else f"{low} to {high} {feature.unit or ''}".strip()
     if not feature.categories:
         return "categories, which the model doesn't keep"
     more = len(feature.categories) - _MOST_CATEGORIES_NAMED

@@ -1,21 +1,29 @@
-"""A scorecard for a program: as figures, or as CSV with every category."""
+"""A scorecard for a program: as figures, or as CSV with every category and zone."""
 
 import codecs
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 from pydantic import BaseModel, Field
 
 from gainwood.errors import InvalidInput
 from gainwood.exports.csv_cells import defused
+from gainwood.exports.place_rows import Row, csv_row, place_rows
+from gainwood.measures.information import shares
 from gainwood.model.card import CardException, Estimate
-from gainwood.model.factors import Curve, Factor, Point, Tiers
+from gainwood.model.factors import MONTHS, Curve, Factor, Point, Seasons, Tiers
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.links import LinkName
+from gainwood.model.place import Place
 from gainwood.model.tree import Tree
-from gainwood.table.cells.text import Label, label_text
+from gainwood.table.cells.text import Label
 from gainwood.table.schema import ColumnSchema
+
+_HEADINGS = ("kind", "feature", "value", "effect", "text")
+_DATES_COMPARED = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class CardTier:
 
 
 class CardFactor(BaseModel):
-    feature: str
+    feature: str = Field(description="For a date's month of the year, such as Jan, it is `<date>: month`.")
     points: list[CardPoint] | None = Field(description="The effect runs straight between these, and is flat beyond.")
     tiers: list[CardTier] | None
     other: float | None = Field(description="The effect of a category in no tier.")
@@ -49,8 +57,25 @@ class CardExceptionReply(BaseModel):
     points: list[CardPoint] | None
 
 
+class CardZone(BaseModel):
+    name: str
+    effect: float = Field(description="The whole effect of being there.")
+    rows: int
+    latitude: float | None = Field(description="Of its centre. Null for a zone that is known by its name.")
+    longitude: float | None
+
+
+class CardPlace(BaseModel):
+    """The one factor for where a row is. The CSV has all that takes a row to its zone."""
+
+    columns: list[str]
+    importance: float
+    other: float = Field(description="The effect of a row in no zone.")
+    zones: list[CardZone]
+
+
 class Card(BaseModel):
-    """A row's total is `base`, plus each factor's effect, plus that of each exception that holds."""
+    """A row's total is `base`, plus the effect of each factor, of its place, and of each exception that holds."""
 
     link: LinkName = Field(description="The answer is the total, its exponential, or has it as its log-odds.")
     base: float
@@ -60,6 +85,7 @@ class Card(BaseModel):
     exceptions: list[CardExceptionReply]
     estimate: Estimate | None = Field(None, description="What an amount is. Null for classes.")
     total_multiplier: float | None = Field(None, description="For the median: what makes many answers add up.")
+    place: CardPlace | None = None
 
 
 def card_leaves(tree: Tree) -> ScorecardLeaves:
@@ -71,7 +97,7 @@ def card_leaves(tree: Tree) -> ScorecardLeaves:
 
 def to_card(tree: Tree) -> Card:
     leaves = card_leaves(tree)
-    importances = tree.importances().tolist()
+    factors = [_factor(tree, factor, _importance(tree, factor)) for factor in leaves.factors]
     low, high = leaves.limits(0) or (None, None)
     return Card(
         link=tree.family.link.name,
@@ -80,8 +106,34 @@ def to_card(tree: Tree) -> Card:
         base=leaves.card.base,
         low=low,
         high=high,
-        factors=[_factor(tree, factor, importances[factor.feature]) for factor in leaves.factors],
+        factors=sorted(factors, key=lambda factor: -factor.importance),
         exceptions=[_exception(leaves, exception) for exception in leaves.card.exceptions],
+        place=_place(tree, tree.place) if tree.place else None,
+    )
+
+
+def _importance(tree: Tree, factor: Factor) -> float:
+    """Its feature's. A date's index and its months share that, by how much each varies over training's dates."""
+    whole = float(tree.importances()[factor.feature])
+    sharing = [each for each in card_leaves(tree).factors if each.feature == factor.feature]
+    if len(sharing) == 1:
+        return whole
+    feature = tree.features[factor.feature]
+    dates = np.linspace(feature.low or 0, feature.high or 0, _DATES_COMPARED)
+    return whole * float(shares(np.array([each.effects(dates).var() for each in sharing]))[sharing.index(factor)])
+
+
+def _place(tree: Tree, place: Place) -> CardPlace:
+    centres = place.zoning.centres.T.tolist() + [(None, None)] * len(place.zoning.named)
+    zones = zip(place.names, place.zone_effects.tolist(), place.rows.tolist(), centres, strict=True)
+    return CardPlace(
+        columns=place.columns([feature.schema for feature in tree.features]),
+        importance=float(tree.importances()[place.zoning.features].sum()),
+        other=place.other,
+        zones=[
+            CardZone(name=name, effect=effect, rows=rows, latitude=latitude, longitude=longitude)
+            for name, effect, rows, (latitude, longitude) in zones
+        ],
     )
 
 
@@ -92,7 +144,7 @@ def _points(schema: ColumnSchema, points: tuple[Point, ...]) -> list[CardPoint] 
 def _factor(tree: Tree, factor: Factor, importance: float) -> CardFactor:
     schema = tree.features[factor.feature].schema
     reply = CardFactor(
-        feature=schema.name,
+        feature=factor.name(schema),
         points=None,
         tiers=None,
         other=None,
@@ -107,6 +159,10 @@ def _factor(tree: Tree, factor: Factor, importance: float) -> CardFactor:
             CardTier([schema.categories[code] for code in codes], effect, rows) for codes, effect, rows in factor.tiers
         ]
         reply.other = factor.other
+    elif isinstance(factor, Seasons):
+        reply.tiers = [
+            CardTier([MONTHS[code - 1] for code in codes], effect, rows) for codes, effect, rows in factor.months
+        ]
     return reply
 
 
@@ -122,28 +178,29 @@ def _exception(leaves: ScorecardLeaves, exception: CardException) -> CardExcepti
 
 
 def to_card_csv(tree: Tree) -> bytes:
-    """A row for the base, and for each point, category and exception. It is safe to open in a spreadsheet."""
+    """A row for the base, and for each point, category, exception and zone. It is safe to open in a spreadsheet."""
     leaves = card_leaves(tree)
     card = to_card(tree)
-    as_printed = leaves.words.units.effect_text
-    rows: list[tuple[str, str | None, str | None, float, str]] = [("base", None, None, card.base, leaves.heading)]
+    rows = [csv_row("base", None, effect=card.base, text=leaves.heading)]
     for factor in card.factors:
-        steps: list[tuple[str, Label | None, float]] = [
-            ("point", each.value, each.effect) for each in factor.points or ()
-        ]
-        steps += [("category", value, tier.effect) for tier in factor.tiers or () for value in tier.values]
-        steps += [] if factor.other is None else [("other", None, factor.other)]
-        for kind, value, effect in (*steps, ("missing", None, factor.missing)):
-            rows.append(
-                (kind, factor.feature, None if value is None else label_text(value), effect, as_printed(effect))
-            )
-    for exception in card.exceptions:
-        rows.append(("exception", exception.feature, None, exception.effect, exception.text))
-    columns = [
-        defused(pa.array(cells, pa.float64() if at == 3 else pa.string()))
-        for at, cells in enumerate(zip(*rows, strict=True))
-    ]
+        rows += _factor_rows(factor)
+    rows += (csv_row("exception", each.feature, effect=each.effect, text=each.text) for each in card.exceptions)
+    if tree.place:
+        rows += place_rows(tree.place, [feature.schema for feature in tree.features])
+    for row in rows:
+        row["text"] = row.get("text") or leaves.words.units.effect_text(row["effect"])
+    headings = dict.fromkeys([*_HEADINGS, *(heading for row in rows for heading in row)])
     sink = pa.BufferOutputStream()
-    csv.write_csv(pa.table(columns, ["kind", "feature", "value", "effect", "text"]), sink)
+    csv.write_csv(pa.table({name: defused(pa.array([row.get(name) for row in rows])) for name in headings}), sink)
     written: bytes = sink.getvalue().to_pybytes()
     return codecs.BOM_UTF8 + written
+
+
+def _factor_rows(factor: CardFactor) -> Iterator[Row]:
+    for point in factor.points or ():
+        yield csv_row("point", factor.feature, point.value, effect=point.effect)
+    for tier in factor.tiers or ():
+        yield from (csv_row("category", factor.feature, value, effect=tier.effect) for value in tier.values)
+    if factor.other is not None:
+        yield csv_row("other", factor.feature, effect=factor.other)
+    yield csv_row("missing", factor.feature, effect=factor.missing)

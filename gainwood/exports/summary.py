@@ -4,9 +4,11 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field, JsonValue
 
+from gainwood.model.factors import MONTHS
 from gainwood.model.families import Task
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Term, TermKind
+from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.storage.record import TreeRecord
 from gainwood.storage.stored import (
@@ -40,7 +42,7 @@ class TermSummary(BaseModel):
 
     feature: str
     kind: TermKind
-    values: list[Label] | None = Field(description="`in`: the categories that give 1.")
+    values: list[Label] | None = Field(description="`in`: the categories that give 1. `in_months`: such months.")
     low: float | None = Field(description="`value`: a lower number counts as this.")
     high: float | None = Field(description="`value`: a higher number counts as this.")
     fill: float | None = Field(description="`value`: what stands for a missing number.")
@@ -68,6 +70,9 @@ class TreeSummary(BaseModel):
     parts: list[Part] = Field([], description="The features that are taken out of another column.")
     warnings: list[Notice] = Field([], description="As the fit gave them.")
     target_unit: str | None = Field(None, description="What a predicted number counts, if the target's cells said so.")
+    place: list[str] = Field(
+        [], description="The columns that a scorecard's place stands for. Its effect is added to each formula's sum."
+    )
 
 
 def summarise(record: TreeRecord) -> TreeSummary:
@@ -97,7 +102,17 @@ def summarise(record: TreeRecord) -> TreeSummary:
         warnings=record.warnings,
         alternatives=list(record.alternatives),
         target_unit=None if tree.classes else tree.target.unit_name,
+        place=_place_columns(tree),
     )
+
+
+def _place_columns(tree: Tree) -> list[str]:
+    """Those that it is read from, and then those that it leaves with nothing to add."""
+    if tree.place is None:
+        return []
+    schemas = [feature.schema for feature in tree.features]
+    covered = (schema.name for schema in schemas if schema.name in tree.place.stands_for and not schema.part)
+    return list(dict.fromkeys([*tree.place.columns(schemas), *covered]))
 
 
 def _options_from_parameters(record: TreeRecord) -> dict[str, JsonValue]:
@@ -116,10 +131,11 @@ def _options_from_parameters(record: TreeRecord) -> dict[str, JsonValue]:
 
 def _term(term: Term, feature: Feature) -> TermSummary:
     is_value = term.kind == "value"
+    labels = ("", *MONTHS) if term.kind == "in_months" else feature.schema.categories
     return TermSummary(
         feature=feature.name,
         kind=term.kind,
-        values=[feature.schema.categories[code] for code in term.codes] if term.kind == "in" else None,
+        values=[labels[code] for code in term.codes] or None,
         low=term.low if is_value else None,
         high=term.high if is_value else None,
         fill=term.fill if is_value else None,

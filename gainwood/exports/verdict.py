@@ -15,7 +15,8 @@ def size_text(record: TreeRecord) -> str:
     size = counted(len(tree.nodes.leaves), "leaf", "leaves")
     if card := tree.scorecard:
         exceptions = f" and {counted(len(card.exceptions), 'exception')}" if card.exceptions else ""
-        size = counted(len(card.factors), "factor") + exceptions
+        place = f" (counting a place of {counted(len(card.place.zoning), 'zone')})" if card.place else ""
+        size = counted(len(card.factors) + bool(card.place), "factor") + place + exceptions
     return f"A {KINDS[record.parameters.leaf_model]} of {size}, from {counted(int(tree.nodes.rows[0]), 'row')}."
 
 

@@ -83,7 +83,10 @@ def fit(
     round_thresholds: bool | None = None,
     folds: int | None = None,
     seed: int | None = None,
+    place: str | Iterable[str] | None = None,
+    find_place: bool | None = None,
     time: Column | None = None,
+    find_clusters: bool | None = None,
     held_out: bool | None = None,
     name: str | None = None,
 ) -> Tree:
@@ -148,7 +151,12 @@ def fit(
         round_thresholds: Cut at short decimals, not exact midpoints. Default: only with compact or linear.
         folds: How many folds validate the tree; 0 skips that. Default: 5, or 0 under 50 rows.
         seed: Decides which rows share a fold. Default: 0.
+        place: For a scorecard, the columns that say where a row is: a latitude and a longitude, names or codes that
+            nest, an address, or several of these. They make one factor.
+        find_place: For a scorecard, find the columns of `place` unaided. Default: True.
         time: A column of dates or numbers. Folds are tested on later rows only.
+        find_clusters: Whether to find rows that repeat a building, shop or person, and score on new ones. Default:
+            True.
         held_out: Whether the fit's reply has each row's held-out prediction. Default: False.
         name: Free text, for people.
     """
