@@ -16,6 +16,8 @@ _ROOM_FOR_A_KNOT = 1.0
 _SHARE_OF_GAIN_FOR_A_KNOT = 1e-4  # a bend that moves effects by under 1% of their spread can't be seen
 _KNOTS_IN_A_TURN = 2.0  # a curve that rises and then falls needs explaining, so a turn costs as much as so many knots
 _LEAST_INNER_SHARE = 0.08  # of the rows, between two inner knots. A narrower segment is a kink that few would believe
+_STUB = 0.025  # a segment with so small a share both of the rows and of the range reads as a slip
+_KNOTS_IN_A_STUB = 10
 _END_PRICE = 2  # of an end that leaves a part of the rows flat
 _SHARE_BEYOND_A_FREE_END = 0.04
 _MOST_ROUNDS_OF_MOVES = 2
@@ -147,7 +149,9 @@ class _KnotSearch:
         flat_below = shares[choices[:, 0]] - shares[0] > _SHARE_BEYOND_A_FREE_END
         flat_above = shares[-1] - shares[choices[:, -1]] > _SHARE_BEYOND_A_FREE_END
         kinks = (np.diff(shares[choices[:, 1:-1]]) < _LEAST_INNER_SHARE).sum(axis=1)
-        knots = choices.shape[1] - 2 + kinks
+        spans = np.diff(self._grid.knots[choices]) / np.ptp(self._grid.knots)
+        stubs = ((np.diff(shares[choices]) < _STUB) & (spans < _STUB)).sum(axis=1)
+        knots = choices.shape[1] - 2 + kinks + _KNOTS_IN_A_STUB * stubs
         return np.asarray(self._knot_price * knots + _END_PRICE * flat_below + _END_PRICE * flat_above)
 
     def _with_one_more(self, choices: Ints) -> Ints:
