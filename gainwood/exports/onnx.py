@@ -17,6 +17,7 @@ from gainwood.errors import InvalidInput
 from gainwood.exports.cells import Prepared, fit_doubles
 from gainwood.exports.onnx_graph import Graph
 from gainwood.exports.onnx_inputs import MISSING, Input
+from gainwood.exports.onnx_place import place_effects
 from gainwood.model.families import Classes
 from gainwood.model.formulas import Formulas, Term
 from gainwood.model.kernels.kinds import BY_CATEGORY, BY_THRESHOLD, LEAF
@@ -113,7 +114,7 @@ def _regress(graph: Graph, tree: Tree, inputs: dict[int, Input], leaves: str) ->
     """Each row's value."""
     if (formulas := tree.formulas) is None:
         return graph.look_up(tree.outcomes.values[:, 0], leaves)
-    amounts = _sum(graph, formulas, inputs, leaves)
+    amounts = _sum(graph, tree, formulas, inputs, leaves)
     if function := tree.family.link.inverse_function:
         amounts = graph.apply(function, amounts)
     return graph.clip(amounts, graph.look_up(formulas.low, leaves), graph.look_up(formulas.high, leaves))
@@ -123,7 +124,7 @@ def _classify(graph: Graph, tree: Tree, cutoff: float, inputs: dict[int, Input],
     """The index of each row's class, and its probabilities."""
     if tree.formulas is None:
         return graph.look_up(tree.outcomes.winners, leaves), graph.look_up(tree.outcomes.values, leaves)
-    log_odds = _sum(graph, tree.formulas, inputs, leaves)
+    log_odds = _sum(graph, tree, tree.formulas, inputs, leaves)
     is_last = graph.apply("Greater", log_odds, graph.constant(cutoff))
     odds_against = graph.apply("Exp", graph.side_by_side([log_odds, graph.apply("Neg", log_odds)]))
     one = graph.constant(1.0)
@@ -131,18 +132,20 @@ def _classify(graph: Graph, tree: Tree, cutoff: float, inputs: dict[int, Input],
     return graph.apply("Cast", is_last, to=TensorProto.INT64), probabilities
 
 
-def _sum(graph: Graph, formulas: Formulas, inputs: dict[int, Input], leaves: str) -> str:
-    """Each row's formula. The terms are added one by one, so that it rounds as ours does."""
+def _sum(graph: Graph, tree: Tree, formulas: Formulas, inputs: dict[int, Input], leaves: str) -> str:
+    """Each row's formula, and its place. The terms are added one by one, so that it rounds as ours does."""
     total = graph.look_up(formulas.intercepts, leaves)
     for term, coefficients in zip(formulas.terms, formulas.coefficients.T, strict=True):
         product = graph.apply("Mul", graph.look_up(coefficients, leaves), _term(graph, term, inputs[term.feature]))
         total = graph.apply("Add", total, product)
-    return total
+    return graph.apply("Add", total, place_effects(graph, tree.place, inputs)) if tree.place else total
 
 
 def _term(graph: Graph, term: Term, column: Input) -> str:
     if term.kind == "is_missing":
         return column.is_missing()
+    if term.kind == "in_months":
+        return column.is_in_months(term.codes)
     if term.kind == "in":
         return column.is_among(term.codes)
     fill, low, high = (graph.constant(float(number)) for number in (term.fill, term.low, term.high))

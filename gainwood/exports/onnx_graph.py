@@ -1,6 +1,6 @@
 """An ONNX graph, written one operator at a time. A tensor is known by its name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import version
 from itertools import count
 from typing import Any
@@ -59,6 +59,27 @@ class Graph:
         """Tensors of shape [N] as the columns of one."""
         axes = self.constant([1])
         return self.apply("Concat", *(self.apply("Unsqueeze", column, axes) for column in columns), axis=1)
+
+    def with_number(self, operator: str, tensor: str, number: float) -> str:
+        """An operator's result on a tensor and a constant, which is an int64 or a double by its type."""
+        return self.apply(operator, tensor, self.constant(number))
+
+    def row_by_row(self, write: Callable[[str], str], table: str) -> str:
+        """An int64 for each row of a table of doubles. `write` gives it for one row, so little is in memory at once."""
+        start, row = len(self._nodes), next(self._free_names)
+        result = write(row)
+        body = helper.make_graph(
+            self._nodes[start:],
+            "row",
+            [helper.make_tensor_value_info(row, TensorProto.DOUBLE, None)],
+            [helper.make_tensor_value_info(result, TensorProto.INT64, [])],
+        )
+        del self._nodes[start:]
+        # onnxruntime can't scan an empty table, so a row is added, and its result dropped.
+        results = self.apply(
+            "Scan", self.apply("Pad", table, self.constant([0, 0, 1, 0])), body=body, num_scan_inputs=1
+        )
+        return self.apply("Slice", results, self.constant([0]), self.constant([-1]))
 
     def model(self, metadata: Mapping[str, str]) -> ModelProto:
         model = helper.make_model(

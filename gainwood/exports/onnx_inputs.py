@@ -9,11 +9,18 @@ from onnx import TensorProto
 from gainwood.exports.cells import fit_doubles, missing_numbers, missing_texts, recoded_cell
 from gainwood.exports.onnx_graph import Graph
 from gainwood.model.tree import Tree
+from gainwood.table.cells.dates import DAY
 from gainwood.table.cells.text import label_text, number_label
 from gainwood.table.schema import ColumnSchema
 
 MISSING = -1  # the code of a missing category
 _UNSEEN = -2
+# Neri and Schneider's steps, in years that start in March: to the day of the century, that of the year, and the month.
+_FROM_DAYS_TO_MONTHS = (
+    *(("Mul", 4), ("Add", 2_877_875), ("Mod", 146_097), ("Div", 4)),
+    *(("Mul", 4), ("Add", 3), ("Mod", 1_461), ("Div", 4)),
+    *(("Mul", 5), ("Add", 308), ("Div", 153), ("Mod", 12)),
+)
 
 
 class Input:
@@ -57,6 +64,19 @@ class Input:
         if self.is_categorical:
             return self.is_among([MISSING])
         return self._graph.apply("Cast", self._graph.apply("IsNaN", self.values), to=TensorProto.DOUBLE)
+
+    def is_in_months(self, months: Collection[int]) -> str:
+        """1.0 where a date is in one of these months, from 1, and 0.0 elsewhere."""
+        graph = self._graph
+        is_missing = graph.apply("IsNaN", self.values)
+        seconds = graph.apply("Where", is_missing, graph.constant(0.0), self.values)
+        days = graph.apply(
+            "Cast", graph.apply("Floor", graph.with_number("Div", seconds, float(DAY))), to=TensorProto.INT64
+        )
+        for operator, number in _FROM_DAYS_TO_MONTHS:
+            days = graph.with_number(operator, days, number)
+        flags = graph.look_up(np.isin(range(1, 13), list(months)).astype(float), days)
+        return graph.apply("Where", is_missing, graph.constant(0.0), flags)
 
     def _replaced(self, numbers: str, replacements: dict[float, float]) -> str:
         """The numbers, with some replaced by others, or by NaN where they mean missing."""

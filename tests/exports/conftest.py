@@ -9,6 +9,7 @@ import psycopg
 import pymysql
 import pytest
 
+from gainwood.exports.sql.dialects import DIALECTS
 from tests.support.programs import installed, listening
 from tests.support.server import free_port
 
@@ -71,3 +72,38 @@ def mariadb():
             cursor.execute("CREATE DATABASE test CHARACTER SET utf8mb4 COLLATE utf8mb4_unicode_ci")
             cursor.execute("USE test")
             yield cursor
+
+
+class Database:
+    def __init__(self, name, cursor):
+        self.name, self.cursor = name, cursor
+
+    def load(self, columns):
+        """Columns of text, as the table t."""
+        dialect = DIALECTS[self.name]
+        self.cursor.execute("DROP TABLE IF EXISTS t")
+        self.cursor.execute(
+            f"CREATE TABLE t (n INTEGER, {', '.join(f'{dialect.identifier(c)} TEXT' for c in columns)})"
+        )
+        rows = (
+            f"({n}, {', '.join('NULL' if cell is None else dialect.text(cell) for cell in row)})"
+            for n, row in enumerate(zip(*columns.values(), strict=True))
+        )
+        self.cursor.execute(f"INSERT INTO t VALUES {', '.join(rows)}")
+
+    def run(self, sql, where="1 = 1"):
+        self.cursor.execute(f"SELECT {sql} FROM (SELECT * FROM t WHERE {where}) AS t ORDER BY n")
+        return [answer for (answer,) in self.cursor.fetchall()]
+
+
+@pytest.fixture(scope="module", params=["duckdb", "postgresql", "sqlite", "mysql"])
+def database(request):
+    if request.param == "mysql":
+        yield Database("mysql", request.getfixturevalue("mariadb"))
+        return
+    if request.param == "postgresql":
+        connection = psycopg.connect(request.getfixturevalue("postgres").new_database(), autocommit=True)
+    else:
+        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
+    yield Database(request.param, connection.cursor())
+    connection.close()

@@ -29,41 +29,6 @@ LISTINGS = Path(__file__).parents[2] / "examples" / "listings.csv"
 ERRORS = (sqlite3.Error, duckdb.Error, psycopg.Error, pymysql.Error)
 
 
-class Database:
-    def __init__(self, name, cursor):
-        self.name, self.cursor = name, cursor
-
-    def load(self, columns):
-        """Columns of text, as the table t."""
-        dialect = DIALECTS[self.name]
-        self.cursor.execute("DROP TABLE IF EXISTS t")
-        self.cursor.execute(
-            f"CREATE TABLE t (n INTEGER, {', '.join(f'{dialect.identifier(c)} TEXT' for c in columns)})"
-        )
-        rows = (
-            f"({n}, {', '.join('NULL' if cell is None else dialect.text(cell) for cell in row)})"
-            for n, row in enumerate(zip(*columns.values(), strict=True))
-        )
-        self.cursor.execute(f"INSERT INTO t VALUES {', '.join(rows)}")
-
-    def run(self, sql, where="1 = 1"):
-        self.cursor.execute(f"SELECT {sql} FROM (SELECT * FROM t WHERE {where}) AS t ORDER BY n")
-        return [answer for (answer,) in self.cursor.fetchall()]
-
-
-@pytest.fixture(scope="module", params=["duckdb", "postgresql", "sqlite", "mysql"])
-def database(request):
-    if request.param == "mysql":
-        yield Database("mysql", request.getfixturevalue("mariadb"))
-        return
-    if request.param == "postgresql":
-        connection = psycopg.connect(request.getfixturevalue("postgres").new_database(), autocommit=True)
-    else:
-        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
-    yield Database(request.param, connection.cursor())
-    connection.close()
-
-
 # Each has training's cells, others that every database must read, others that it may refuse, and the fit's options.
 COLUMNS = {
     "plain": (

@@ -88,7 +88,7 @@ def test_the_csv_has_every_figure(link):
 def test_users_text_stays_text():
     towns = ["=1+1", "@SUM(A1)", "-2+3", 'say "hi", twice', "two\nlines", "東京"]
     noise = np.random.default_rng(0).normal(0, 0.1, 120)
-    table = {"=town": towns * 20, "+rent\nnow": np.tile([10, 20, 30, 40, 50, 60], 20) + noise}
+    table = {"=town": towns * 20, "+rent\nnow": np.tile([17, 29, 46, 58, 73, 85], 20) + noise}
     tree = gainwood.fit(table, "+rent\nnow", leaf_model="scorecard", folds=0, find_parts=False)
     rows = csv_rows(tree)
     assert {row["value"].removeprefix("'") for row in rows if row["kind"] == "category"} == set(towns)

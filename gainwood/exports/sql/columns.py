@@ -37,6 +37,20 @@ class Value:
             label = self._keys[label_text(label)]
         return self._dialect.literal(label)
 
+    @property
+    def is_text(self) -> bool:
+        """Whether its categories are looked up as texts, and not as doubles."""
+        return True
+
+    @property
+    def as_key(self) -> str:
+        """What is looked up in a table of categories."""
+        return self._dialect.as_text(self.sql) if self.is_text else self._dialect.double(self.sql)
+
+    def category_as_key(self, code: int) -> str:
+        """What such a table holds for a category."""
+        return self.constant(self._schema.categories[code])
+
 
 def column_of(tree: Tree, name: str, dialect: Dialect, table: str | None) -> str:
     """How the database knows a column. It is refused if the database could take another for it."""

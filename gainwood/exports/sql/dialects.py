@@ -194,6 +194,19 @@ class Dialect:
         seconds = f"({days}) * 86400 + {hour} * 3600 + {minute} * 60 + {second}"
         return f"CASE WHEN {fits} THEN CASE WHEN {is_real} THEN {seconds} END END"
 
+    def month(self, days: str) -> str:
+        """The month of the year, from 1, of a double that counts whole days since 1970.
+
+        Here it is worked out by Neri and Schneider's steps, in years that start in March.
+        """
+
+        def whole(number: str) -> str:
+            return f"CAST(FLOOR({number}) AS INT8)"
+
+        day_of_century = whole(f"(4 * CAST({days} AS INT8) + 2877875) % 146097 / 4")
+        day_of_year = whole(f"(4 * {day_of_century} + 3) % 1461 / 4")
+        return f"({whole(f'(5 * {day_of_year} + 308) / 153')} % 12 + 1)"
+
     # Prepared columns
 
     def number(self, column: str) -> str:
@@ -345,6 +358,9 @@ class _WithPatterns(_Named):
     def _seconds_of_iso(self, text: str) -> str:
         return self.seconds(self.date(text))
 
+    def month(self, days: str) -> str:
+        return f"EXTRACT(MONTH FROM CAST('1970-01-01' AS DATE) + CAST({days} AS INTEGER))"
+
     def _seconds_by_zone(self, text: str, with_zone: str, without_zone: str) -> str:
         """For a database that takes a moment with no zone to be in the connection's, or else drops the zone."""
         zoned, plain = (self.seconds(f"CAST({text} AS {kind})") for kind in (with_zone, without_zone))
@@ -482,6 +498,9 @@ class _MySql(_WithPatterns):
     def _seconds_of_iso(self, text: str) -> str:
         """A cast would drop an offset, so one is not read."""
         return f"CASE WHEN NOT {self.matches(text, '.{16}.*[-+].*')} THEN {self.seconds(self.date(text))} END"
+
+    def month(self, days: str) -> str:
+        return f"MONTH(FROM_DAYS({days} + TO_DAYS('1970-01-01')))"
 
     def number(self, column: str) -> str:
         return self.double(column)

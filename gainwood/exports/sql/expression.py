@@ -10,6 +10,7 @@ from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote, suggest
 from gainwood.exports.sql.columns import sent_name, value_of
 from gainwood.exports.sql.dialects import DIALECTS, DialectName
+from gainwood.exports.sql.place import place_effect
 from gainwood.exports.sql.prepared import PreparedValue, comment_on
 from gainwood.exports.sql.reading import Steps
 from gainwood.limits import LIBRARY_LIMITS, Limits
@@ -19,6 +20,7 @@ from gainwood.model.formulas import Formulas, Term
 from gainwood.model.regions import Region, leaf_regions
 from gainwood.model.tree import Tree
 from gainwood.options import Options
+from gainwood.table.cells.dates import DAY
 from gainwood.table.cells.text import Label, label_text
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.types.categories import known_code
@@ -77,6 +79,7 @@ class _Writer:
         self._tree = tree
         self._output = options.output
         self._class = _chosen_class(tree, options)
+        self._dialect_name = options.dialect
         self._dialect = DIALECTS[options.dialect]
         self._literal = self._dialect.literal
         self._double = self._dialect.double
@@ -119,7 +122,7 @@ class _Writer:
                 ahead += ["END", int(nodes.right[node]), "ELSE", node + 1]
 
     def card(self) -> str:
-        """The root's formula, which is the base and the factors, plus what the exceptions add in each leaf."""
+        """The root's formula, which is the base and the factors, plus the exceptions of a row's leaf, and its place."""
         formulas = self._tree.formulas
         assert formulas is not None
 
@@ -132,7 +135,9 @@ class _Writer:
         total = self._sum(formulas.intercepts[0], formulas.coefficients[0])
         if len(self._tree.nodes) > 1:
             total += f"\n      + {self.case(exceptions, LIBRARY_LIMITS)}"
-        return self._answer(self.steps.named(total) if self._is_raw else total, formulas, 0)
+        if place := self._tree.place:
+            total += f"\n      + {place_effect(place, self._values, self._dialect_name)}"
+        return self._answer(self.steps.named(total) if self._is_raw or place else total, formulas, 0)
 
     def tests(self, regions: dict[int, Region]) -> str:
         tests = [
@@ -194,6 +199,9 @@ class _Writer:
         value = self._values[term.feature]
         if term.kind == "is_missing":
             return f"CASE WHEN {value.sql} IS NULL THEN 1 ELSE 0 END"
+        if term.kind == "in_months":
+            month = self._dialect.month(f"FLOOR({value.number} / {DAY})")
+            return f"CASE WHEN {month} IN {self._dialect.listed(term.codes)} THEN 1 ELSE 0 END"
         if term.kind == "in":
             categories = self._tree.features[term.feature].schema.categories
             listed = ", ".join(value.constant(categories[code]) for code in term.codes)

@@ -30,6 +30,15 @@ class PreparedValue(Value):
             return self._dialect.moment(datetime.fromisoformat(str(label)))
         return self._dialect.literal(label)
 
+    @property
+    def is_text(self) -> bool:
+        return not holds_numbers(self._schema)
+
+    def category_as_key(self, code: int) -> str:
+        key = super().category_as_key(code)
+        is_of_its_type = self.is_text == isinstance(self._schema.categories[code], str)
+        return key if is_of_its_type else self._dialect.as_text(key)
+
 
 def comment_on(schemas: Iterable[ColumnSchema]) -> str:
     """What each input must hold. A name can't end its line, nor be taken for one of Spark's variables."""
