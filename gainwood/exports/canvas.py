@@ -7,8 +7,10 @@ Lengths are in points, from the top left.
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal, TypeAlias
 
 from gainwood.exports.boxes import escaped
@@ -42,6 +44,12 @@ class Font:
     def width(self, text: str) -> float:
         """An estimate, since the font is chosen only where the picture is drawn."""
         return sum(map(_ems, text)) * self.size * (_BOLD_WIDENING if self.is_bold else 1)
+
+    def cut(self, text: str, width: float) -> str:
+        """The text on one line, which ends in … if it has no room for all."""
+        if self.width(text) <= width:
+            return text
+        return text[: bisect(list(accumulate(map(self.width, text))), width - self.width("…"))] + "…"
 
     def wrapped(self, text: str, width: float, most_lines: int) -> list[str]:
         """The text in lines, broken at spaces, or within a word too long for a line. The middle of too many is cut."""

@@ -6,12 +6,13 @@ Effects are in the units of the total, in which a curve is straight between its 
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from gainwood.model.card import LOG_ODDS_PER_POINT, CardException
-from gainwood.model.factors import Curve, Factor
+from gainwood.model.factors import MONTHS, Curve, Factor, Labelled, Seasons
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.words import on_one_line, percent
 
@@ -64,7 +65,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Scale:
-    """The one scale of all charts. It spans every factor's effects, and zero."""
+    """A range of effects."""
 
     low: float
     high: float
@@ -79,11 +80,19 @@ def charts(leaves: ScorecardLeaves) -> list[Chart]:
 def _chart(leaves: ScorecardLeaves, factor: Factor) -> Chart:
     values = [point.value for point in factor.points] if isinstance(factor, Curve) else []
     places = {at: (value - values[0]) / (values[-1] - values[0]) for at, value in enumerate(values)}
+    labelled = _seasons(factor) if isinstance(factor, Seasons) else leaves.words.labelled(factor)
     steps = [
         Step(label, effect, leaves.words.units.effect_text(effect), places.get(at))
-        for at, (label, effect) in enumerate(leaves.words.labelled(factor))
+        for at, (label, effect) in enumerate(labelled)
     ]
     return Chart(on_one_line(factor.name(leaves.features[factor.feature].schema)), factor.stability, steps)
+
+
+def _seasons(factor: Seasons) -> list[Labelled]:
+    """The year from January on, in runs of months that have one effect."""
+    effects = {MONTHS[code - 1]: tier.effect for tier in factor.months for code in tier.codes}
+    runs = (list(run) for _, run in groupby(MONTHS, effects.get))
+    return [Labelled(f"{run[0]} to {run[-1]}" if run[1:] else run[0], effects[run[0]]) for run in runs]
 
 
 def branches(leaves: ScorecardLeaves, also: Collection[int] = ()) -> list[Branch]:
@@ -116,8 +125,13 @@ def reach(branches: Iterable[Branch]) -> tuple[float, float]:
 
 
 def scale(leaves: ScorecardLeaves) -> Scale:
+    """The one scale of all charts. It spans every factor's effects, and zero."""
     effects = [0.0, *(step.effect for chart in charts(leaves) for step in chart.steps)]
-    low, high = min(effects), max(effects)
+    return scale_between(leaves, min(effects), max(effects))
+
+
+def scale_between(leaves: ScorecardLeaves, low: float, high: float) -> Scale:
+    """A scale that has zero within it, and ticks that are round in the reader's units."""
     if low == high:
         ticks = [0.0]
     elif leaves.family.link.name == "log":
@@ -158,3 +172,12 @@ def chances(leaves: ScorecardLeaves) -> list[tuple[int, str]]:
 def stability_text(chart: Chart) -> str:
     """A caution for a factor that some folds did without."""
     return "" if chart.stability in (None, 1) else f"chosen in {percent(chart.stability or 0)} of folds"
+
+
+def legible(ticks: Iterable[Tick], gap: float) -> list[Tick]:
+    """The ticks that are at least so far apart, counting out from zero."""
+    kept: list[Tick] = []
+    for tick in sorted(ticks, key=lambda tick: abs(tick.effect)):
+        if all(abs(tick.effect - other.effect) >= gap for other in kept):
+            kept.append(tick)
+    return kept
