@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
+from gainwood.errors import InvalidInput
 from gainwood.exports.boxes import box_label
 from gainwood.exports.card_charts import branches
 from gainwood.exports.card_picture import card_dot
 from gainwood.exports.colours import fills
+from gainwood.exports.place_picture import place_dot
+from gainwood.exports.scorecard import card_leaves
 from gainwood.limits import Limits
 from gainwood.model.kernels.kinds import LEAF
 from gainwood.model.leaves import ScorecardLeaves
@@ -28,6 +31,7 @@ class Framing(Options):
     max_depth: int | None = Field(None, ge=0, description="Draw no deeper than this.")
     highlight: int | None = Field(None, ge=0, description="A node whose path is marked.")
     reveal: int | None = Field(None, ge=0, description="A node to draw however deep, with its path and children.")
+    only_place: bool = Field(False, description="Draw only a scorecard's place: its map, or its ranking of names.")
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class View:
 def to_dot(record: TreeRecord, framing: Framing, limits: Limits) -> str:
     """Draw a scorecard's page, or else a box for each node. Too many are cut at the depth that fits."""
     tree = record.tree
+    if framing.only_place:
+        return _place_dot(tree, framing)
     criterion = record.parameters.criterion
     view = View.of(tree, limits.max_picture_nodes, framing)
     if isinstance(tree.leaf_model, ScorecardLeaves):
@@ -81,6 +87,13 @@ def to_dot(record: TreeRecord, framing: Framing, limits: Limits) -> str:
         if node:
             lines.append(f'  {nodes.parent[node]} -> {node} [id="edge-{node}", label=" {_answer(tree, node)} "{mark}];')
     return "\n".join([*lines, "}\n"])
+
+
+def _place_dot(tree: Tree, framing: Framing) -> str:
+    framing.refuse(list(framing.model_dump(exclude_none=True, exclude={"only_place"})), "with only_place")
+    if tree.place is None:
+        raise InvalidInput("not_expressible", "This tree has no place to draw. Leave only_place out.")
+    return place_dot(card_leaves(tree), tree.place)
 
 
 def _card_dot(leaves: ScorecardLeaves, view: View, framing: Framing) -> str:

@@ -63,6 +63,13 @@ class _Box(NamedTuple):
         return max(across, down) < _ROOM_ROUND_A_LABEL
 
 
+def place_dot(leaves: ScorecardLeaves, place: Place) -> str:
+    """The place alone, as Graphviz source."""
+    canvas = Canvas()
+    height = draw_place(canvas, 0, leaves, place)
+    return canvas.to_dot("Place", PAGE_WIDTH, height)
+
+
 def draw_place(canvas: Canvas, top: float, leaves: ScorecardLeaves, place: Place) -> float:
     """Draw it across the page from `top`, and return where it ends."""
     columns = ", ".join(map(on_one_line, place.columns([feature.schema for feature in leaves.features])))

@@ -289,6 +289,7 @@ class Tree:
         max_depth: int | None = None,
         highlight: int | None = None,
         reveal: int | None = None,
+        only_place: bool | None = None,
     ) -> str:
         """The picture as Graphviz source.
 
@@ -296,6 +297,7 @@ class Tree:
             max_depth: Draw no deeper than this.
             highlight: A node whose path is marked.
             reveal: A node to draw however deep, with its path and children.
+            only_place: Draw only a scorecard's place: its map, or its ranking of names. Default: False.
         """
         return to_dot(self.record, options_among(Framing, locals()), LIBRARY.limits)
 
@@ -307,6 +309,7 @@ class Tree:
         max_depth: int | None = None,
         highlight: int | None = None,
         reveal: int | None = None,
+        only_place: bool | None = None,
     ) -> bytes:
         """The picture, as the bytes of an SVG, PNG or PDF file.
 
@@ -314,6 +317,7 @@ class Tree:
             max_depth: Draw no deeper than this.
             highlight: A node whose path is marked.
             reveal: A node to draw however deep, with its path and children.
+            only_place: Draw only a scorecard's place: its map, or its ranking of names. Default: False.
         """
         if format not in get_args(ImageFormat):
             remedy = suggest(str(format), get_args(ImageFormat))

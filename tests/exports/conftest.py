@@ -78,13 +78,12 @@ class Database:
     def __init__(self, name, cursor):
         self.name, self.cursor = name, cursor
 
-    def load(self, columns):
-        """Columns of text, as the table t."""
+    def load(self, columns, types=None):
+        """Columns of text, as the table t. Some may be held in other `types`."""
         dialect = DIALECTS[self.name]
+        declared = (f"{dialect.identifier(name)} {(types or {}).get(name, 'TEXT')}" for name in columns)
         self.cursor.execute("DROP TABLE IF EXISTS t")
-        self.cursor.execute(
-            f"CREATE TABLE t (n INTEGER, {', '.join(f'{dialect.identifier(c)} TEXT' for c in columns)})"
-        )
+        self.cursor.execute(f"CREATE TABLE t (n INTEGER, {', '.join(declared)})")
         rows = (
             f"({n}, {', '.join('NULL' if cell is None else dialect.text(cell) for cell in row)})"
             for n, row in enumerate(zip(*columns.values(), strict=True))

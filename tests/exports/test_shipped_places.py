@@ -19,6 +19,7 @@ from gainwood.usecases.fit import Fit
 from tests.exports.places import KINDS, card, new_rows
 from tests.exports.test_raw_sql import ERRORS
 from tests.exports.test_shipped import run_onnx
+from tests.support.scorecards import fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 
@@ -141,3 +142,38 @@ def test_a_coordinate_that_cannot_be_read_stops_the_query(database):
     database.load({"lat": ["53°21'N"], "lon": ["-6.3"], "area": ["50"]})
     with pytest.raises(ERRORS):
         database.run(card("coordinates").sql(dialect=database.name))
+
+
+@pytest.fixture(scope="module")
+def odds_case():
+    """Two classes, and a place whose names differ only in case or in an accent."""
+    random = np.random.default_rng(0)
+    at = random.integers(6, size=900)
+    table = {
+        "town": np.array(["Ito", "ITO", "Itó", "Ash", "Oak", "Elm"])[at].tolist(),
+        "area": random.random(900).tolist(),
+    }
+    is_dear = random.logistic(size=900) < 1.5 * (at - 2.4) + 3 * (np.array(table["area"]) - 0.5)
+    tree = fit(table | {"y": is_dear}, folds=0, place=["town"])
+    assert tree.scorecard().place
+    table = {name: cells[:60] for name, cells in table.items()}
+    return tree, table, approx(tree.predict(table).probabilities[:, 1], rel=1e-9)
+
+
+def test_onnx_gives_a_chance_with_a_place(odds_case):
+    tree, table, expected = odds_case
+    assert run_onnx(tree.onnx(), table)["probabilities"][:, 1] == expected
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_sql_gives_a_chance_from_columns_of_their_own_types(database, odds_case, raw):
+    tree, table, expected = odds_case
+    database.load(as_texts(table), {"town": "VARCHAR(20)", "area": "DOUBLE PRECISION"})
+    assert database.run(tree.sql(dialect=database.name, output="probability", raw=raw)) == expected
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_sql_takes_coordinates_that_are_held_as_numbers(database, raw):
+    tree, table = card("coordinates"), new_rows("coordinates")
+    database.load(as_texts(table), {"lat": "DOUBLE PRECISION", "lon": "DOUBLE PRECISION", "area": "INTEGER"})
+    assert database.run(tree.sql(dialect=database.name, raw=raw)) == approx(tree.predict(table).predictions, rel=1e-9)

@@ -136,7 +136,7 @@ class _Writer:
         if len(self._tree.nodes) > 1:
             total += f"\n      + {self.case(exceptions, LIBRARY_LIMITS)}"
         if place := self._tree.place:
-            total += f"\n      + {place_effect(place, self._values, self._dialect_name)}"
+            total += f"\n      + {place_effect(place, self._values, self._dialect_name, self.steps)}"
         return self._answer(self.steps.named(total) if self._is_raw or place else total, formulas, 0)
 
     def tests(self, regions: dict[int, Region]) -> str:

@@ -3,21 +3,22 @@
 from collections.abc import Mapping, Sequence
 
 from gainwood.exports.sql.columns import Value
-from gainwood.exports.sql.dialects import DIALECTS, Dialect, DialectName
+from gainwood.exports.sql.dialects import Dialect, DialectName
+from gainwood.exports.sql.reading import Steps
 from gainwood.exports.sql.searches import SEARCHES, Search
 from gainwood.model.place import Place
 from gainwood.model.zoning import NO_ZONE
 
 
-def place_effect(place: Place, values: Mapping[int, Value], name: DialectName | None) -> str:
+def place_effect(place: Place, values: Mapping[int, Value], name: DialectName | None, steps: Steps) -> str:
     """`values` has the clean value of each feature."""
-    zoning, dialect = place.zoning, DIALECTS[name]
+    zoning, dialect = place.zoning, steps.dialect
     searches = []
     if zoning.coordinates:
         searches.append(_nearest_centre(place, [values[feature].number for feature in zoning.coordinates], dialect))
     if len(zoning.named):
         searches.append(_narrowest_name(place, [values[feature] for feature in zoning.levels]))
-    found = ",\n".join(SEARCHES[name](search, dialect) for search in searches)
+    found = ",\n".join(SEARCHES[name](search, steps) for search in searches)
     return f"COALESCE({found},\n{dialect.literal(place.other)})"
 
 

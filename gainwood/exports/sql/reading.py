@@ -17,14 +17,14 @@ class Steps:
     """The values that an expression works out once and then uses by name, if its dialect can."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+        self.dialect = dialect
         self._layers: list[dict[str, str]] = []
         self._references: dict[str, str] = {}  # by the value's SQL
         self._layer_of: dict[str, int] = {}  # by name
 
     def named(self, value: str) -> str:
         """What to write in the value's place."""
-        if not self._dialect.names_values or value in self._references.values():
+        if not self.dialect.names_values or value in self._references.values():
             return value
         if value not in self._references:
             layer = 1 + max((self._layer_of.get(name, -1) for name in re.findall(r"gw_\d+", value)), default=-1)
@@ -33,12 +33,12 @@ class Steps:
             name = f"gw_{len(self._references) + 1}"
             self._layers[layer][name] = value
             self._layer_of[name] = layer
-            self._references[value] = self._dialect.reference(layer, name)
+            self._references[value] = self.dialect.reference(layer, name)
         return self._references[value]
 
     def around(self, body: str) -> str:
         """The whole expression."""
-        return self._dialect.with_values(self._layers, body) if self._layers else body
+        return self.dialect.with_values(self._layers, body) if self._layers else body
 
 
 @dataclass(frozen=True)
