@@ -16,7 +16,8 @@ from gainwood.table.parts.patterns import in_plain_forms, word_among_numbers
 from gainwood.table.schema import ColumnSchema
 
 _LONGEST_CELL = 1000  # this runs on the event loop
-_PLAIN_NUMBER = re.compile(r"(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?")  # three decimals could be thousands
+# Three decimals could be thousands.
+_PLAIN_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,14}|-0(?=\.0*[1-9]))(?:\.(?:[0-9]{1,2}|[0-9]{4,15}))?")
 
 
 class PartReader:
@@ -66,13 +67,13 @@ class _Part(NamedTuple):
         found = self.search(searchable) if searchable else None
         if self.schema.is_flag:
             return found is not None
-        text = (found.group(1) or b"").decode().strip(" ") if found else ""
+        text = searchable[slice(*found.span(1))].decode().strip(" ") if searchable and found else ""
         if not text:
             return None
         if text in self.interpreted:
             raise ValueError("the text stands for something else")
         if self.schema.type == "categorical":
-            return self.schema.categories[self.schema.codes[text]]
+            return self.schema.categories[self.schema.codes[text]] if text in self.schema.codes else text
         if not _PLAIN_NUMBER.fullmatch(text):
             raise ValueError("no plain number")
         return float(text)

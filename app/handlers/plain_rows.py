@@ -4,6 +4,10 @@ It refuses nothing and decides no doubtful case: anything out of the ordinary is
 """
 
 import math
+import re
+from collections.abc import Callable
+from datetime import date
+from functools import lru_cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,12 +16,14 @@ import numpy as np
 from pydantic_core import to_json
 
 from app.handlers.plain_parts import PartReader
+from app.handlers.plain_places import PlaceReader, new_name
 from app.handlers.predictions import Predicted, encode_predictions
 from app.limits import RequestLimits
 from gainwood.model.features import Feature
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.storage.record import TreeRecord
+from gainwood.table.cells.dates import DAY
 from gainwood.table.cells.text import clean, fold_name, label_text
 from gainwood.table.schema import ColumnSchema
 from gainwood.usecases.checks.oddities import out_of_range, unexpected_missing
@@ -26,6 +32,9 @@ from gainwood.usecases.preparing.routing import absent_feature
 _LARGEST = 2.0**53  # up to here, an integer is the same float whoever converts it
 _MOST_VALUES = 10_000
 _MOST_LABEL_BYTES = 2**20
+_REMEMBERED_SHAPES = 4  # a caller sends the same keys each time
+_PLAIN_DAY = re.compile("(?:19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}")
+_FIRST_DAY = date(1970, 1, 1)
 
 JsonObject = dict[str, Any]
 
@@ -44,15 +53,20 @@ def predict_plain(record: TreeRecord, content: bytes, limits: RequestLimits) -> 
             return None
         if reader.parts:
             rows = [reader.parts.with_parts(row) for row in rows]
-        absent = reader.absent(rows[0])
+        absent = reader.absent(frozenset(rows[0].keys()))
         values = [reader.values(row) for row in rows]
+        place_effects = np.array(list(map(reader.place.effect, values))) if reader.place else None
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
     warnings = [*map(absent_feature, absent)] if absent else []
     warned_rows = {"absent_feature": len(rows)} if absent else {}
     if not reader.is_ordinary(values):
         reader.note_oddities(values, warnings, warned_rows)
-    answers = tree.answer_few(np.array(values, float, order="F").T)
+    block = np.array(values, float, order="F").T
+    if place_effects is None:
+        answers = tree.answer_few(block)
+    else:
+        answers = tree.card_leaves.answer_with_place(block, tree.nodes.walk(block), place_effects)
     reply = encode_predictions(record, answers, with_probabilities, warnings)
     return (reply, len(rows), warned_rows) if len(reply) <= limits.max_reply_bytes else None
 
@@ -75,7 +89,7 @@ def _is_few(rows: list[JsonObject], classes: int, limits: RequestLimits) -> bool
 
 
 class _RowReader:
-    """Reads rows for one tree. It raises on any cell that is not plainly a number, a known category or null."""
+    """Reads rows for one tree. It raises on any cell that is not plainly a number, a day, a category or null."""
 
     def __init__(self, tree: Tree) -> None:
         self._order = [feature.name for feature in tree.features]
@@ -84,27 +98,37 @@ class _RowReader:
         self._used = tree.used
         self.label_bytes = len(to_json(tree.classes))  # which each row's probabilities repeat
         self._features = [tree.features[index] for index in tree.used]
+        of_place = tree.place.zoning.features if tree.place else []
         self._checks = [  # in the order of the tree's features, which is that of the warnings
             (at, *_range(feature), feature.has_missing)
             for at, feature in sorted(enumerate(self._features), key=lambda entry: tree.used[entry[0]])
+            if tree.used[at] not in of_place
         ]
         self._columns = [
             (schema.name, (float, int) if _takes_any_number(schema, tree) else (), _known_cells(schema))
             for schema in (feature.schema for feature in tree.features)
         ]
         self._free_texts = {feature.name for feature in tree.features if feature.schema.has_no_categories}
+        # The columns whose plain cells can't be listed, each with what reads one.
+        self._open_ended: dict[str, Callable[[Any], float]] = {
+            schema.name: _day if schema.type == "date" else partial(new_name, schema)
+            for index, schema in enumerate(feature.schema for feature in tree.features)
+            if _takes_any_day(schema, tree) or (index in of_place and schema.type == "categorical")
+        }
+        self.place = PlaceReader(tree, tree.place) if tree.place else None
         self._percentages = [feature.schema for feature in tree.features if feature.schema.largest_percent]
         self.parts = PartReader(tree) if any(feature.schema.part for feature in tree.features) else None
+        self.absent = lru_cache(_REMEMBERED_SHAPES)(self._absent)
 
-    def absent(self, row: JsonObject) -> list[str]:
-        """The features that the row lacks, provided that the tree uses none and no other key could be one."""
-        if row.keys() == self._names:
+    def _absent(self, keys: frozenset[str]) -> list[str]:
+        """The features that a row's keys lack, provided that the tree uses none and no other key could be one."""
+        if keys == self._names:
             return []
-        if any(key != clean(key) or fold_name(key) in self._folded for key in row.keys() - self._names):
+        if any(key != clean(key) or fold_name(key) in self._folded for key in keys - self._names):
             raise ValueError("a key may be a feature, spelled another way")
-        if len(self._folded) < len(self._names) or any(self._order[index] not in row for index in self._used):
+        if len(self._folded) < len(self._names) or any(self._order[index] not in keys for index in self._used):
             raise ValueError("a feature is lacking")
-        return [name for name in self._order if name not in row]
+        return [name for name in self._order if name not in keys]
 
     def values(self, row: JsonObject) -> list[float]:
         """The used features' values. Every feature's cell is looked at, since any could deserve a warning."""
@@ -115,8 +139,10 @@ class _RowReader:
                 values.append(cell)
             elif name in self._free_texts and type(cell) in (str, int):
                 values.append(0.0)
+            elif (value := known.get((type(cell), cell))) is not None:
+                values.append(value)
             else:
-                values.append(known[type(cell), cell])
+                values.append(self._open_ended[name](cell))
         for schema in self._percentages:
             if schema.may_be_fraction(abs(row.get(schema.name) or 0)):
                 raise ValueError("a percentage may be a fraction")
@@ -154,9 +180,23 @@ def _range(feature: Feature) -> tuple[float, float]:
 
 
 def _takes_any_number(schema: ColumnSchema, tree: Tree) -> bool:
-    """Whether a column is numeric, and no number in it, such as -99, could be a code for something else."""
-    missing_texts = (*tree.missing_values, *schema.missing_values, *dict(schema.recoding))
-    return schema.type == "numeric" and not any(text[-1:].isdigit() for text in missing_texts)
+    return schema.type == "numeric" and not _has_codes(schema, tree)
+
+
+def _takes_any_day(schema: ColumnSchema, tree: Tree) -> bool:
+    return schema.type == "date" and not _has_codes(schema, tree)
+
+
+def _has_codes(schema: ColumnSchema, tree: Tree) -> bool:
+    """Whether some number or date in a column, such as -99, could stand for something else."""
+    return any(text[-1:].isdigit() for text in (*tree.missing_values, *schema.missing_values, *dict(schema.recoding)))
+
+
+def _day(cell: str) -> float:
+    """The seconds since 1970 of a date such as 2024-01-31."""
+    if not _PLAIN_DAY.fullmatch(cell):
+        raise ValueError("no plain day")
+    return float((date.fromisoformat(cell) - _FIRST_DAY).days * DAY)
 
 
 def _known_cells(schema: ColumnSchema) -> dict[tuple[type, Any], float]:

@@ -52,14 +52,14 @@ def _by_shapley_values(
     So the bend of a link, or a limit, is shared in proportion, and is no feature's own.
     """
     link = tree.family.link
-    expected, values = shapley_values(tree.nodes, formulas, columns, len(answers.leaves))
+    expected, values = _values_by_name(tree, formulas, columns, len(answers.leaves))
     baseline = float(link.answer_of(np.array([expected]))[0])
     by_row = np.array(list(values.values())).reshape(len(values), len(answers.leaves)).T
     moved = by_row.sum(axis=1)
     has_moved = np.abs(moved) > _CANCELLED * np.maximum(np.abs(by_row).sum(axis=1), abs(expected))
     slopes = np.full(len(moved), link.slope_at(baseline))
     np.divide(answers.last_values - baseline, moved, out=slopes, where=has_moved)
-    names = [tree.features[feature].name for feature in values]
+    names = list(values)
 
     def attribution(parts: Floats, winner: int) -> Attribution:
         is_first_class = bool(tree.classes) and winner == 0
@@ -69,6 +69,20 @@ def _by_shapley_values(
         return Attribution(1 - baseline if is_first_class else baseline, moves)
 
     return list(map(attribution, by_row * slopes[:, None], answers.winners))
+
+
+def _values_by_name(
+    tree: Tree, formulas: Formulas, columns: Mapping[int, Floats], rows: int
+) -> tuple[float, dict[str, Floats]]:
+    """`shapley_values`, with a place as one player. It only adds, so its value is its effect less the mean effect."""
+    place = tree.place
+    in_formulas = {at: cells for at, cells in columns.items() if not place or at not in place.zoning.features}
+    expected, values = shapley_values(tree.nodes, formulas, in_formulas, rows)
+    by_name = {tree.features[at].name: value for at, value in values.items()}
+    if place:
+        expected += place.mean_effect
+        by_name[tree.card_leaves.place_name] = place.effects(columns.__getitem__) - place.mean_effect
+    return expected, by_name
 
 
 def _along_path(tree: Tree, leaf: int, winner: int) -> Attribution:

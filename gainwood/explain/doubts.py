@@ -9,6 +9,7 @@ from gainwood.arrays import Floats
 from gainwood.fitting.dataset import Dataset
 from gainwood.model.doubts import Doubt, Slopes
 from gainwood.model.tree import Tree
+from gainwood.table.cells.dates import DAY
 
 # A slope is measured to the end of the range from each of these shares of the rows, and the steeper counts.
 # The wider stretch sees a tree's few steps, and the narrower a curve that steepens.
@@ -19,6 +20,7 @@ _STEEPENING = 1.5  # that is allowed for past the end, as the logarithm of an ar
 _ESTIMATES_IN_A_SEARCH = 16
 _VARIANCE_LEFT_OUT = 0.003
 _SAMPLE_ROWS = 500
+_YEAR = 365.25 * DAY
 
 
 def with_measured_doubts(tree: Tree, data: Dataset) -> Tree:
@@ -33,7 +35,7 @@ def with_measured_doubts(tree: Tree, data: Dataset) -> Tree:
 
 
 def _doubts(tree: Tree, columns: Mapping[int, Floats], weights: Floats) -> tuple[Doubt, ...]:
-    """One for each used feature. `columns` has those features' cells in a sample of the training rows."""
+    """One for a place, and one for each other used feature. `columns` has their cells in some training rows."""
     rows = len(weights)
     shares = weights / weights.max()
     shares /= shares.sum()
@@ -60,8 +62,10 @@ def _doubts(tree: Tree, columns: Mapping[int, Floats], weights: Floats) -> tuple
 
     as_they_are = levels({})
     doubts = []
-    for at, cells in columns.items():
-        feature = tree.features[at]
+    if of_place := tree.place.zoning.features if tree.place else []:
+        doubts.append(Doubt(of_place[0], typical(as_they_are - levels(dict.fromkeys(of_place, np.nan)))))
+    for at in (at for at in columns if at not in of_place):
+        feature, cells = tree.features[at], columns[at]
         is_category = feature.schema.type == "categorical"
         unknown = typical(as_they_are - levels({at: len(feature.schema.categories) if is_category else np.nan}))
         present = cells[~np.isnan(cells)]
@@ -71,8 +75,17 @@ def _doubts(tree: Tree, columns: Mapping[int, Floats], weights: Floats) -> tuple
         # The other end serves a column that is mostly at this one.
         lower = np.append(np.quantile(present, _INNER_SHARES, method="lower"), feature.high)
         upper = np.append(np.quantile(present, np.subtract(1, _INNER_SHARES), method="higher"), feature.low)
+        if any(term.feature == at and term.kind == "in_months" for term in tree.leaf_model.terms):
+            lower, upper = _in_whole_years(feature.low, lower), _in_whole_years(feature.high, upper)
         below, above = slopes(at, feature.low, lower), slopes(at, feature.high, upper)
         if feature.schema.type == "date":  # a market may turn either way
             below, above = (Slopes(max(each), max(each)) for each in (below, above))
         doubts.append(Doubt(at, unknown, below, above))
     return tuple(doubts)
+
+
+def _in_whole_years(end: float, dates: Floats) -> Floats:
+    """For each date, one near it in the same month as `end` of another year, so that no season passes for a trend."""
+    years = np.copysign(np.maximum(np.round(np.abs(dates - end) / _YEAR), 1), dates - end)
+    months = np.datetime64(int(end // DAY), "D").astype("datetime64[M]") + 12 * years.astype(np.int64)
+    return months.astype("datetime64[s]").astype(float)

@@ -120,6 +120,7 @@ class Tree:
         desired_min: float | None = None,
         desired_max: float | None = None,
         locked: str | Iterable[str] | None = None,
+        toward: Label | None = None,
     ) -> Explanations:
         """Say why each row gets its prediction, how sure that is, and what would change it.
 
@@ -144,6 +145,7 @@ class Tree:
             desired_min: Regression: ask what changes would give at least this.
             desired_max: Regression: ask what changes would give at most this.
             locked: Features that no change may touch.
+            toward: For a scorecard, the class that `reasons` push toward. Default: each row's predicted class.
         """
         return explain(self.record, Source.of(table), options_among(ExplainOptions, locals()), LIBRARY)
 
@@ -170,6 +172,7 @@ class Tree:
         out_of: Column | None = None,
         exposure: str | None = None,
         group: Column | None = None,
+        cutoff: float | None = None,
     ) -> ClassEvaluation | ValueEvaluation:
         """Score the tree on labelled rows, beside a one-leaf baseline.
 
@@ -193,6 +196,7 @@ class Tree:
             out_of: A column that counts all cases, where the target counts events.
             exposure: A column of how long or how much each row was at risk. Answers are per unit of it.
             group: A column to break the scores down by.
+            cutoff: A probability of the last class. Rows at or above it count as selected.
         """
         return evaluate(self.record, Source.of(table), options_among(EvaluateOptions, locals()), LIBRARY)
 

@@ -12,6 +12,8 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.model.features import Feature
+from gainwood.model.place import Place
+from gainwood.model.unplaced import Unplaced
 
 
 class Slopes(NamedTuple):
@@ -23,7 +25,10 @@ class Slopes(NamedTuple):
 
 @dataclass(frozen=True)
 class Doubt:
-    """For one feature. Moves are of an amount's total, or of the predicted class's probability."""
+    """For one feature. Moves are of an amount's total, or of the predicted class's probability.
+
+    A place has one doubt, under the first of its features. It holds for the rows that the place can't locate.
+    """
 
     feature: int
     unknown: float  # the typical move that an unseen category hides, or a blank where training had none
@@ -32,14 +37,17 @@ class Doubt:
 
 
 def moves_in_doubt(
-    doubts: Sequence[Doubt], features: Sequence[Feature], columns: Mapping[int, Floats], rows: int
+    doubts: Sequence[Doubt], features: Sequence[Feature], place: Place | None, columns: Mapping[int, Floats], rows: int
 ) -> Floats:
     """Rows by 3: the variance that unknown cells add, and how far down and up trends would go on past their ends."""
     moves = np.zeros((rows, 3))
     for doubt in doubts if rows else ():
         feature = features[doubt.feature]
         cells = columns[doubt.feature]
-        is_unknown = feature.is_unseen(cells) | (np.isnan(cells) & (not feature.has_missing))
+        if place and doubt.feature in place.zoning.features:
+            is_unknown = Unplaced.of(place.zoning, columns.__getitem__).of_any_kind
+        else:
+            is_unknown = feature.is_unseen(cells) | (np.isnan(cells) & (not feature.has_missing))
         with np.errstate(over="ignore"):
             moves[is_unknown, 0] += np.square(doubt.unknown)
             if feature.low is None or feature.high is None:

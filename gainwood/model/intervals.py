@@ -37,7 +37,8 @@ def why_no_interval(tree: Tree, level: float) -> Notice | None:
 
 def with_doubts(tree: Tree, answers: Answers, columns: Mapping[int, Floats]) -> Answers:
     """The answers, with what their intervals must know of cells that are unlike training's."""
-    return replace(answers, doubts=moves_in_doubt(tree.doubts, tree.features, columns, len(answers.leaves)))
+    moves = moves_in_doubt(tree.doubts, tree.features, tree.place, columns, len(answers.leaves))
+    return replace(answers, doubts=moves)
 
 
 def intervals_of(tree: Tree, answers: Answers, level: float = INTERVAL_LEVEL) -> Floats | None:

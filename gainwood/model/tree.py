@@ -125,6 +125,12 @@ class Tree:
         return self.scorecard.place if self.scorecard else None
 
     @property
+    def card_leaves(self) -> ScorecardLeaves:
+        """The leaves of a tree that is known to be a scorecard."""
+        assert isinstance(self.leaf_model, ScorecardLeaves)
+        return self.leaf_model
+
+    @property
     def used(self) -> list[int]:
         """The features that some row's answer depends on."""
         return self.leaf_model.used

@@ -6,10 +6,13 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from gainwood.arrays import Bools, Floats, Ints
+from gainwood.fitting.places.zones import FEWEST_ROWS_WITH_A_NAME
 from gainwood.measures.shift import p_values_of_shares, stability_index
+from gainwood.model.areas import Areas
 from gainwood.model.features import Feature
 from gainwood.model.histograms import NOVEL, cluster_size, range_ends
 from gainwood.model.kernels.kinds import BY_CATEGORY
+from gainwood.model.place import Place
 from gainwood.model.tree import Tree
 from gainwood.storage.record import TreeRecord
 from gainwood.table.options import ReadOptions
@@ -25,6 +28,7 @@ from gainwood.usecases.preparing.rows import Cases, ClusterOptions, cluster_code
 _FALSE_ALARMS = 0.05  # for all features and the leaves together
 _LEAST_PSI = 0.1  # a large table makes any shift significant, and one below this is by custom no news
 _ENDS_OF_RANGE = 2
+_MOST_GROWN_AREAS = 3
 _DRAWS_PER_CATEGORY = 15  # then at most 1 / 15e of fresh rows, or 2.5%, are of a category that a node never saw
 
 
@@ -48,12 +52,25 @@ class LeafDrift(BaseModel):
     drifted: bool
 
 
+class GrownArea(BaseModel):
+    name: str
+    share: float
+    training_share: float
+
+
+class PlaceDrift(BaseModel):
+    mean_effect: float | None = Field(description="Over the rows that are in a zone.")
+    training_mean_effect: float
+    grown: list[GrownArea] = Field(description="If the place drifted, the areas whose share of the rows grew most.")
+
+
 class Drift(Result):
     tree_id: str
     rows: int
     drifted: bool = Field(description="Whether any feature drifted, or the leaves did.")
-    features: list[FeatureDrift] = Field(description="Those that were sent, worst first.")
+    features: list[FeatureDrift] = Field(description="Those that were sent, worst first. A place counts as one.")
     leaves: LeafDrift
+    place: PlaceDrift | None = Field(None, description="For a scorecard with a place, where the rows have gone.")
 
     def to_frame(self) -> DataFrame:
         """A pandas frame with a row for each feature, worst first."""
@@ -99,7 +116,12 @@ def drift(record: TreeRecord, source: Source, options: DriftOptions, context: Co
     def of_feature(index: int) -> FeatureDrift:
         return _of_feature(tree.features[index], cases.pick(routed.columns[index].values), cases.frequency, judge)
 
-    features = parallel_map(of_feature, routed.columns, table.rows * len(routed.columns))
+    alone = [index for index in routed.columns if not tree.place or index not in tree.card_leaves.of_place]
+    features = parallel_map(of_feature, alone, table.rows * len(alone))
+    place = None
+    if tree.place:
+        as_feature, place = _of_place(tree, tree.place, routed, cases, judge)
+        features.append(as_feature)
     leaves = _of_leaves(tree, cases.pick(routed.answers.leaves), cases.frequency, judge)
     return Drift(
         tree_id=record.id,
@@ -107,6 +129,7 @@ def drift(record: TreeRecord, source: Source, options: DriftOptions, context: Co
         drifted=leaves.drifted or any(feature.drifted for feature in features),
         features=sorted(features, key=_severity, reverse=True),
         leaves=leaves,
+        place=place,
         warnings=list(table.notices),
     )
 
@@ -182,6 +205,40 @@ def _has_left_range(outside: float, judge: _Judge) -> bool:
     after = np.array([outside, 1 - outside])
     is_large = outside > expected and stability_index(before * draws, after * judge.new_draws) >= _LEAST_PSI
     return is_large and judge.differ(before, after, draws, 1)
+
+
+def _of_place(tree: Tree, place: Place, routed: Routed, cases: Cases, judge: _Judge) -> tuple[FeatureDrift, PlaceDrift]:
+    """Areas are pooled into about tenths by their effects. One more bin holds the rows in no zone."""
+    assert routed.unplaced is not None
+    areas = Areas.of(place)
+    zones = cases.pick(place.zoning.zones(lambda index: routed.columns[index].values))
+    in_zones = np.bincount(zones + 1, cases.frequency, len(place.zoning) + 1)[1:].astype(float)
+    in_areas = np.bincount(areas.of_zone, in_zones)
+    starts = np.append(0, range_ends(areas.rows.astype(np.int64)) + 1)
+    training_cases = int(tree.nodes.rows[0])
+    # Had they come last, the rows of the smallest areas would have been in no zone too (Good-Turing).
+    nowhere = training_cases - areas.rows[areas.rows > FEWEST_ROWS_WITH_A_NAME].sum()
+    before = np.append(np.add.reduceat(areas.rows, starts), [max(nowhere, 0), 0])
+    after = np.append(np.add.reduceat(in_areas, starts), [cases.count - in_zones.sum(), 0])
+    before[NOVEL] = min(before[NOVEL], before[:NOVEL].sum() * after[NOVEL] / max(after[:NOVEL].sum(), 1))
+    psi = stability_index(before, after)
+    drifted = psi >= _LEAST_PSI and judge.ranges_differ(before, after)
+
+    far, unknown, blank = (float(np.average(cases.pick(rows), weights=cases.frequency)) for rows in routed.unplaced)
+    shares, training_shares = in_areas / cases.count, areas.rows / training_cases
+    grown = [
+        GrownArea(name=place.names[areas.zones[at]], share=shares[at], training_share=training_shares[at])
+        for at in np.argsort(training_shares - shares, kind="stable")[:_MOST_GROWN_AREAS]
+        if drifted and shares[at] > training_shares[at]
+    ]
+    mean_effect = float(np.average(place.zone_effects, weights=in_zones)) if in_zones.any() else None
+    name = tree.card_leaves.place_name
+    return (
+        FeatureDrift(
+            name=name, psi=psi, drifted=drifted, missing_share=blank, unseen_share=unknown, out_of_range_share=far
+        ),
+        PlaceDrift(mean_effect=mean_effect, training_mean_effect=place.mean_effect, grown=grown),
+    )
 
 
 def _of_leaves(tree: Tree, leaves: Ints, frequency: Floats | None, judge: _Judge) -> LeafDrift:

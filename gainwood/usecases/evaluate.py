@@ -28,12 +28,16 @@ from gainwood.usecases.preparing.rows import Cases, EventOptions
 _REMEDY_FOR_NO_SKILL = (
     "Check the target for slips and for its unit, compare the rows by drift, or fit again on such rows."
 )
+_SELECTED_SHARE = "With `cutoff`: the share of the rows that are at or above it."
 
 
 class EvaluateOptions(EventOptions):
     """Columns of weights or counts are by default those that the tree was fitted with."""
 
     group: str | None = Field(None, description="A column to break the scores down by.")
+    cutoff: float | None = Field(
+        None, ge=0, le=1, description="A probability of the last class. Rows at or above it count as selected."
+    )
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class ClassGroup(BaseModel):
     roc_auc: float | None
     brier: float
     baseline: stored.ClassScores
+    selected_share: float | None = Field(None, description=_SELECTED_SHARE)
+    impact_ratio: float | None = Field(None, description="With `cutoff`: `selected_share` over the highest group's.")
 
 
 class ValueGroup(stored.Ratios):
@@ -85,6 +91,7 @@ class ClassEvaluation(_Evaluation):
     roc_auc: float | None
     brier: float
     baseline: stored.ClassScores
+    selected_share: float | None = Field(None, description=_SELECTED_SHARE)
     per_class: list[ClassReport]
     confusion: Confusion
     cutoffs: list[Cutoff] | None = Field(None, description="Two classes: flagging rows by the last one's probability.")
@@ -111,18 +118,22 @@ def evaluate(
 ) -> ClassEvaluation | ValueEvaluation:
     """Score the tree, and a tree of one leaf, on a table that has the target."""
     tree = record.tree
+    if not tree.classes:
+        options.refuse(["cutoff"], "to regression, which has no probabilities")
     rows = Labelled.read(record, source, options, context.limits)
     table = rows.routed.table
     weights = np.ones(len(rows.cases.rows)) if rows.cases.weights is None else rows.cases.weights
     scored = Scored(answers_for_intervals(tree, rows.routed)[rows.cases.rows], rows.outcome.values, weights)
     figures = _of_classes(tree, rows, scored, context.limits) if tree.classes else {}
-    figures |= _scores(tree, scored, rows.cases)
+    figures |= _scores(tree, scored, rows.cases, options.cutoff)
     note_no_skill(tree.family.scores(scored), figures["baseline"], "these rows", _REMEDY_FOR_NO_SKILL, table.notices)
     if options.group is not None:
-        figures["groups"] = [
-            {"label": label, **_scores(tree, scored.among(members), rows.cases.among(members))}
+        figures["groups"] = groups = [
+            {"label": label, **_scores(tree, scored.among(members), rows.cases.among(members), options.cutoff)}
             for label, members in Groups.of(table, options.group, rows.cases, context.limits).members()
         ]
+        if options.cutoff is not None:
+            _add_impact_ratios(groups)
     common = {
         "tree_id": record.id,
         "task": tree.task,
@@ -132,7 +143,13 @@ def evaluate(
     return (ClassEvaluation if tree.classes else ValueEvaluation).model_validate(common | figures)
 
 
-def _scores(tree: Tree, scored: Scored, cases: Cases) -> dict[str, Any]:
+def _add_impact_ratios(groups: list[dict[str, Any]]) -> None:
+    highest = max(group["selected_share"] for group in groups)
+    for group in groups:
+        group["impact_ratio"] = _ratio(group["selected_share"], highest)
+
+
+def _scores(tree: Tree, scored: Scored, cases: Cases, cutoff: float | None) -> dict[str, Any]:
     """The figures that the whole table and each group have."""
     answers, truth, weights = scored
     baseline = tree.family.scores(scored._replace(answers=_at_root(tree, len(truth))))
@@ -141,6 +158,8 @@ def _scores(tree: Tree, scored: Scored, cases: Cases) -> dict[str, Any]:
         codes = truth.astype(np.int64)
         actual = sums_by(codes, weights)
         right = sums_by(codes, weights * (answers.winners == codes))
+        if cutoff is not None:
+            figures["selected_share"] = float(np.average(answers.last_values >= cutoff, weights=weights))
         return figures | {"balanced_accuracy": float(np.mean(right[actual > 0] / actual[actual > 0]))}
     coverage = None
     if (ends := intervals_of(tree, answers)) is not None:

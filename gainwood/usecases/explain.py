@@ -1,18 +1,18 @@
 """Why each row gets its prediction, and what would change it."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from gainwood.arrays import Floats
-from gainwood.errors import InvalidInput, quote, quote_some, suggest
+from gainwood.arrays import Bools, Floats
+from gainwood.errors import InvalidInput, quote_some
 from gainwood.explain.contributions import Attribution, attributions, features_used, term_values
 from gainwood.explain.counterfactuals.changes import Cells
 from gainwood.explain.counterfactuals.goal import Goal
+from gainwood.explain.counterfactuals.locks import locked_features
 from gainwood.explain.counterfactuals.search import Counterfactuals, Option
 from gainwood.measures.inequality import Interval
 from gainwood.model.answers import Outcomes
@@ -24,7 +24,7 @@ from gainwood.model.regions import Region, regions_of
 from gainwood.model.sentences import sentence
 from gainwood.model.tree import Tree
 from gainwood.storage.record import TreeRecord
-from gainwood.table.cells.text import Label, fold_name, label_text
+from gainwood.table.cells.text import Label, label_text
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.source import Source
 from gainwood.table.types.categories import known_code
@@ -36,6 +36,8 @@ from gainwood.usecases.preparing.target import find_label
 
 _BLANK = ""  # reads as missing in a column of any type
 
+FlagCode: TypeAlias = Literal["missing_value", "unseen_category", "out_of_range"]
+
 
 class ExplainOptions(LevelOptions):
     desired: Label | None = Field(None, description="A class: ask what changes would give it.")
@@ -45,11 +47,14 @@ class ExplainOptions(LevelOptions):
     desired_min: float | None = Field(None, description="Regression: ask what changes would give at least this.")
     desired_max: float | None = Field(None, description="Regression: ask what changes would give at most this.")
     locked: list[str] = Field([], description="Features that no change may touch.")
+    toward: Label | None = Field(
+        None, description="For a scorecard, the class that `reasons` push toward. Default: each row's predicted class."
+    )
 
 
 @dataclass(frozen=True)
 class Flag:
-    code: Literal["missing_value", "unseen_category", "out_of_range"]
+    code: FlagCode
     column: str
 
 
@@ -83,7 +88,7 @@ class Explanation:
     flags: list[Flag]
     counterfactuals: list[Counterfactual] | None
     effects: list[Effect] | None = None  # of a scorecard: they add up with its base to the total
-    reasons: list[Effect] | None = None  # those that push toward the predicted class, or for an amount all of them
+    reasons: list[Effect] | None = None  # those that push toward a class, or for an amount all of them
 
 
 class Explanations(Result):
@@ -122,7 +127,8 @@ def explain_routed(record: TreeRecord, routed: Routed, options: ExplainOptions, 
     tree = record.tree
     limits = context.limits
     goal = _goal(tree, options)
-    locked = _locked_features(tree, options.locked) | _tied_features(tree)
+    toward = _toward(tree, options)
+    locked = locked_features(tree, options.locked)
     limits.check_work("explain_rows", routed.table.rows, "The request", "Send fewer at once")
     limits.check_reply(_reply_values(tree, routed), "Send fewer rows")
     search = Counterfactuals(tree, goal, locked) if goal else None
@@ -144,10 +150,12 @@ def explain_routed(record: TreeRecord, routed: Routed, options: ExplainOptions, 
             tree, leaves[leaf], answers.outcomes, line, row, terms[position], attributed[position]
         )
         interval = None if ends is None else Interval(options.level, *ends[position].tolist())
-        explanation = replace(explanation, interval=interval, counterfactuals=found)
         explanation = _with_cells_as_sent(explanation, routed, row)
-        toward = int(answers.outcomes.winners[line]) if tree.classes else None
-        return replace(explanation, reasons=reasons_toward(explanation.effects, toward))
+        flags = explanation.flags + _place_flags(tree, routed, position)
+        explanation = replace(explanation, interval=interval, counterfactuals=found, flags=flags)
+        predicted = int(answers.outcomes.winners[line]) if tree.classes else None
+        reasons = reasons_toward(explanation.effects, predicted if toward is None else toward)
+        return replace(explanation, reasons=reasons)
 
     each = map(explain_row, range(routed.table.rows), answers.leaves.tolist(), answers.lines.tolist())
     explanations = list(limits.within_reply(each, "Send fewer rows"))
@@ -177,7 +185,7 @@ def _goal(tree: Tree, options: ExplainOptions) -> Goal | None:
     remedy = "desired" if tree.classes else "desired_min or desired_max"
     options.refuse(unfit, f"to {tree.task}, which takes {remedy}")
     if options.desired is not None:
-        return Goal(_class_index(tree, options.desired), min_probability=options.min_probability)
+        return Goal(_class_index(tree, options.desired, "desired"), min_probability=options.min_probability)
     if options.min_probability is not None:
         detail = f"The option min_probability needs a class. Set desired to one of {quote_some(tree.class_names)}."
         raise InvalidInput("missing_option", detail)
@@ -190,41 +198,21 @@ def _goal(tree: Tree, options: ExplainOptions) -> Goal | None:
     return Goal(low=low, high=high)
 
 
-def _class_index(tree: Tree, label: Label) -> int:
+def _toward(tree: Tree, options: ExplainOptions) -> int | None:
+    """The class that all rows' reasons are to push toward, if the caller names one."""
+    if not tree.classes:
+        options.refuse(["toward"], "to regression, whose reasons go both ways")
+    if not tree.scorecard:
+        options.refuse(["toward"], "to a tree that is no scorecard, since only a scorecard has reasons")
+    return None if options.toward is None else _class_index(tree, options.toward, "toward")
+
+
+def _class_index(tree: Tree, label: Label, option: str) -> int:
     """With `positive`, a value of the target stands for the class that it falls in."""
     classes = ColumnSchema(tree.target.name, "categorical", tree.classes)
     if tree.positive is None or known_code(classes, label_text(label)) is not None:
-        return find_label(classes, label, "desired")
-    return int(tree.target.categories[find_label(tree.target, label, "desired")] in tree.positive)
-
-
-def _locked_features(tree: Tree, locked: list[str]) -> set[int]:
-    """Each name is a feature's own, or a looser spelling that fits only one. A column's name locks its parts too."""
-    if not locked:
-        return set()
-    exact = {feature.name: index for index, feature in enumerate(tree.features)}
-    folded = [fold_name(name) for name in exact]
-    uses = Counter(folded)
-    loose = {name: index for index, name in enumerate(folded) if uses[name] == 1}
-
-    def find(name: str) -> int:
-        index = exact[name] if name in exact else loose.get(fold_name(name))
-        if index is None:
-            detail = f"The tree has no feature {quote(name)}, which locked names. {suggest(name, list(exact))}"
-            raise InvalidInput("unknown_column", detail)
-        return index
-
-    sources = [feature.schema.part_of for feature in tree.features]
-    named = {find(name) for name in locked if name in exact or name not in sources}
-    names = {*locked, *(tree.features[index].name for index in named)}
-    return named | {index for index, source in enumerate(sources) if source in names}
-
-
-def _tied_features(tree: Tree) -> set[int]:
-    """Each column that is used both whole and by its parts, with those parts. None can change without the others."""
-    used = {tree.features[index].name: index for index in tree.used}
-    parts = {index: source for index in tree.used if (source := tree.features[index].schema.part_of) in used}
-    return {*parts, *(used[source] for source in parts.values() if source)}
+        return find_label(classes, label, option)
+    return int(tree.target.categories[find_label(tree.target, label, option)] in tree.positive)
 
 
 def _explanation(
@@ -272,15 +260,24 @@ def reasons_toward(effects: list[Effect] | None, class_index: int | None) -> lis
 
 def _with_cells_as_sent(explanation: Explanation, routed: Routed, row: Cells) -> Explanation:
     """The tree can't name a category that it never saw, but the table that was sent can."""
-    if not explanation.effects or not any(flag.code == "unseen_category" for flag in explanation.flags):
+    unseen = {flag.column for flag in explanation.flags if flag.code == "unseen_category"}
+    if not explanation.effects or not unseen:
         return explanation
-    sent = {
-        routed.columns[at].name: routed.columns[at].schema.show(cell)
-        for at, cell in row.items()
-        if not math.isnan(cell)
-    }
-    effects = [replace(effect, value=sent.get(effect.feature or "")) for effect in explanation.effects]
+    sent = {column.name: column.schema.show(row[at]) for at, column in routed.columns.items() if column.name in unseen}
+    effects = [replace(each, value=sent.get(each.feature or "", each.value)) for each in explanation.effects]
     return replace(explanation, effects=effects)
+
+
+def _place_flags(tree: Tree, routed: Routed, position: int) -> list[Flag]:
+    """One flag, under the place's name, for a row that it can't locate."""
+    if (unplaced := routed.unplaced) is None:
+        return []
+    kinds: dict[FlagCode, Bools] = {
+        "out_of_range": unplaced.far,
+        "unseen_category": unplaced.unknown,
+        "missing_value": unplaced.blank,
+    }
+    return [Flag(code, tree.card_leaves.place_name) for code, rows in kinds.items() if rows[position]]
 
 
 def _flag(feature: Feature, value: float) -> Flag | None:

@@ -157,15 +157,15 @@ class FormulaSearch:
                 values = np.append(values, np.nan)
             self._coordinates[index] = _Coordinate(feature, region, of_feature, values)
 
-    def sketches(self, row: Cells, entry: Cells, entry_distance: float) -> Iterator[Sketch]:
+    def sketches(self, row: Cells, entry: Cells, entry_distance: float, place_effect: float) -> Iterator[Sketch]:
         """Ways to meet the goal in this leaf, one for each subset of features that can.
 
-        `entry` holds the changes that take `row` into the leaf, and is part of every way.
+        `entry` holds the changes that take `row` into the leaf, and is part of every way. None moves the row's place.
         """
         cells = row | entry
         scores = [coordinate.score(cells[index]) for index, coordinate in self._coordinates.items()]
-        total = self._intercept + sum(scores)
-        rounding = _ROUNDING * (abs(self._intercept) + sum(map(abs, scores)))
+        total = self._intercept + place_effect + sum(scores)
+        rounding = _ROUNDING * (abs(self._intercept) + abs(place_effect) + sum(map(abs, scores)))
         if self._least - rounding <= total <= self._most + rounding:
             yield Sketch((len(entry), entry_distance), entry, lambda: iter([entry]))
         if total <= self._least + rounding:

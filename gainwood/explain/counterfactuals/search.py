@@ -84,6 +84,8 @@ class Counterfactuals:
             return
         waiting: list[tuple[Size, int, Sketch | Cells]] = []
         arrivals = count()
+        place = self._tree.place
+        place_effect = float(place.effects(lambda feature: np.array([row[feature]]))[0]) if place else 0.0
 
         def up_to(size: Size | None) -> Iterator[Cells]:
             while waiting and (size is None or waiting[0][0] <= size):
@@ -103,7 +105,7 @@ class Counterfactuals:
                 )
                 self._searches[leaf, may_blank] = search
             if is_new(entry):
-                for sketch in self._searches[leaf, may_blank].sketches(row, entry, size[1]):
+                for sketch in self._searches[leaf, may_blank].sketches(row, entry, size[1], place_effect):
                     heapq.heappush(waiting, (sketch.size, next(arrivals), sketch))
         yield from up_to(None)
 

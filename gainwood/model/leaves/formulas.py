@@ -17,7 +17,7 @@ from gainwood.model.nodes import Nodes, require
 from gainwood.model.words import in_full, percent, readable
 from gainwood.table.cells.text import Label
 
-_MOST_LISTED = 8  # of a term's categories. The summary's `terms` has them all
+MOST_LISTED = 8  # of a term's categories. The summary's `terms` has them all
 _VALUES_IN_A_FORMULA = 5
 _SUREST = 0.999  # a formula is never certain, even where its probability rounds to 1
 
@@ -44,11 +44,10 @@ class FormulaLeaves(LeafModel):
         return np.array([self.formulas.low, self.formulas.high])
 
     def answer(self, block: Floats, leaves: Ints) -> Answers:
-        totals = self._totals(block, leaves)
-        return Answers.of_rows(leaves, self.family.outcomes(totals, self._limits.take(leaves, axis=1)))
+        return self._answers(self._calculator.totals(block, leaves), leaves)
 
-    def _totals(self, block: Floats, leaves: Ints) -> Floats:
-        return self._calculator.totals(block, leaves)
+    def _answers(self, totals: Floats, leaves: Ints) -> Answers:
+        return Answers.of_rows(leaves, self.family.outcomes(totals, self._limits.take(leaves, axis=1)))
 
     @property
     def errors(self) -> Floats:
@@ -96,7 +95,7 @@ class FormulaLeaves(LeafModel):
             lines.append(f"  ({self._support(leaf)}).")
             yield "\n".join(lines + (self._notes() if leaf == last else [""]))
 
-    def sum_lines(self, leaf: int, most_listed: int = _MOST_LISTED) -> list[str]:
+    def sum_lines(self, leaf: int, most_listed: int = MOST_LISTED) -> list[str]:
         """What is worked out and its intercept, and then a line for each term that counts."""
         lines = [f"{self.family.subject()} = {in_full(float(self.formulas.intercepts[leaf]))}"]
         for coefficient, term in self.products(leaf):
@@ -113,12 +112,16 @@ class FormulaLeaves(LeafModel):
         """The leaf's limits in words, unless its formula could never pass them."""
         if (limits := self.limits(leaf)) is None:
             return None
+        low, high = limits
+        least, most = self.family.link.answer_of(self._extreme_totals(leaf))
+        return None if low <= least <= most <= high else f"held within {readable(low)} and {readable(high)}"
+
+    def _extreme_totals(self, leaf: int) -> Floats:
+        """No row's total in this leaf is below the first, or above the second."""
         totals = np.full(2, self.formulas.intercepts[leaf])
         for coefficient, term in self.products(leaf):
             totals += sorted([coefficient * term.low, coefficient * term.high])
-        low, high = limits
-        least, most = self.family.link.answer_of(totals)
-        return None if low <= least <= most <= high else f"held within {readable(low)} and {readable(high)}"
+        return totals
 
     def _equation(self, leaf: int) -> str:
         text = " ".join(self.sum_lines(leaf))

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
+from gainwood.model.answers import Answers
 from gainwood.model.card import Estimate, Scorecard
 from gainwood.model.factors import MONTHS, Factor, Seasons
 from gainwood.model.families import Family
@@ -16,7 +17,7 @@ from gainwood.model.formulas import Formulas, months_of
 from gainwood.model.leaves.base import Effect
 from gainwood.model.leaves.card_units import units_of
 from gainwood.model.leaves.card_words import CardWords
-from gainwood.model.leaves.formulas import FormulaLeaves
+from gainwood.model.leaves.formulas import MOST_LISTED, FormulaLeaves
 from gainwood.model.nodes import Nodes, require
 from gainwood.model.place import PLACE, Place
 from gainwood.model.words import code_text, on_one_line, value_text
@@ -49,11 +50,38 @@ class ScorecardLeaves(FormulaLeaves):
         """Those of the place come last."""
         return [*super().used, *(self.card.place.zoning.features if self.card.place else ())]
 
-    def _totals(self, block: Floats, leaves: Ints) -> Floats:
-        totals = super()._totals(block, leaves)
-        if place := self.card.place:
-            totals += place.effects(lambda feature: block[self.used.index(feature)])
-        return totals
+    def answer(self, block: Floats, leaves: Ints) -> Answers:
+        if (place := self.card.place) is None:
+            return super().answer(block, leaves)
+        return self.answer_with_place(block, leaves, place.effects(lambda feature: block[self.used.index(feature)]))
+
+    def answer_with_place(self, block: Floats, leaves: Ints, place_effects: Floats) -> Answers:
+        """`answer`, for a caller that has found each row's zone."""
+        return self._answers(self._calculator.totals(block, leaves) + place_effects, leaves)
+
+    def sum_lines(self, leaf: int, most_listed: int = MOST_LISTED) -> list[str]:
+        return super().sum_lines(leaf, most_listed) + (["+ the effect of its zone"] if self.card.place else [])
+
+    def _extreme_totals(self, leaf: int) -> Floats:
+        effects = self.card.place.by_zone if self.card.place else np.zeros(1)
+        return super()._extreme_totals(leaf) + np.array([effects.min(), effects.max()])
+
+    @cached_property
+    def of_place(self) -> frozenset[int]:
+        """The features that the place stands for, whether or not it reads them."""
+        if (place := self.card.place) is None:
+            return frozenset()
+        covered = (at for at, feature in enumerate(self.features) if feature.name in place.stands_for)
+        return frozenset({*place.zoning.features, *covered})
+
+    @cached_property
+    def place_name(self) -> str:
+        """What the place is called beside the features, one of which may have its usual name."""
+        taken = {feature.name for at, feature in enumerate(self.features) if at not in self.of_place}
+        name = PLACE
+        while name in taken:
+            name += " (zone)"
+        return name
 
     @cached_property
     def factors(self) -> list[Factor]:
@@ -87,7 +115,9 @@ class ScorecardLeaves(FormulaLeaves):
         """Variances add: the factors' numbers rest on all cases, and each exception's on those that it holds for."""
         nodes = self.nodes
         in_factors = sum(factor.figures for factor in self.card.factors)
-        variances = np.full(len(nodes), (1 + in_factors) / nodes.rows[0])
+        # Zones lean on each other. In simulations they err as about the square root of their number of figures would.
+        in_place = math.sqrt(len(self.card.place.zoning)) if self.card.place else 0
+        variances = np.full(len(nodes), (1 + in_factors + in_place) / nodes.rows[0])
         for leaf in nodes.leaves.tolist():
             holding = (each for each in self.card.exceptions if each.node in nodes.path(leaf))
             variances[leaf] += sum((1 + bool(each.points)) / nodes.rows[each.node] for each in holding)
@@ -122,7 +152,8 @@ class ScorecardLeaves(FormulaLeaves):
         name = None if zone == NO_ZONE else place.names[zone]
         effect = float(place.by_zone[zone])
         said = "in no zone" if name is None else on_one_line(name)
-        return Effect(PLACE, name, effect, f"{PLACE} is {said}: {self.words.units.effect_text(effect)}")
+        text = f"{self.place_name} is {said}: {self.words.units.effect_text(effect)}"
+        return Effect(self.place_name, name, effect, text)
 
     def _effect(self, feature: int | None, row: Mapping[int, float], effect: float, condition: str | None) -> Effect:
         causes = [] if condition is None else [condition]
@@ -143,14 +174,16 @@ class ScorecardLeaves(FormulaLeaves):
             else:
                 said = "a category that training lacked"
             causes.append(f"{on_one_line(name)} is {said}")
-        units = self.words.units
         is_read_off_a_line = value is not None and feature is not None and not self.features[feature].schema.categories
-        size = units.effect_text(units.rounded(effect, self._printed_error) if is_read_off_a_line else effect)
+        size = self.words.units.effect_text(self.rounded(effect) if is_read_off_a_line else effect)
         return Effect(name, value, effect + 0.0, f"{', and '.join(causes)}: {size}")
+
+    def rounded(self, effect: float) -> float:
+        """An effect that was worked out, rounded about as finely as the card's own."""
+        return self.words.units.rounded(effect, self._printed_error)
 
     @cached_property
     def _printed_error(self) -> float:
-        """An error by which a reason's effect is rounded about as finely as the card's own."""
         if self.family.classes:
             return 1.0
         error = float(self.spreads[0] or 1e-9)

@@ -11,6 +11,7 @@ from gainwood.errors import BadCells, InvalidInput, counted, quote, quote_some
 from gainwood.limits import Limits
 from gainwood.model.answers import Answers
 from gainwood.model.tree import Tree
+from gainwood.model.unplaced import Unplaced
 from gainwood.notices import Notice
 from gainwood.table.cells.numbers import DecimalMark
 from gainwood.table.options import ReadOptions
@@ -48,6 +49,7 @@ class Routed:
     table: Table  # without any rows that were skipped
     columns: dict[int, Column]  # by feature; those that the table lacks are absent
     answers: Answers
+    unplaced: Unplaced | None  # if the tree has a place, and the table has rows
     skipped: Skipped | None = None
 
     @classmethod
@@ -93,8 +95,12 @@ class Routed:
     def _of_table(cls, tree: Tree, table: Table) -> "Routed":
         _add_parts(table, tree)
         columns = _read_features(table, tree) if table.rows else {}
-        answers = tree.answer({index: column.values for index, column in columns.items()}, table.rows)
-        return cls(table, columns, answers)
+        cells = {index: column.values for index, column in columns.items()}
+        unplaced = None
+        if tree.place and table.rows:
+            unplaced = Unplaced.of(tree.place.zoning, cells.__getitem__)
+            _note_unknown_names(table, [columns[level] for level in tree.place.zoning.levels], unplaced.unknown)
+        return cls(table, columns, tree.answer(cells, table.rows), unplaced)
 
     @property
     def sent(self) -> RawTable:
@@ -133,6 +139,20 @@ def _note_blank_rows(table: Table) -> None:
     if lines := table.raw.blank_lines:
         skipped = f"Skipped {counted(len(lines), 'blank row')}, first on line {lines[0]}"
         table.notices.add("blank_rows", f"{skipped}. A blank row gets no answer, so later answers move up.")
+
+
+def _note_unknown_names(table: Table, levels: list[Column], is_unknown: Bools) -> None:
+    """Warn of the rows whose names lead to no zone, in place of each new name: a new street is no news."""
+    for column in levels:
+        table.notices.discard("unseen_category", column.name)
+    if not is_unknown.any():
+        return
+    first = int(is_unknown.argmax())
+    widest = next(column for column in levels if not np.isnan(column.values[first]))
+    name = widest.schema.part_of or widest.name
+    example = table.raw.columns[table.find(widest.name, "the tree")][first].as_py()
+    cause = f"Column {quote(name)} leads to no zone in {counted(int(is_unknown.sum()), 'row')}, as {quote(example)}"
+    table.notices.add("unseen_category", f"{cause} does. Such a row gets the effect of anywhere else.", name)
 
 
 def _add_parts(table: Table, tree: Tree) -> None:
