@@ -15,7 +15,7 @@ from app.settings import Settings, split_keys
 _OPEN = re.compile(r"/?|/health|/openapi\.json|/docs(/.*)?|/web/.*")
 # Listed by what is allowed, so that a new route is closed to read keys until someone opens it.
 _POSTS_THAT_ONLY_READ = re.compile(
-    r"/(measures|scan|inequality/gini|tables/inspect|trees/[^/]+/(predict|explain|evaluate|drift))/?"
+    r"/(measures|scan|inequality/gini|tables/inspect|trees/[^/]+/(predict|explain|evaluate|drift|compare))/?"
 )
 _ONLY_THIS_MACHINE = (
     "This server has no keys, so it serves only its own machine. "

@@ -8,6 +8,7 @@ from app.api.openapi import table_body
 from app.api.resources import resources_of
 from app.api.routing import answer, json_reply, new_router, run
 from app.handlers import measures
+from app.handlers.call import TreeWanted
 from app.jobs.work import Work
 from gainwood.usecases.inequality import GiniOptions
 from gainwood.usecases.inspect import InspectOptions
@@ -32,7 +33,7 @@ async def scan_cuts(request: Request) -> Response:
     """How much each cut of each feature tells about the target. The left side is `value < threshold`."""
     with await receive(request) as submission:
         result = await run(request, Work(measures.scan_cuts, submission))
-        while isinstance(result, measures.TreeWanted):
+        while isinstance(result, TreeWanted):
             stored = await resources_of(request).tree(result.tree_id)
             result = await run(request, Work(measures.scan_cuts, submission, stored))
     return json_reply(result)

@@ -15,9 +15,18 @@ from app.api.bodies import receive
 from app.api.openapi import also_returns, table_body
 from app.api.preferences import wants_csv
 from app.api.resources import resources_of
-from app.api.routing import VARIES_BY_ACCEPT, PlainJsonReply, TreeName, answer, new_router, run, while_client_waits
+from app.api.routing import (
+    VARIES_BY_ACCEPT,
+    PlainJsonReply,
+    TreeName,
+    answer,
+    json_reply,
+    new_router,
+    run,
+    while_client_waits,
+)
 from app.handlers import predictions
-from app.handlers.call import Call
+from app.handlers.call import Call, TreeWanted
 from app.handlers.plain_rows import predict_plain
 from app.handlers.predictions import Predicted
 from app.handlers.submission import Submission
@@ -25,7 +34,7 @@ from app.jobs.work import Result, Work
 from app.registry.stored import StoredTree
 from gainwood.errors import counted
 from gainwood.notices import Notice
-from gainwood.usecases import drift, evaluate, explain, predict
+from gainwood.usecases import compare, drift, evaluate, explain, predict
 
 router = new_router("predictions")
 
@@ -155,3 +164,21 @@ async def evaluate_rows(request: Request, id: TreeName) -> Response:
 async def measure_drift(request: Request, id: TreeName) -> Response:
     """Which features of new rows have moved from training, beyond chance. Labels are not needed."""
     return await answer(request, predictions.measure_drift, await resources_of(request).tree(id))
+
+
+@router.post(
+    "/trees/{id}/compare",
+    name="compare",
+    response_model=replies.CompareReply,
+    openapi_extra=table_body("Compare", compare.CompareOptions, examples.COMPARE, needs_table=False),
+)
+async def compare_trees(request: Request, id: TreeName) -> Response:
+    """What changed from the `other` tree to this one: a scorecard's figures, and with a table its rows' answers."""
+    resources = resources_of(request)
+    stored = await resources.tree(id)
+    with await receive(request) as submission:
+        result = await run(request, Work(partial(predictions.compare_trees, None), submission, stored))
+        while isinstance(result, TreeWanted):
+            other = await resources.unlogged_tree(result.tree_id)
+            result = await run(request, Work(partial(predictions.compare_trees, other), submission, stored))
+    return json_reply(result)

@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from gainwood.exports.nodes import TreeNode
 from gainwood.exports.rules import Rule
 from gainwood.table.cells.text import Label
+from gainwood.usecases.compare import Comparison
 from gainwood.usecases.context import Result
 from gainwood.usecases.drift import Drift
 from gainwood.usecases.explain import Explanations
@@ -46,6 +47,10 @@ class ExplainReply(Explanations):
 
 class DriftReply(Drift):
     """How new rows differ from the training rows."""
+
+
+class CompareReply(Comparison):
+    """What changed from one tree to another."""
 
 
 class PredictionInterval(BaseModel):

@@ -45,11 +45,15 @@ class Resources:
     database_is_up: bool = True
 
     async def tree(self, name: str) -> StoredTree:
-        """By id or alias. One that is in memory costs no thread."""
-        stored = self.registry.peek(name) or await self.loader.load(name)
+        """The tree that a request is about, by id or alias. The log says which one an alias stood for."""
+        stored = await self.unlogged_tree(name)
         if name != stored.record.id:
             aliased_tree.set(stored.record.id)
         return stored
+
+    async def unlogged_tree(self, name: str) -> StoredTree:
+        """One that is in memory costs no thread."""
+        return self.registry.peek(name) or await self.loader.load(name)
 
     async def follow_replicas(self) -> None:
         """Keep up with what other servers change in the database, and with whether it answers."""

@@ -40,5 +40,12 @@ class Call:
         return self.tree.record
 
 
+@dataclass(frozen=True)
+class TreeWanted:
+    """The body names a tree. Only reading it could tell, so the server fetches the tree and asks again."""
+
+    tree_id: str
+
+
 def encode(result: BaseModel) -> bytes:
     return result.model_dump_json().encode()

@@ -1,20 +1,11 @@
 """Requests that measure a table and store nothing."""
 
-from dataclasses import dataclass
-
-from app.handlers.call import Call
+from app.handlers.call import Call, TreeWanted
 from gainwood.usecases.inequality import GiniOptions, inequality
 from gainwood.usecases.inspect import InspectOptions, inspect
 from gainwood.usecases.measures import MeasuresOptions, measure
 from gainwood.usecases.scan import scan
 from gainwood.usecases.scan.options import ScanOptions
-
-
-@dataclass(frozen=True)
-class TreeWanted:
-    """The body names a tree. Only reading it could tell, so the server fetches the tree and asks again."""
-
-    tree_id: str
 
 
 def measure_information(call: Call) -> bytes:

@@ -6,13 +6,15 @@ from typing import Any, BinaryIO, TypeAlias, TypeVar
 import numpy as np
 from pydantic_core import to_json
 
-from app.handlers.call import Call
+from app.handlers.call import Call, TreeWanted
+from app.registry.stored import StoredTree
 from gainwood.exports.scored_csv import to_csv
 from gainwood.model.answers import Answers
 from gainwood.model.intervals import intervals_of
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.storage.record import TreeRecord
+from gainwood.usecases.compare import CompareOptions, compare
 from gainwood.usecases.drift import DriftOptions, drift
 from gainwood.usecases.evaluate import EvaluateOptions, evaluate
 from gainwood.usecases.explain import ExplainOptions, explain
@@ -112,3 +114,10 @@ def evaluate_rows(call: Call) -> bytes:
 
 def measure_drift(call: Call) -> bytes:
     return call.reply(drift(call.record, *call.open(DriftOptions)))
+
+
+def compare_trees(other: StoredTree | None, call: Call) -> bytes | TreeWanted:
+    source, options, context = call.open(CompareOptions)
+    if other is None:
+        return TreeWanted(options.other)
+    return call.reply(compare(call.record, other.record, source, options, context))

@@ -36,6 +36,7 @@ from gainwood.storage.record import TreeRecord
 from gainwood.table.options import ReadOptions
 from gainwood.table.readers.pieces import read_in_pieces
 from gainwood.table.source import Source
+from gainwood.usecases.compare import CompareOptions, Comparison, compare
 from gainwood.usecases.context import Context, Result
 from gainwood.usecases.drift import DriftOptions, drift
 from gainwood.usecases.evaluate import EvaluateOptions, evaluate
@@ -56,6 +57,7 @@ OPTIONS: dict[str, tuple[type[Options], ...]] = {
     "explain": (ExplainOptions,),
     "evaluate": (EvaluateOptions,),
     "drift": (DriftOptions,),
+    "compare": (CompareOptions,),
     "show": (SqlOptions, Framing),
     "inspect": (InspectOptions,),
     "scan": (ScanOptions,),
@@ -93,6 +95,7 @@ class _Run:
 def run(arguments: argparse.Namespace) -> None:
     """The output is opened first, so that a wrong path is known before the work is done."""
     inputs = [name for role in ("model", "table") if (name := vars(arguments).get(role))]
+    inputs += given_options(arguments).get("other", [])
     check_inputs_are_kept(inputs, arguments.output)
     with open_output(arguments.output) as output, progress_bar() as progress:
         command = _Run(arguments, Context(LIBRARY_LIMITS, progress))
@@ -141,10 +144,15 @@ def _pieces(command: _Run) -> Iterable[bytes]:
         return _scored(command, with_predictions if name == "predict" else with_reasons, options)
     if name in _ON_A_TABLE:
         result = _ON_A_TABLE[name](command.source(), options, command.context)
+    elif name == "compare":
+        result = compare(command.record(), load(options.other).record, command.source(), options, command.context)
     else:
         result = _WITH_A_MODEL[name](arguments.model and command.record(), command.source(), options, command.context)
     _warn(result.warnings)
-    return [encode(result), b"\n"] if arguments.json else [_for_people(as_text(result, with_table=name == "inspect"))]
+    if arguments.json:
+        return [encode(result), b"\n"]
+    text = f"{result}\n" if isinstance(result, Comparison) else as_text(result, with_table=name == "inspect")
+    return [_for_people(text)]
 
 
 def _scored(command: _Run, score: Callable[..., Scoring], options: ReadOptions) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ _DOCSTRING_WIDTH = 112  # what is left of a line, in a method
 
 def python_type(name: str, field: FieldInfo) -> str:
     """The option's annotation, without `None`. It is wider than the field's, by what `parse_options` converts."""
-    if name == "tree_id":
+    if name in ("tree_id", "other"):
         return "Tree"  # the library has no registry in which to look up an id
     text = "Column" if name in NAMING_COLUMNS else "str"
     return _spell(field.annotation, text, is_outermost=True)

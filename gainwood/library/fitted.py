@@ -22,6 +22,7 @@ from gainwood.storage.document import from_document, to_document
 from gainwood.table.cells.text import Label
 from gainwood.table.source import Source
 from gainwood.table.table import TableSummary
+from gainwood.usecases.compare import CompareOptions, Comparison, compare
 from gainwood.usecases.context import LIBRARY, Displayed
 from gainwood.usecases.display import LONGEST_REPR, clipped
 from gainwood.usecases.drift import Drift, DriftOptions, drift
@@ -242,6 +243,50 @@ class Tree:
             frequency: A column of whole counts: how many cases each row stands for.
         """
         return drift(self.record, Source.of(table), options_among(DriftOptions, locals()), LIBRARY)
+
+    @takes(CompareOptions)
+    def compare(
+        self,
+        other: "Tree",
+        table: Any = None,
+        *,
+        numeric: Column | Iterable[Column] | None = None,
+        categorical: Column | Iterable[Column] | None = None,
+        ordered: Mapping[Any, Iterable[Label]] | None = None,
+        missing_values: Label | Iterable[Label] | None = None,
+        missing_by_column: Mapping[Any, Iterable[Label]] | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        decimal: Literal[".", ","] | None = None,
+        header_row: int | None = None,
+        first_data_row: int | None = None,
+        sheet: str | None = None,
+        date_order: Literal["dmy", "mdy"] | None = None,
+        bad_rows: Literal["refuse", "skip"] | None = None,
+    ) -> Comparison:
+        """Say what changed from the `other` tree to this one, and with a table, whose answers move.
+
+        Args:
+            numeric: Columns to read as numbers.
+            categorical: Columns to read as categories, such as district codes.
+            ordered: For some columns, their levels, lowest first. A feature is then split only between neighbours.
+            missing_values: More cell texts that mean missing, in every column.
+            missing_by_column: For some columns, more cell texts that mean missing, such as a code for no answer.
+            encoding: A text file's encoding. Default: UTF-8.
+            separator: One character, or `tab`. Default: worked out.
+            decimal: The decimal mark. Default: worked out for each column.
+            header_row: The header's line from 1, or 0 for none.
+            first_data_row: The first line of data, from 1. Default: worked out.
+            sheet: A sheet's name, or its number from 1.
+            date_order: Whether 01/02/2024 has the day or the month first.
+            bad_rows: `skip` goes on without a row that has too many cells. In a prediction or an explanation, any row
+                that can't be read then gets null, and is listed in `errors`. Default: "refuse".
+            other: The model that changes are counted from. Over HTTP its id or alias, and in a command its file.
+        """
+        if not isinstance(other, Tree):
+            raise InvalidInput("invalid_option", "The option other can't be used: give the tree itself, not its id.")
+        options = options_among(CompareOptions, locals() | {"other": other.record.id})
+        return compare(self.record, other.record, Source.of(table), options, LIBRARY)
 
     def rules(self) -> list[Rule]:
         """One rule for each leaf."""

@@ -61,8 +61,9 @@ def _head(function: ast.FunctionDef, model: type[Options]) -> str:
     """The function from `def` to the end of its docstring."""
     positional = function.args.args
     defaults = [""] * (len(positional) - len(function.args.defaults))
-    defaults += [" = " + ast.unparse(default).replace("'", '"') for default in function.args.defaults]
+    defaults += [" = " + ast.unparse(default) for default in function.args.defaults]
     parameters = [ast.unparse(argument) + default for argument, default in zip(positional, defaults, strict=True)]
+    parameters = [parameter.replace("'", '"') for parameter in parameters]
     parameters.append("*")
     for name, field in model.model_fields.items():
         if name not in (argument.arg for argument in positional):

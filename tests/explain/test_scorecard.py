@@ -8,7 +8,7 @@ from pytest import approx
 
 import gainwood
 from tests.support.api import ROOT
-from tests.support.scorecards import LINKS, answers, card_of_flats, factors, new_flats, totals_by_hand
+from tests.support.scorecards import LINKS, TOWNS, answers, card_of_flats, factors, flats, new_flats, totals_by_hand
 from tests.support.tables import as_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
@@ -66,11 +66,13 @@ def test_counterfactuals_reach_the_goal(link, wish, low, high):
     tree = card_of_flats(link)
     rows = as_rows(new_flats(16))
     explanations = tree.explain(rows, locked="lift", **wish).explanations
-    for now, explanation in zip(answers(tree, rows), explanations, strict=True):
-        assert bool(explanation.counterfactuals) != (low <= now <= high)
+    for row, now, explanation in zip(rows, answers(tree, rows), explanations, strict=True):
+        tried = answers(tree, [row | {"size": size, "town": town} for size in range(20, 121) for town in TOWNS])
+        can_reach = ((low <= tried) & (tried <= high)).any()
+        assert bool(explanation.counterfactuals) == (can_reach and not low <= now <= high)
     options = [(row, option) for row, each in zip(rows, explanations, strict=True) for option in each.counterfactuals]
     changed = [row | {change.feature: change.to for change in option.changes} for row, option in options]
-    assert all(after["lift"] == row["lift"] for after, (row, _) in zip(changed, options, strict=True))
+    assert {change.feature for _, option in options for change in option.changes} <= {"size", "town"}
     reached = answers(tree, changed)
     assert ((low <= reached) & (reached <= high)).all()
     assert tree.predict(changed).predictions.tolist() == [option.prediction for _, option in options]
@@ -79,3 +81,13 @@ def test_counterfactuals_reach_the_goal(link, wish, low, high):
 @pytest.mark.parametrize("wish", [{"desired_min": 1e6}, {"desired_max": 0}, {"desired_max": -1}])
 def test_a_goal_beyond_the_cards_range_has_no_counterfactual(wish):
     assert not any(each.counterfactuals for each in card_of_flats("log").explain(new_flats(9), **wish).explanations)
+
+
+def test_reasons_toward_a_chosen_class():
+    tree = card_of_flats("logit")
+    explained = tree.explain(new_flats(30), toward="no").explanations
+    assert {each.prediction for each in explained} == {"yes", "no"}
+    assert all(each.reasons == [effect for effect in each.effects if effect.effect < 0] for each in explained)
+    for model, toward in ((tree, "maybe"), (card_of_flats("log"), "no"), (gainwood.fit(flats("logit"), "y"), "no")):
+        with pytest.raises(gainwood.GainwoodError, match="toward"):
+            model.explain(new_flats(30), toward=toward)

@@ -57,3 +57,17 @@ def test_positive_applies_to_new_labels(api):
         "labels": [False, True],
         "counts": [[1, 1], [0, 1]],
     }
+
+
+def test_the_share_that_a_cutoff_selects_in_each_group(api):
+    tree = api.fit(data={"x": [0] * 4 + [1] * 4, "y": [0, 0, 0, 1, 0, 1, 1, 1]}, target="y", prune="none")
+    rows = {"x": [0, 1, 1, 0, 1], "y": [0, 1, 0, 1, 1], "sex": [*"ffmmm"], "n": [3, 1, 1, 1, 2]}
+    reply = api.ask(tree, "evaluate", data=rows, group="sex", frequency="n", cutoff=0.75)
+    assert reply["selected_share"] == 0.5
+    shares = [(group["selected_share"], group["impact_ratio"]) for group in reply["groups"]]
+    assert shares == [(0.25, 1 / 3), (0.75, 1)]
+    nobody = api.ask(tree, "evaluate", data=rows, group="sex", cutoff=0.9)
+    assert [(group["selected_share"], group["impact_ratio"]) for group in nobody["groups"]] == [(0, None)] * 2
+    assert api.ask(tree, "evaluate", data=rows)["selected_share"] is None
+    amounts = api.fit(data={"x": [0, 1], "y": [0.5, 1.5]}, target="y")
+    assert "cutoff" in api.send(f"/trees/{amounts['id']}/evaluate", data=rows, cutoff=0.5).json()["detail"]

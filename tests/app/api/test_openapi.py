@@ -34,6 +34,7 @@ def test_operations_are_tidy_and_typed():
 def test_each_example_works(api, path, operation):
     tree = api.post("/trees", **examples.FIT)
     example = operation["requestBody"]["content"]["application/json"]["example"]
+    example = example | {"other": tree["id"]} if "other" in example else example
     assert "warnings" in api.post(path.format(id=tree["id"]), **example)
 
 

@@ -1,0 +1,1 @@
+"""What differs between two scorecards, in words and in their own units."""
