@@ -3,6 +3,7 @@
 Each card numbers its own categories and chooses its own points, so both are asked for their effects on the same cells.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -65,7 +66,7 @@ def _at_points(old: OnCard, new: OnCard) -> Iterator[Move]:
     for value in sorted(before | after):
         cell = np.array([value])
         read_off = [float(each.factor.effects(cell)[0]) for each in (old, new)]
-        if not np.isclose(*read_off, rtol=1e-9, atol=0):
+        if not math.isclose(*read_off):
             was = before.get(value, old.card.rounded(read_off[0]))
             yield Move(f"at {value_text(new.schema, value)}", was, after.get(value, new.card.rounded(read_off[1])))
 

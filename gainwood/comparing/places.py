@@ -76,6 +76,6 @@ def _effects(card: ScorecardLeaves, owner: ScorecardLeaves, cells: dict[int, Flo
         if schema.type != "categorical":
             return cells[index]
         codes = np.array([*(schema.codes.get(text, np.nan) for text in owner.features[index].schema.codes), np.nan])
-        return codes[np.nan_to_num(cells[index], nan=-1).astype(int)]
+        return np.asarray(codes[np.nan_to_num(cells[index], nan=-1).astype(int)])
 
     return _place_of(card).effects(cells_of)

@@ -88,4 +88,4 @@ def _in_whole_years(end: float, dates: Floats) -> Floats:
     """For each date, one near it in the same month as `end` of another year, so that no season passes for a trend."""
     years = np.copysign(np.maximum(np.round(np.abs(dates - end) / _YEAR), 1), dates - end)
     months = np.datetime64(int(end // DAY), "D").astype("datetime64[M]") + 12 * years.astype(np.int64)
-    return months.astype("datetime64[s]").astype(float)
+    return np.asarray(months.astype("datetime64[s]"), dtype=float)

@@ -81,8 +81,10 @@ class Comparison(Result):
     def _card_lines(self) -> list[str]:
         if self.factors is None:
             return []
-        changes = [*filter(None, [self.base]), *self.factors, *(self.exceptions or ())]
-        return [change.text for change in changes] or ["The cards have the same figures."]
+        of_base = [self.base.text] if self.base else []
+        return of_base + [change.text for change in (*self.factors, *(self.exceptions or ()))] or [
+            "The cards have the same figures."
+        ]
 
     def _row_lines(self) -> Iterator[str]:
         if self.rows is None or self.changed_share is None or (spread := self.percent_moves or self.moves) is None:

@@ -64,7 +64,7 @@ class ScorecardLeaves(FormulaLeaves):
 
     def _extreme_totals(self, leaf: int) -> Floats:
         effects = self.card.place.by_zone if self.card.place else np.zeros(1)
-        return super()._extreme_totals(leaf) + np.array([effects.min(), effects.max()])
+        return np.asarray(super()._extreme_totals(leaf) + np.array([effects.min(), effects.max()]))
 
     @cached_property
     def of_place(self) -> frozenset[int]:
