@@ -6,12 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from numba.core import event
 
 from tests.support.api import ROOT
 
 SOURCES = sorted(path.relative_to(ROOT) for package in ("app", "gainwood") for path in (ROOT / package).rglob("*.py"))
-COMPILER = Path("gainwood/compiler.py")
+COMPILER = [path for path in SOURCES if path.parent == Path("gainwood/compiler")]
 IN_KERNEL_FOLDERS = [path for path in SOURCES if path.parent.name == "kernels" and path.parts[0] == "gainwood"]
 
 
@@ -28,20 +27,14 @@ def is_within(name, *modules):
     return any(f"{name}.".startswith(f"{module}.") for module in modules)
 
 
-def one_kernel(number):
-    return number
-
-
 @pytest.fixture
 def cache_folder(tmp_path, monkeypatch):
-    """Says where a copy of the package in `tmp_path`, imported afresh, would keep a kernel. Nothing is compiled."""
+    """Says where a copy of the package in `tmp_path`, imported afresh, would keep its kernels. Nothing is compiled."""
     shutil.copytree(ROOT / "gainwood", tmp_path / "gainwood", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(event, "register", lambda *_: None)  # or each copy would announce this process's compiles
 
     def find():
-        kernel = runpy.run_path(str(tmp_path / COMPILER))["kernel"](one_kernel)
-        return Path(kernel.stats.cache_path).relative_to(tmp_path / "cache")
+        return runpy.run_path(str(tmp_path / "gainwood/compiler/folder.py"))["cache_folder"]().name
 
     return find
 
@@ -55,7 +48,7 @@ def add_a_line(path):
 def test_a_change_to_any_kernel_or_to_the_compiler_changes_the_folder(cache_folder, tmp_path):
     assert len({path.parent for path in IN_KERNEL_FOLDERS}) > 1
     seen = {cache_folder()}
-    for path in [*IN_KERNEL_FOLDERS, COMPILER, Path("gainwood/some/new/kernels/loop.py")]:
+    for path in [*IN_KERNEL_FOLDERS, *COMPILER, Path("gainwood/some/new/kernels/loop.py")]:
         add_a_line(tmp_path / path)
         folder = cache_folder()
         assert folder not in seen, path
@@ -76,17 +69,13 @@ def test_kernels_that_check_bounds_are_kept_apart(cache_folder, monkeypatch):
 
 
 def test_every_kernel_is_in_a_kernels_folder():
-    compiling = {
-        path
-        for path in SOURCES
-        for name in imported_by(path)
-        if is_within(name, "numba", "gainwood.compiler") and name != "gainwood.compiler.cache_folder"
-    }
-    assert compiling - set(IN_KERNEL_FOLDERS) == {COMPILER}
+    decorators = [f"gainwood.compiler.{name}" for name in ("kernel", "inlined", "summing_kernel", "allocating_kernel")]
+    assert {path for path in SOURCES if set(imported_by(path)) & set(decorators)} <= set(IN_KERNEL_FOLDERS)
 
 
 def test_only_the_compiler_calls_numba():
-    assert [path for path in SOURCES if any(is_within(name, "numba") for name in imported_by(path))] == [COMPILER]
+    calling = [path for path in SOURCES if any(is_within(name, "numba") for name in imported_by(path))]
+    assert calling == [Path("gainwood/compiler/native.py")]
 
 
 def test_kernels_import_only_code_that_the_folder_is_named_for():

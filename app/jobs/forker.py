@@ -35,7 +35,7 @@ class Forker:
             )
 
     def fork(self) -> tuple[int, Channel]:
-        """A new worker's process id, and the connection to it. This waits until the kernels are loaded."""
+        """A new worker's process id, and the connection to it. This waits until the forker has loaded."""
         ours, theirs = socket.socketpair()
         with self._turn, theirs:
             if self._process.poll() is not None:

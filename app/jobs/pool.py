@@ -66,7 +66,7 @@ class WorkerPool:
         self._busy: set[_Worker] = set()
 
     def start_one(self) -> None:
-        """Start a worker ahead of need, which also waits until the kernels are compiled."""
+        """Start a worker ahead of need, which also waits until the forker has loaded."""
         self._idle.append(_Worker(self._setup))
 
     async def run(self, work: Work[Result], limits: RequestLimits, progress: Progress) -> Result | GainwoodError:

@@ -1,6 +1,7 @@
 """A worker does the work that arrives on its connection, one piece at a time, for as long as its server lives.
 
-Run as a program, this module loads the kernels, and then forks a worker for each connection that it is sent.
+Run as a program, this module forks a worker for each connection that it is sent. It loads the kernels for them all,
+or at the first start has them compiled in the background, and loads them when that is done.
 """
 
 import gc
@@ -12,6 +13,7 @@ import threading
 import warnings
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import pyarrow as pa
 
@@ -19,11 +21,12 @@ from app.handlers import measures, predictions, trees, views  # noqa: F401 (load
 from app.jobs.channel import Channel
 from app.jobs.work import throttled
 from app.registry.cache import TreeCache
+from gainwood.compiler.background import compile_in_background
 from gainwood.limits import Limits
 from gainwood.table.options import ReadOptions
 from gainwood.table.source import Source
 from gainwood.threads import use_threads
-from gainwood.warm_up import warm_up_for_serving
+from gainwood.warm_up import is_compiled, warm_up
 
 
 def _serve(connection: Channel) -> None:
@@ -56,6 +59,9 @@ def _warm_up_reading() -> None:
     Source.of_json([{"number": "1", "word": "a"}]).read(ReadOptions(), Limits()).summary()
 
 
+_load_kernels = cache(warm_up)
+
+
 def _exit_with_server() -> None:
     os.read(sys.stdin.fileno(), 1)
     os._exit(0)
@@ -63,8 +69,10 @@ def _exit_with_server() -> None:
 
 def _fork_on_request(control: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that the system reaps the workers
-    gc.freeze()  # a collection in a worker would copy every page that it shares with this process
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        if is_compiled():
+            _load_kernels()
+        gc.freeze()  # a collection in a worker would copy every page that it shares with this process
         if os.fork() == 0:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             control.close()
@@ -81,8 +89,12 @@ if __name__ == "__main__":
         signal.signal(stop, signal.SIG_IGN)
     # The only threads here are numpy's and Arrow's own, which both libraries start afresh after a fork.
     warnings.filterwarnings("ignore", ".*multi-threaded, use of fork", DeprecationWarning)
-    compilers = warm_up_for_serving()
+    compiler = None
+    if is_compiled():
+        _load_kernels()
+    else:
+        compiler = compile_in_background()
     _warm_up_reading()
     _fork_on_request(socket.socket(fileno=int(sys.argv[1])))
-    for compiler in compilers:
+    if compiler:
         compiler.kill()

@@ -19,7 +19,7 @@ def python(*arguments, **environment):
 
 
 def test_importing_loads_no_web_or_database_code():
-    loaded = set(python("-c", "import sys, gainwood; print(*sys.modules)").stdout.split())
+    loaded = set(python("-c", "import sys; from gainwood import fit; print(*sys.modules)").stdout.split())
     assert "gainwood.library" in loaded
     assert not loaded & {"app", "fastapi", "starlette", "uvicorn", "sqlalchemy", "alembic", "sklearn", "polars"}
 
@@ -31,10 +31,40 @@ def test_only_the_first_compile_says_what_it_does(tmp_path):
     assert first.stdout == second.stdout == second.stderr == ""
 
 
+FIRST_FIT = """
+import sys, gainwood
+
+gainwood.fit("examples/rooms.csv", "rented").predict("examples/rooms.csv")
+print("numba" in sys.modules)
+"""
+
+
+def test_a_small_first_fit_waits_for_no_compiler(tmp_path):
+    assert python("-c", FIRST_FIT, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "False\n"
+
+
+IN_BACKGROUND = """
+from gainwood.compiler.background import compile_in_background
+
+start = compile_in_background.__wrapped__
+for _ in range(2):
+    first, second = start(), start()
+    print(first.poll(), second)
+    first.kill()
+    first.wait()
+"""
+
+
+def test_one_process_at_a_time_compiles_in_the_background(tmp_path):
+    assert python("-c", IN_BACKGROUND, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "None None\n" * 2
+
+
 FORMULAS = """
 import gainwood
+from gainwood.compiler import stop_interpreting
 from tests.support.tables import mixed
 
+stop_interpreting()
 print(gainwood.fit(mixed(1, 300, classes=0), "y", leaf_model="linear").summary.validation)
 """
 

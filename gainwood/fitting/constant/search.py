@@ -7,6 +7,7 @@ import numpy as np
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.constant.kernels import entries as entry_kernels
 from gainwood.fitting.constant.kernels import sorting
+from gainwood.fitting.constant.kernels.entropy import edges_shape
 from gainwood.fitting.constant.kernels.impurity import describe
 from gainwood.fitting.constant.kernels.state import ENTROPY, GINI, SQUARED_ERROR, Node, SplitProblem, Workspace
 from gainwood.fitting.dataset import Dataset, Subset
@@ -121,6 +122,7 @@ class Search:
             right_scores=np.empty(rows),
             right_weights=np.empty(rows),
             class_terms=np.empty(sums),
+            edges=np.empty(edges_shape(rows, sums)),
             totals=np.empty(sums),
             sums=np.empty(sums),
             side_terms=np.empty((2, 2)),

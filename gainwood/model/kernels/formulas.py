@@ -3,7 +3,7 @@
 import numpy as np
 
 from gainwood.arrays import Floats, Ints, Records
-from gainwood.compiler import inlined, kernel
+from gainwood.compiler import inlined, interpretable, kernel
 
 VALUE, IN, IS_MISSING, IN_MONTHS, ABOVE = range(5)
 TERM = np.dtype(
@@ -23,20 +23,21 @@ def _month(seconds: float) -> float:
 @inlined
 def _term_value(terms: Records, index: int, codes: Floats, cell: float) -> float:
     term = terms[index]
-    if term.kind == VALUE:
-        return float(min(max(term.fill if np.isnan(cell) else cell, term.low), term.high))
-    if term.kind == IS_MISSING:
+    if term["kind"] == VALUE:
+        return float(min(max(term["fill"] if np.isnan(cell) else cell, term["low"]), term["high"]))
+    if term["kind"] == IS_MISSING:
         return 1.0 if np.isnan(cell) else 0.0
-    if term.kind == ABOVE:
-        return 1.0 if cell > term.fill else 0.0
-    if term.kind == IN_MONTHS:
+    if term["kind"] == ABOVE:
+        return 1.0 if cell > term["fill"] else 0.0
+    if term["kind"] == IN_MONTHS:
         cell = _month(cell)
-    for at in range(term.start, term.end):
+    for at in range(term["start"], term["end"]):
         if codes[at] == cell:
             return 1.0
     return 0.0
 
 
+@interpretable
 @kernel
 def add_up(
     terms: Records, codes: Floats, formulas: Floats, block: Floats, leaves: Ints, scale: float, totals: Floats
@@ -52,6 +53,6 @@ def add_up(
         formula = formulas[leaves[row]]
         total = formula[0]
         for index in range(len(terms)):
-            cell = block[terms[index].line, row]
+            cell = block[terms[index]["line"], row]
             total += formula[1 + index] * _term_value(terms, index, codes, cell)
         totals[row] = np.rint(total * scale) / scale if scale else total

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from gainwood.arrays import Floats, Ints, Records
-from gainwood.compiler import allocating_kernel, inlined, kernel
+from gainwood.compiler import allocating_kernel, inlined, interpretable, kernel
 from gainwood.model.kernels.kinds import BY_CATEGORY, LEAF
 
 STEP = np.dtype(
@@ -14,6 +14,7 @@ STEP = np.dtype(
 _ROWS_IN_STEP = 256
 
 
+@interpretable
 @allocating_kernel
 def find_leaves(steps: Records, code_starts: Ints, codes: Ints, columns: Floats, leaves: Ints) -> None:
     """Fill `leaves` with the leaf that each row of `columns` reaches.
@@ -26,23 +27,23 @@ def find_leaves(steps: Records, code_starts: Ints, codes: Ints, columns: Floats,
         for at in range(count):
             walking[at] = start + at
             leaves[start + at] = 0
-        while count and steps[0].kind != LEAF:
+        while count and steps[0]["kind"] != LEAF:
             still_walking = 0
             for at in range(count):
                 row = walking[at]
                 node = np.uint32(leaves[row])
                 step = steps[node]
-                value = columns[np.uint16(step.column), row]
-                if step.kind == BY_CATEGORY:
+                value = columns[np.uint16(step["column"]), row]
+                if step["kind"] == BY_CATEGORY:
                     is_left = _is_listed(codes, code_starts[node], code_starts[node + 1], value)
                 else:
-                    is_left = value <= step.threshold
-                is_left |= np.isnan(value) & step.missing_left
+                    is_left = value <= step["threshold"]
+                is_left |= np.isnan(value) & step["missing_left"]
                 # The next node if `is_left`, else the right child.
-                child = step.right + is_left * (np.int64(node) + 1 - step.right)
+                child = step["right"] + is_left * (np.int64(node) + 1 - step["right"])
                 leaves[row] = child
                 walking[np.uint64(still_walking)] = row
-                still_walking += steps[np.uint32(child)].kind != LEAF
+                still_walking += steps[np.uint32(child)]["kind"] != LEAF
             count = still_walking
 
 
@@ -58,6 +59,7 @@ def _is_listed(codes: Ints, low: int, high: int, code: float) -> bool:
     return bool(codes[low] == code)
 
 
+@interpretable
 @kernel
 def link(right: Ints, parent: Ints, depth: Ints) -> bool:
     """Fill in parents and depths. Returns whether `right`, which is -1 at a leaf, describes a tree in pre-order."""
@@ -80,6 +82,7 @@ def link(right: Ints, parent: Ints, depth: Ints) -> bool:
     return len(right) == 2 * splits + 1
 
 
+@interpretable
 @allocating_kernel
 def split_strengths(parent: Ints, gain: Floats, splits: Ints) -> Floats:
     """For each split, the price of a leaf at which cost-complexity pruning removes it.
@@ -121,6 +124,7 @@ def _top_of_block(block: Ints, node: int) -> int:
     return node
 
 
+@interpretable
 @kernel
 def sum_losses(
     parent: Ints, answers: Floats, by_class: bool, leaves: Ints, target: Floats, weight: Floats, losses: Floats
@@ -132,12 +136,14 @@ def sum_losses(
     for row in range(len(leaves)):
         node = leaves[row]
         while node >= 0:
-            loss = answers[node, int(target[row])] if by_class else (target[row] - answers[node, 0]) ** 2
+            error = target[row] - answers[node, 0]
+            loss = answers[node, int(target[row])] if by_class else error * error
             losses[node, 0] += weight[row] * loss
             losses[node, 1] += weight[row] * loss * loss
             node = parent[node]
 
 
+@interpretable
 @kernel
 def inherit(parent: Ints, own: Floats, kept: Floats) -> None:
     """From the root down, mix each node's value with its parent's, keeping the share `kept` of its own."""

@@ -3,9 +3,10 @@
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.compiler import kernel
+from gainwood.compiler import interpretable, kernel
 
 
+@interpretable
 @kernel
 def find_nearest(centres: Floats, stretch: float, reach: float, points: Floats, nearest: Ints) -> None:
     """Fill `nearest` with each point's centre, or -1 if none is within `reach`. The first wins a tie.

@@ -4,7 +4,7 @@ A group is one level's rows in a node. Missing values are one more group, the la
 While sets are tried, `work.sums` holds the left side's sums and `work.totals` the right side's.
 """
 
-import numpy as np
+import math
 
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.compiler import inlined, kernel
@@ -66,7 +66,7 @@ def first_side_goes_left(is_left: Bools, levels: int, first_weight: float, other
 def _gain_by_chance(problem: SplitProblem, node: Node) -> float:
     """What one more free level gains, on average, when the feature says nothing of the target."""
     per_case = node.weight / node.cases
-    return per_case * (0.5 / np.log(2.0) if problem.criterion == ENTROPY else node.impurity)
+    return per_case * (0.5 / math.log(2.0) if problem.criterion == ENTROPY else node.impurity)
 
 
 @kernel

@@ -3,9 +3,10 @@
 import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.compiler import allocating_kernel
+from gainwood.compiler import allocating_kernel, interpretable
 
 
+@interpretable
 @allocating_kernel
 def hold_answers(right: Ints, direction: Ints, means: Floats) -> Floats:
     """Each node's mean, clipped to the bounds that the splits above it set.
@@ -33,6 +34,7 @@ def hold_answers(right: Ints, direction: Ints, means: Floats) -> Floats:
     return held
 
 
+@interpretable
 @allocating_kernel
 def varies_below(right: Ints, answers: Floats) -> Bools:
     """For each node, whether any node under it answers otherwise."""

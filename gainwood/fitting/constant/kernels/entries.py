@@ -6,7 +6,7 @@ A split search then reads memory in order and never touches a float of the colum
 import numpy as np
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.compiler import inlined, kernel
+from gainwood.compiler import inlined, interpretable, kernel
 
 ROW_BITS = CLASS_SHIFT = 26
 RANK_SHIFT = 37
@@ -39,6 +39,7 @@ def new_entry(rank: int, label: int, row: int) -> int:
     return rank << RANK_SHIFT | np.int64(label) << CLASS_SHIFT | row  # type: ignore[return-value]
 
 
+@interpretable
 @inlined
 def count_present(entries: Ints) -> int:
     """How many entries come before the missing values."""
@@ -46,6 +47,18 @@ def count_present(entries: Ints) -> int:
     while present > 0 and rank_of(entries[present - 1]) == MISSING_RANK:
         present -= 1
     return present
+
+
+@inlined
+def can_cut(entries: Ints, after: int, fewest_left: int, goes_the_wrong_way: bool) -> bool:
+    """Whether a cut after this entry leaves enough rows on its left, and falls between different values.
+
+    One that `goes_the_wrong_way`, against the feature's direction, is allowed only if it parts present from missing.
+    """
+    rank_above = rank_of(entries[after + 1])
+    if goes_the_wrong_way and rank_above != MISSING_RANK:
+        return False
+    return after + 1 >= fewest_left and rank_of(entries[after]) != rank_above
 
 
 @kernel
@@ -65,6 +78,7 @@ def count_classes(entries: Ints, bounds: Ints, counts: Floats) -> None:
                 counts[span, class_of(entry)] += 1
 
 
+@interpretable
 @kernel
 def keep_rows(entries: Ints, kept: Bools, into: Ints) -> None:
     """Copy the entries of the `kept` rows, which stay sorted, so that folds share one sort."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gainwood.arrays import Floats, Ints, Records
-from gainwood.compiler import allocating_kernel, inlined, kernel
+from gainwood.compiler import allocating_kernel, inlined, interpretable, kernel
 from gainwood.fitting.constant.kernels.categories import best_categories, first_side_goes_left, parts_levels
 from gainwood.fitting.constant.kernels.entries import class_of, count_present, partition, row_of, set_side, side_of
 from gainwood.fitting.constant.kernels.impurity import describe, weight_of
@@ -24,6 +24,7 @@ from gainwood.model.kernels.kinds import BY_CATEGORY, BY_PRESENCE, BY_THRESHOLD,
 CUT = np.dtype([("gain", "f8"), ("position", "i8"), ("missing", "i8")])
 
 
+@interpretable
 @kernel
 def best_cut(problem: SplitProblem, work: Workspace, node: Node, feature: int) -> Cut:
     """The feature's best cut in the node. Trees and scans share this search, so that they agree."""
@@ -40,19 +41,20 @@ def _cut_above(problem: SplitProblem, work: Workspace, node: Node, feature: int,
     return best_threshold(problem, work, node, entries, floor, problem.directions[feature])
 
 
+@interpretable
 @kernel
 def open_node(problem: SplitProblem, node: Node, grown: Records, index: int) -> bool:
     """Record a node as a leaf. Returns whether it may be split."""
     record = grown[index]
-    record.start = node.start
-    record.end = node.end
-    record.depth = node.depth
-    record.mean = node.mean
-    record.impurity = node.impurity
-    record.kind = LEAF
-    record.feature = -1
-    record.missing = NONE_MISSING
-    record.gain = 0.0
+    record["start"] = node.start
+    record["end"] = node.end
+    record["depth"] = node.depth
+    record["mean"] = node.mean
+    record["impurity"] = node.impurity
+    record["kind"] = LEAF
+    record["feature"] = -1
+    record["missing"] = NONE_MISSING
+    record["gain"] = 0.0
     return not node.is_pure and _has_room(problem, node.cases, node.depth)
 
 
@@ -62,6 +64,7 @@ def _has_room(problem: SplitProblem, cases: float, depth: int) -> bool:
     return depth < problem.max_depth and cases >= max(problem.min_split, 2 * problem.min_leaf)
 
 
+@interpretable
 @kernel
 def search_features(problem: SplitProblem, work: Workspace, node: Node, features: Ints, cuts: Records) -> None:
     """Write each feature's best cut to `cuts`, or NO_GAIN where it is plain that an earlier feature wins.
@@ -73,24 +76,26 @@ def search_features(problem: SplitProblem, work: Workspace, node: Node, features
     for feature in features:
         record = cuts[feature]
         if best >= perfect_gain:
-            record.gain = NO_GAIN
+            record["gain"] = NO_GAIN
         else:
-            record.gain, record.position, record.missing = _cut_above(problem, work, node, feature, best)
-            best = max(best, record.gain)
+            record["gain"], record["position"], record["missing"] = _cut_above(problem, work, node, feature, best)
+            best = max(best, record["gain"])
 
 
+@interpretable
 @kernel
 def choose_feature(problem: SplitProblem, node: Node, cuts: Records) -> int:
     """The first feature with the best gain, or -1 if none gains enough. Features are in the order that settles ties."""
     chosen = -1
     gain = NO_GAIN
     for feature in range(len(cuts)):
-        if cuts[feature].gain > gain + node.tolerance:
+        if cuts[feature]["gain"] > gain + node.tolerance:
             chosen = feature
-            gain = cuts[feature].gain
+            gain = cuts[feature]["gain"]
     return chosen if gain + node.tolerance >= problem.min_gain else -1
 
 
+@interpretable
 @kernel
 def mark_sides(
     problem: SplitProblem, work: Workspace, node: Node, feature: int, cuts: Records, grown: Records, index: int
@@ -101,19 +106,19 @@ def mark_sides(
     record = grown[index]
     present = count_present(entries)
     if problem.is_categorical[feature]:
-        left_rows, record.kind, record.missing = _mark_categories(problem, work, node, entries, present)
+        left_rows, record["kind"], record["missing"] = _mark_categories(problem, work, node, entries, present)
     else:
         for at in range(len(entries)):
-            is_left = at < cut.position if at < present else cut.missing == MISSING_LEFT
+            is_left = at < cut["position"] if at < present else cut["missing"] == MISSING_LEFT
             set_side(entries[at], is_left, problem.goes_left)
-        left_rows = cut.position + (len(entries) - present if cut.missing == MISSING_LEFT else 0)
-        record.kind = BY_THRESHOLD if cut.position < present else BY_PRESENCE
-        record.missing = cut.missing
-        record.row_below = row_of(entries[cut.position - 1])
-        record.row_above = row_of(entries[cut.position])
-    record.feature = feature
-    record.gain = max(cut.gain, 0.0)
-    record.middle = node.start + left_rows
+        left_rows = cut["position"] + (len(entries) - present if cut["missing"] == MISSING_LEFT else 0)
+        record["kind"] = BY_THRESHOLD if cut["position"] < present else BY_PRESENCE
+        record["missing"] = cut["missing"]
+        record["row_below"] = row_of(entries[cut["position"] - 1])
+        record["row_above"] = row_of(entries[cut["position"]])
+    record["feature"] = feature
+    record["gain"] = max(cut["gain"], 0.0)
+    record["middle"] = node.start + left_rows
 
 
 @kernel
@@ -156,6 +161,7 @@ def _mark_categories(
     return left_rows, kind, missing_side
 
 
+@interpretable
 @kernel
 def partition_features(problem: SplitProblem, work: Workspace, node: Node, middle: int, features: Ints) -> None:
     """Subset these features' entries between the node's children, the left one ending at `middle`.
@@ -169,6 +175,7 @@ def partition_features(problem: SplitProblem, work: Workspace, node: Node, middl
             partition(problem.entries[feature, node.start : node.end], problem.goes_left, work.spare)
 
 
+@interpretable
 @kernel
 def grow_subtree(
     problem: SplitProblem, work: Workspace, features: Ints, cuts: Records, pending: Ints, grown: Records
@@ -187,7 +194,7 @@ def grow_subtree(
             feature = choose_feature(problem, node, cuts)
             if feature >= 0:
                 mark_sides(problem, work, node, feature, cuts, grown, count)
-                middle = grown[count].middle
+                middle = grown[count]["middle"]
                 partition_features(problem, work, node, middle, features)
                 for start, end in ((middle, node.end), (node.start, middle)):
                     pending[waiting, 0] = start
@@ -198,18 +205,20 @@ def grow_subtree(
     return count
 
 
+@interpretable
 @kernel
 def sum_classes(problem: SplitProblem, grown: Records, right: Ints, counts: Floats) -> None:
     """Fill `counts` with each node's real weight by class, from the leaves up. Regression has one class."""
     for index in range(len(grown) - 1, -1, -1):
-        if grown[index].kind == LEAF:
-            for entry in problem.entries[0, grown[index].start : grown[index].end]:
+        if grown[index]["kind"] == LEAF:
+            for entry in problem.entries[0, grown[index]["start"] : grown[index]["end"]]:
                 counts[index, class_of(entry)] += weight_of(problem.real_weight, entry)
         else:
             for label in range(counts.shape[1]):
                 counts[index, label] = counts[index + 1, label] + counts[right[index], label]
 
 
+@interpretable
 @allocating_kernel
 def list_left_codes(members: Ints, grown: Records, splits: Ints, codes: Floats, levels: int) -> tuple[Ints, Ints]:
     """For splits on one feature, the categories that the left child's rows hold, as (split, code) pairs."""
@@ -217,10 +226,10 @@ def list_left_codes(members: Ints, grown: Records, splits: Ints, codes: Floats, 
     owners = []
     left_codes = []
     for index in splits:
-        for entry in members[grown[index].start : grown[index].middle]:
+        for entry in members[grown[index]["start"] : grown[index]["middle"]]:
             code = codes[row_of(entry)]
             if not np.isnan(code) and last_seen_in[int(code)] != index:
                 last_seen_in[int(code)] = index
                 owners.append(index)
                 left_codes.append(int(code))
-    return np.array(owners), np.array(left_codes)
+    return np.array(owners, dtype=np.int64), np.array(left_codes, dtype=np.int64)

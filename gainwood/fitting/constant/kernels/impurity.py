@@ -4,10 +4,12 @@ With class weights c and their sum w, a side scores sum(c²)/w for Gini and sum(
 For squared error it scores s²/w, where s sums the target less the node's mean. Centring keeps 1e9 and 1e9 + 1 apart.
 """
 
+import math
+
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.compiler import inlined, kernel
+from gainwood.compiler import inlined, interpretable, kernel
 from gainwood.fitting.constant.kernels.entries import class_of, row_of
 from gainwood.fitting.constant.kernels.state import ENTROPY, GINI, SQUARED_ERROR, Node, SplitProblem
 
@@ -22,11 +24,22 @@ def weight_of(weights: Floats, entry: int) -> float:
 
 
 @inlined
+def count_cases(problem: SplitProblem, entries: Ints) -> float:
+    """How many cases these rows stand for."""
+    if len(problem.frequency) == 0:
+        return float(len(entries))
+    cases = 0.0
+    for entry in entries:
+        cases += problem.frequency[row_of(entry)]
+    return cases
+
+
+@inlined
 def n_log_n(problem: SplitProblem, count: float) -> float:
     """count × log2(count), looked up in a table when counts are whole."""
     if len(problem.n_log_n):
         return float(problem.n_log_n[np.uint64(np.int64(count))])
-    return count * np.log2(count) if count > 0 else 0.0
+    return count * math.log2(count) if count > 0 else 0.0
 
 
 @inlined
@@ -47,7 +60,7 @@ def score_of(problem: SplitProblem, weight: float, term_sum: float) -> float:
 def side_score(problem: SplitProblem, sums: Floats) -> float:
     """The score of one side. `sums` holds its class weights, or for regression its centred sum and its weight."""
     if problem.criterion == SQUARED_ERROR:
-        return float(sums[0] ** 2 / sums[1]) if sums[1] > 0 else 0.0
+        return float(sums[0] * sums[0] / sums[1]) if sums[1] > 0 else 0.0
     weight = 0.0
     term_sum = 0.0
     for count in sums:
@@ -57,15 +70,12 @@ def side_score(problem: SplitProblem, sums: Floats) -> float:
     return score_of(problem, weight, term_sum)
 
 
+@interpretable
 @kernel
 def describe(problem: SplitProblem, start: int, end: int, depth: int, totals: Floats) -> Node:
     """Measure the node that owns entries `start` to `end`. `totals` is scratch for its class weights."""
     entries = problem.entries[0, start:end]
-    cases = float(end - start)
-    if len(problem.frequency):
-        cases = 0.0
-        for entry in entries:
-            cases += problem.frequency[row_of(entry)]
+    cases = count_cases(problem, entries)
     if problem.criterion == SQUARED_ERROR:
         weight, mean, impurity, is_pure = _moments(problem, entries)
         score = 0.0  # the node's own centred sum is zero
@@ -82,7 +92,7 @@ def describe(problem: SplitProblem, start: int, end: int, depth: int, totals: Fl
     for count in totals:
         if count > 0:
             share = count / weight
-            impurity += share * (1 - share) if problem.criterion == GINI else -share * np.log2(share)
+            impurity += share * (1 - share) if problem.criterion == GINI else -share * math.log2(share)
             classes_present += 1
     tolerance = (_TIE * impurity + _ROUNDING) * weight
     score = side_score(problem, totals)

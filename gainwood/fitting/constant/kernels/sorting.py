@@ -6,7 +6,7 @@ A key is the leading bits of a value, then its row. The few keys that tie are so
 import numpy as np
 
 from gainwood.arrays import Ints
-from gainwood.compiler import inlined, kernel
+from gainwood.compiler import inlined, interpretable, kernel
 from gainwood.fitting.constant.kernels.entries import MISSING_RANK, ROW_BITS, new_entry, row_of
 
 _DIGIT_BITS = 11
@@ -40,6 +40,7 @@ def _without_gap(ordered: int, gap: int) -> int:
     return ordered - min(max(ordered, -gap), gap)
 
 
+@interpretable
 @kernel
 def sort_column(bits: Ints, labels: Ints, spare: Ints, counts: Ints, entries: Ints) -> None:
     """Fill `entries` with a column's rows in order of value, each with its rank and class.

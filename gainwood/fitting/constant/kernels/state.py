@@ -41,6 +41,7 @@ class Workspace(NamedTuple):
     right_scores: Floats  # the score of each cut's right side, or for weighted entropy its sum(c log c)
     right_weights: Floats  # weighted entropy only: the weight of that side
     class_terms: Floats  # weighted entropy only: c log c for each of `sums`
+    edges: Floats  # weighted entropy only: the class weights on either side of each block, as `entropy.py` lays out
     totals: Floats  # a node's sums, or its right side's
     sums: Floats  # of the side being built: class weights, or a centred sum and a weight
     side_terms: Floats  # with many classes: for the left side and the right, its weight and its sum of class terms

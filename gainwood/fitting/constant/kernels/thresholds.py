@@ -7,16 +7,15 @@ A cut of n unweighted rows that leaves l on the left lowers the sum of squared e
 where s, the left side's centred sum, adds up the target less the node's mean. (The right side's is -s.)
 So a cut beats a gain g when s² > (g/n) l (n - l), a test with no division, and few cuts pass it.
 Two-class Gini impurity is twice the variance of a 0/1 target, and is swept the same way.
-Every other case adds up the scores of `impurity.py`.
+Weighted entropy has a sweep of its own, in `entropy.py`. Every other case adds up the scores of `impurity.py`.
 
 A cut must beat the best before it by the node's tolerance, so the lowest of tied thresholds wins.
 """
 
-import numpy as np
-
 from gainwood.arrays import Floats, Ints
 from gainwood.compiler import inlined, kernel
-from gainwood.fitting.constant.kernels.entries import MISSING_RANK, class_of, count_present, rank_of, row_of
+from gainwood.fitting.constant.kernels.entries import can_cut, class_of, count_present, rank_of, row_of
+from gainwood.fitting.constant.kernels.entropy import sweep_weighted_entropy
 from gainwood.fitting.constant.kernels.impurity import n_log_n, score_of, weight_of
 from gainwood.fitting.constant.kernels.state import (
     ENTROPY,
@@ -78,7 +77,7 @@ def _sweep(
     if len(problem.weight) == 0 and problem.criterion == GINI and problem.classes == 2:
         return _sweep_two_classes(problem, node, entries, fewest_left, floor, direction)
     if len(problem.weight) and problem.criterion == ENTROPY:
-        return _sweep_weighted_entropy(problem, work, node, entries, fewest_left, floor, direction)
+        return sweep_weighted_entropy(problem, work, node, entries, fewest_left, floor, direction)
     return _sweep_any(problem, work, node, entries, fewest_left, direction)
 
 
@@ -91,7 +90,7 @@ def _sweep_squared_error(
     target = problem.target
     # A mean near 1e9 is itself rounded; `drift` is what each centred value is then off by.
     drift = 0.0
-    if node.mean**2 > _FAR_FROM_ZERO * node.impurity:
+    if node.mean * node.mean > _FAR_FROM_ZERO * node.impurity:
         for entry in entries:
             drift += target[row_of(entry)] - node.mean
         drift /= rows
@@ -106,7 +105,7 @@ def _sweep_squared_error(
         left_rows += 1.0
         size_product = left_rows * (rows - left_rows)
         is_better = centred_sum * centred_sum > gain_per_row_to_beat * size_product
-        if is_better and _can_cut(entries, at, fewest_left, direction * centred_sum > 0):
+        if is_better and can_cut(entries, at, fewest_left, direction * centred_sum > 0):
             gain = centred_sum * centred_sum * rows / size_product
             position = at + 1
             gain_per_row_to_beat = (gain + node.tolerance) / rows
@@ -129,7 +128,7 @@ def _sweep_two_classes(
         centred_sum = left_ones - left_rows * node.mean
         size_product = left_rows * (rows - left_rows)
         is_better = centred_sum * centred_sum > variance_gain_to_beat * size_product
-        if is_better and _can_cut(entries, at, fewest_left, direction * centred_sum > 0):
+        if is_better and can_cut(entries, at, fewest_left, direction * centred_sum > 0):
             gain = 2 * centred_sum * centred_sum * rows / size_product
             position = at + 1
             variance_gain_to_beat = (gain + node.tolerance) / (2 * rows)
@@ -164,81 +163,11 @@ def _sweep_any(
         if (
             candidate > gain + node.tolerance
             and min(left_cases, node.cases - left_cases) >= problem.min_leaf
-            and _can_cut(entries, at, fewest_left, direction * _centred_sum(problem, node, work.sums, weight) > 0)
+            and can_cut(entries, at, fewest_left, direction * _centred_sum(problem, node, work.sums, weight) > 0)
         ):
             gain = candidate
             position = at + 1
     return gain, position
-
-
-@kernel
-def _sweep_weighted_entropy(
-    problem: SplitProblem, work: Workspace, node: Node, entries: Ints, fewest_left: int, floor: float, direction: int
-) -> tuple[float, int]:
-    """`_sweep_any` with a third of the logarithms, which are most of its time when weights rule out a table of them.
-
-    Each class's term is kept. For the sides' weights l and r, Gibbs' inequality says that
-    l log l + r log r ≥ l log l₀ + r log r₀, with l₀ and r₀ from any other cut. So few cuts need their own.
-    """
-    work.sums[:] = 0.0
-    work.class_terms[:] = 0.0
-    weight = 0.0
-    term_sum = 0.0
-    for at in range(len(entries) - 1, 0, -1):
-        weight += problem.weight[row_of(entries[at])]
-        term_sum += _add_to_class(problem, work, entries[at])
-        work.right_scores[at - 1] = term_sum
-        work.right_weights[at - 1] = weight
-
-    work.sums[:] = 0.0
-    work.class_terms[:] = 0.0
-    log_left = log_right = np.log2(weight + problem.weight[row_of(entries[0])]) - 1
-    weight = 0.0
-    term_sum = 0.0
-    gain = NO_GAIN
-    position = 0
-    left_cases = 0.0
-    for at in range(len(entries) - 1):
-        weight += problem.weight[row_of(entries[at])]
-        term_sum += _add_to_class(problem, work, entries[at])
-        left_cases += weight_of(problem.frequency, entries[at])
-        right_weight = work.right_weights[at]
-        at_most = term_sum - weight * log_left + (work.right_scores[at] - right_weight * log_right) - node.score
-        if at_most <= max(gain, floor - node.tolerance) or rank_of(entries[at]) == rank_of(entries[at + 1]):
-            continue
-        log_left = np.log2(weight)
-        log_right = np.log2(right_weight)
-        candidate = term_sum - weight * log_left + (work.right_scores[at] - right_weight * log_right) - node.score
-        if (
-            candidate > gain + node.tolerance
-            and min(left_cases, node.cases - left_cases) >= problem.min_leaf
-            and _can_cut(entries, at, fewest_left, direction * _centred_sum(problem, node, work.sums, weight) > 0)
-        ):
-            gain = candidate
-            position = at + 1
-    return gain, position
-
-
-@inlined
-def _add_to_class(problem: SplitProblem, work: Workspace, entry: int) -> float:
-    """Add a weighted row to `work.sums`. Returns the change in its class's c log c."""
-    label = np.uint64(class_of(entry))
-    before = work.class_terms[label]
-    work.sums[label] = count = work.sums[label] + problem.weight[row_of(entry)]
-    work.class_terms[label] = after = count * np.log2(count)
-    return float(after - before)
-
-
-@inlined
-def _can_cut(entries: Ints, after: int, fewest_left: int, goes_the_wrong_way: bool) -> bool:
-    """Whether a cut after this entry leaves enough rows on its left, and falls between different values.
-
-    One that `goes_the_wrong_way`, against the feature's direction, is allowed only if it parts present from missing.
-    """
-    rank_above = rank_of(entries[after + 1])
-    if goes_the_wrong_way and rank_above != MISSING_RANK:
-        return False
-    return after + 1 >= fewest_left and rank_of(entries[after]) != rank_above
 
 
 @inlined
