@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from gainwood.compiler import stop_interpreting
 from gainwood.compiler.folder import cache_folder
@@ -20,6 +21,7 @@ from gainwood.limits import Limits
 from gainwood.model.formulas import Calculator, Formulas
 from gainwood.model.nodes import Nodes
 from gainwood.model.zoning import Zoning
+from gainwood.table.cells.plain import decimal_places
 from gainwood.table.schema import ColumnSchema
 
 _NUMBERS = np.arange(24.0)
@@ -101,6 +103,7 @@ def _predictions() -> None:
     block = np.zeros((1, 1))
     Calculator(formulas, []).totals(block, leaf.walk(block))
     Zoning(centres=np.zeros((2, 1))).by_centres(np.zeros((2, 1)))
+    decimal_places(pa.array(["1.5"]))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.table.cells.clocks import format_duration
+from gainwood.table.cells.plain import decimal_places, may_open_with
 from gainwood.table.readers.arrow import is_bytes
 
 _NEEDLESS_ZEROS = r"(\.[0-9]*[1-9])0+$|\.0+$|^(0)E-[0-9]+$"
 _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
+_FIRST_OF_FORMULA = "\t\n\f\r -=+@＝＋－＠"
 # What opens with a sign, but has no operator, call or reference for a spreadsheet to run. A$1 and EUR120 name cells.
 _CURRENCY = r"(?:\p{Sc}\pZ?|[A-Z]{3}\pZ|[A-Z]{1,2}\$\pZ)"
 _NUMBER = r"[.,]?\p{Nd}(?:[\p{Nd}.,'’]|\pZ\p{Nd})*(?:[eE][-+]?[0-9]+)?"
@@ -37,5 +39,12 @@ def defused(cells: pa.Array) -> pa.Array:
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return cells
     texts = cells.cast(pa.string())
-    is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS))
-    return pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
+    is_suspect = may_open_with(texts, _FIRST_OF_FORMULA)
+    if is_suspect.any():
+        is_suspect &= decimal_places(texts) < 0
+    if not is_suspect.any():
+        return texts
+    suspects = texts.filter(is_suspect)
+    is_formula = pc.and_not(pc.match_substring_regex(suspects, _FORMULA), pc.match_substring_regex(suspects, _HARMLESS))
+    safe = pc.if_else(is_formula, pc.binary_join_element_wise("'", suspects, ""), suspects)
+    return pc.replace_with_mask(texts, is_suspect, safe)

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,8 +18,9 @@ from gainwood.model.intervals import intervals_of
 from gainwood.model.tree import Tree
 from gainwood.table.raw import RawTable
 from gainwood.table.readers.arrow import shares_texts, text_sizes
+from gainwood.threads import parallel_map, thread_count
 
-_BATCH_CELLS = 2**19
+_BATCH_CELLS = 2**18
 _BATCH_TEXT_BYTES = 2**24
 
 
@@ -49,10 +50,9 @@ def to_csv(scored: ScoredRows, limits: Limits, has_header: bool = True) -> Itera
     answers_before = np.append(0, np.cumsum(is_answered))
     text_ends = np.cumsum(_repeated_text_sizes(scored, is_answered))
     _check_size(int(text_ends.max(initial=0)), limits)
-    if has_header:
-        yield codecs.BOM_UTF8
-    written = len(codecs.BOM_UTF8)
-    for start, size in _batches(text_ends, max(_BATCH_CELLS // len(names), 1)):
+
+    def write(span: tuple[int, int]) -> bytes:
+        start, size = span
         sent = [readable(cells.slice(start, size).combine_chunks()) for cells in raw.as_sent]
         answers = scored.answers[answers_before[start] : answers_before[start + size]]
         added = _answer_columns(tree, answers, bool(class_names))
@@ -66,9 +66,17 @@ def to_csv(scored: ScoredRows, limits: Limits, has_header: bool = True) -> Itera
         batch = pa.table([defused(cells) for cells in sent + added], names)
         sink = pa.BufferOutputStream()
         csv.write_csv(batch, sink, csv.WriteOptions(include_header=has_header and start == 0))
-        written += sink.tell()
-        _check_size(written, limits)
-        yield sink.getvalue().to_pybytes()
+        return bytes(sink.getvalue().to_pybytes())
+
+    if has_header:
+        yield codecs.BOM_UTF8
+    written = len(codecs.BOM_UTF8)
+    spans = _batches(text_ends, max(_BATCH_CELLS // len(names), 1))
+    while one_for_each_thread := list(islice(spans, thread_count())):
+        for text in parallel_map(write, one_for_each_thread, raw.rows * len(names)):
+            written += len(text)
+            _check_size(written, limits)
+            yield text
 
 
 def _repeated_text_sizes(scored: ScoredRows, is_answered: Bools) -> Ints:

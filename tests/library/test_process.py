@@ -144,4 +144,4 @@ def test_kernels_in_a_read_only_folder_are_used(tmp_path):
     scripts = (READ_ONLY.format(folder=folder, opener=opener) for opener in ("tempfile.TemporaryFile", "refuse"))
     first, second = (python("-c", script, NUMBA_CACHE_DIR=folder, TMPDIR=str(tmp_path)) for script in scripts)
     assert "compiling" in first.stderr and second.stderr == ""
-    assert list(tmp_path.glob("gainwood-*"))
+    assert list(tmp_path.glob("gainwood-kernels-*"))

@@ -7,39 +7,57 @@ So once a piece has such a number, the whole file is searched for marks, and eac
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from typing import get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gainwood.table.cells.numbers import DecimalMark, NumberReadings
+from gainwood.table.cells.plain import decimal_places
 from gainwood.table.cells.text import Distinct
 from gainwood.table.schema import Column, ColumnSchema
 from gainwood.table.table import Table
+from gainwood.threads import parallel_map
 
 _MAY_BE_AMBIGUOUS = r"\p{Nd}[.,．，]\p{Nd}{3}(?:\P{Nd}|$)"
 # A mark shows by standing before the decimals, or by the other one standing between several thousands.
 _MAY_SHOW = {".": r"[.．]|[,，].*[,，]", ",": r"[,，]|[.．].*[.．]"}
 _AROUND_THE_NUMBER = r"^[^0-9.,]+|[^0-9]+[23]?$"
+_PROBE = 64  # cells that are tried first, since a point mostly shows at once
 
 
 def may_be_ambiguous(table: Table, name: str) -> bool:
     """Whether a column has a number such as 1.250, whose mark could be of either kind."""
-    return bool(pc.any(pc.match_substring_regex(table.raw.columns[name], _MAY_BE_AMBIGUOUS)).as_py())
+    for cells in table.raw.columns[name].chunks:
+        places = decimal_places(cells)
+        if (places == 3).any() or pc.any(pc.match_substring_regex(cells.filter(places < 0), _MAY_BE_AMBIGUOUS)).as_py():
+            return True
+    return False
 
 
 def marks_shown(pieces: Iterable[Table], schemas: Mapping[str, ColumnSchema]) -> dict[str, set[DecimalMark]]:
     """For each of these columns, the decimal marks that it shows beyond doubt in any piece."""
     shown: dict[str, set[DecimalMark]] = {name: set() for name in schemas}
     for piece in pieces:
-        for name, marks in shown.items():
-            marks |= {mark for mark in set(get_args(DecimalMark)) - marks if _shows(piece, name, schemas[name], mark)}
+        sought = [(name, mark) for name in schemas for mark in get_args(DecimalMark) if mark not in shown[name]]
+        found = parallel_map(partial(_shows, piece, schemas), sought, piece.rows * len(sought))
+        for name, mark in compress(sought, found):
+            shown[name].add(mark)
     return shown
 
 
-def _shows(piece: Table, name: str, schema: ColumnSchema, mark: DecimalMark) -> bool:
-    cells = piece.raw.columns[name]
-    candidates = cells.filter(pc.match_substring_regex(cells, _MAY_SHOW[mark]))
+def _shows(piece: Table, schemas: Mapping[str, ColumnSchema], sought: tuple[str, DecimalMark]) -> bool:
+    name, mark = sought
+    column = piece.raw.columns[name]
+    return any(_some_show(cells, piece, schemas[name], mark) for cells in (*column[:_PROBE].chunks, *column.chunks))
+
+
+def _some_show(cells: pa.StringArray, piece: Table, schema: ColumnSchema, mark: DecimalMark) -> bool:
+    places = decimal_places(cells)
+    cells = cells.filter(places != 0 if mark == "." else places < 0)
+    candidates = pa.chunked_array([cells.filter(pc.match_substring_regex(cells, _MAY_SHOW[mark]))])
     if not len(candidates):
         return False
     no_numbers = [*piece.options.missing_values, *schema.missing_values, *dict(schema.recoding)]
