@@ -108,7 +108,7 @@ def _branch(leaves: ScorecardLeaves, node: int) -> Branch:
         node=node,
         parent=int(nodes.parent[node]),
         depth=int(nodes.depth[node]),
-        condition=leaves.words.condition(node, since=int(nodes.parent[node])),
+        condition=leaves.words.printed_condition(node, since=int(nodes.parent[node])),
         spans=[_span(leaves, each) for each in leaves.card.exceptions if each.node == node],
     )
 

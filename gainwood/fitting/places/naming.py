@@ -17,7 +17,7 @@ from gainwood.table.schema import ColumnSchema
 
 _LEAST_SHARE_IN_ONE_NAME = 0.6  # of a zone's rows, on average, for a level to name the zones
 _WHOLE_NAMES_AT_THE_START = re.compile(r".*[,/都道府県省市] ?|")
-_WHOLE_NAMES_AT_THE_END = re.compile(r" ?[,/ ].*|$")
+_WHOLE_NAMES_AT_THE_END = re.compile(r" ?[,/].*|$")
 
 
 def zone_names(zoning: Zoning, levels: tuple[int, ...], schemas: list[ColumnSchema], cells_of: CellsOf) -> list[str]:

@@ -99,7 +99,9 @@ def best_tiers(regression: Regression, levels: Levels, room_price: float) -> tup
     effects = gradients / weights
     order = np.argsort(effects, kind="stable")
     price = _TIER_PRICE + _ROOM_FOR_A_TIER * room_price
-    runs = _runs(effects[order], weights[order], levels.counts[seen[order]], price + _gain_by_chance(effects, weights))
+    runs = best_division(
+        effects[order], weights[order], levels.counts[seen[order]], price + _gain_by_chance(effects, weights)
+    )
     if runs is None:
         return None
     tier_of_level = np.full(levels.categories + 1, -1)
@@ -134,7 +136,7 @@ def best_runs(regression: Regression, levels: Levels, direction: int, room_price
     if direction:
         effects = isotonic_regression(effects, weights=curvatures[seen], increasing=direction > 0).x
     price = _RUN_PRICE + _ROOM_FOR_A_TIER * room_price
-    if (runs := _runs(effects, curvatures[seen], levels.counts[seen], price)) is None:
+    if (runs := best_division(effects, curvatures[seen], levels.counts[seen], price)) is None:
         return None
     starts = seen[np.flatnonzero(np.diff(runs)) + 1]
     categories = levels.categories
@@ -164,7 +166,7 @@ def _level_sums(regression: Regression, levels: Levels) -> tuple[Floats, Floats]
     )
 
 
-def _runs(effects: Floats, weights: Floats, counts: Floats, price: float) -> Ints | None:
+def best_division(effects: Floats, weights: Floats, counts: Floats, price: float) -> Ints | None:
     """Each effect's run, from 0, in the division into two or more with the least weighted squared error and price.
 
     This is k-means in one dimension, solved exactly by dynamic programming. Many effects are cut only at some places.

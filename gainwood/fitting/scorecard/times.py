@@ -1,14 +1,14 @@
 """A date's factors: an index that is quoted at the latest date, and the month of the year."""
 
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
-from gainwood.arrays import Floats
+from gainwood.arrays import Floats, Ints
 from gainwood.fitting.scorecard.curves import CurveShape
 from gainwood.fitting.scorecard.grid import Grid
 from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
+from gainwood.fitting.scorecard.tiers import best_division, levels_of
 from gainwood.model.factors import Curve, Point, Seasons, Tier
 from gainwood.model.formulas import months_of
 from gainwood.model.words import are_whole_years
@@ -19,6 +19,8 @@ _YEAR = 365.25 * DAY
 _SPAN_FOR_SEASONS = 700 * DAY  # two years of rows, the first and the last of which are a month short of that apart
 _WIDTH_OF_MISSING = 0.5  # as a share of the whole span
 _PRICE_OF_SEASONS = 4.0
+_PRICE_OF_A_SEASON = 10.0  # sorting twelve months that are alike into two tiers gains about 7 by chance
+_STANDARD_ERRORS_OF_A_BEND = 2.0
 _SLIGHT = 0.06  # of the typical error: a point that lies so near the line between its neighbours isn't worth printing
 
 
@@ -43,18 +45,20 @@ class Months:
 
 @dataclass(frozen=True, eq=False)
 class SeasonShape(FactorShape):
-    """Its coefficients are the months' effects."""
+    """Its coefficients are the effects of some tiers of months."""
 
-    slight: float  # in the loss's effects
+    tier_of_month: Ints  # from January
+
+    def columns(self, cells: Floats) -> Floats:
+        tiers = np.append(self.tier_of_month, -1)[levels_of(months_of(cells) - 1, 12)]
+        return np.asarray(tiers == np.arange(self.tier_of_month.max() + 1)[:, None], dtype=float)
 
     def entry(self, coefficients: Floats, rounded: Rounding) -> Seasons | None:
-        """Months whose effects lie near one another share a tier. The median month's has no effect."""
-        order = np.argsort(-coefficients, kind="stable")
-        tier_of_place = np.append(0, np.cumsum(-np.diff(coefficients[order]) > self.slight))
-        shared = (np.bincount(tier_of_place, coefficients[order]) / np.bincount(tier_of_place))[tier_of_place]
-        effects = dict(zip(order.tolist(), (rounded(effect - shared[6]) for effect in shared), strict=True))
-        runs = groupby(effects, effects.__getitem__)
-        tiers = tuple(Tier(tuple(sorted(month + 1 for month in run)), effect, 0) for effect, run in runs)
+        """The median month has no effect."""
+        exact = coefficients[self.tier_of_month]
+        effects = np.array([rounded(effect - np.sort(exact)[5]) for effect in exact])
+        highest_first = sorted({*effects.tolist()}, reverse=True)
+        tiers = tuple(Tier(tuple((np.flatnonzero(effects == each) + 1).tolist()), each, 0) for each in highest_first)
         return Seasons(feature=self.feature, months=tiers) if len(tiers) > 1 else None
 
 
@@ -87,7 +91,7 @@ def best_index(
     prior, _, effects = on_knots(knots)
     if direction * effects[-1] < 0:
         return None
-    _, block, _ = on_knots(knots[_telling_points(knots, effects, _slight(regression))])
+    _, block, _ = on_knots(knots[_telling_points(knots, effects, _slight(regression, len(knots)))])
     return prior.fall - prior.occam_factor, block
 
 
@@ -115,21 +119,31 @@ def has_seasons(cells: Floats, grid: Grid) -> bool:
     return bool(np.ptp(grid.knots) >= _SPAN_FOR_SEASONS and np.nanstd(months_of(cells)) > 0)
 
 
-def best_seasons(regression: Regression, feature: int, cells: Floats) -> tuple[float, Block]:
-    """An effect for each month of the year, with their gain less their cost."""
-    columns = (months_of(cells) == np.arange(1, 13)[:, None]).astype(float)
-    prior = Prior.for_steps(regression.quadratic(columns, Months(feature)), np.ones(12))
+def best_seasons(regression: Regression, feature: int, cells: Floats) -> tuple[float, Block] | None:
+    """Tiers of the months of the year, with their gain less their cost."""
+    monthly = SeasonShape(feature, np.arange(12)).columns(cells)
+    quadratic = regression.quadratic(monthly, Months(feature))
+    prior = Prior.for_steps(quadratic, np.ones(12))
+    effects = quadratic.coefficients(np.full(12, 1 / prior.variance))
+    order = np.argsort(effects, kind="stable")
+    weights = monthly @ regression.curvatures + 1 / prior.variance
+    runs = best_division(effects[order], weights[order], monthly.sum(axis=1)[order], _PRICE_OF_A_SEASON)
+    if runs is None:
+        return None
+    shape = SeasonShape(feature, runs[np.argsort(order)])
     cost = prior.occam_factor + _PRICE_OF_SEASONS
-    shape = SeasonShape(feature, _slight(regression))
+    precisions = np.bincount(runs) / prior.variance
     return prior.fall - cost, Block(
-        shape, columns, np.full(12, 1 / prior.variance), cost, prior.estimates, np.zeros(12)
+        shape, shape.columns(cells), precisions, cost, prior.estimates, np.zeros(len(precisions))
     )
 
 
-def _slight(regression: Regression) -> float:
-    """A difference in effects that hardly shows beside the errors, or beside the spread of the answers."""
+def _slight(regression: Regression, points: int) -> float:
+    """A bend in an index of so many points that hardly shows beside the errors, or that chance could have made."""
     loss = regression.loss
-    return _SLIGHT * min(loss.typical_error / loss.scale, float(regression.effects.std()) or np.inf)
+    unseen = _SLIGHT * min(loss.typical_error / loss.scale, float(regression.effects.std()) or np.inf)
+    standard_error = float(points / regression.curvatures.sum()) ** 0.5
+    return max(unseen, _STANDARD_ERRORS_OF_A_BEND * standard_error)
 
 
 def _telling_points(knots: Floats, effects: Floats, slight: float) -> list[int]:

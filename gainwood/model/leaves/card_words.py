@@ -86,7 +86,6 @@ class CardWords:
         """The exceptions as an outline, in which a line holds only where those that it stands under do.
 
         A test gets a line of its own only if it has an effect, or leads two ways.
-        As in a factor, a missing cell is mentioned only if training had some.
         """
         nodes = self.nodes
         passed = {step for each in exceptions for step in nodes.path(each.node)[1:]}
@@ -94,10 +93,14 @@ class CardWords:
         with_lines = {each.node for each in exceptions} | {node for node in passed if ways_on[node] > 1}
         for node in sorted(with_lines):
             above = [step for step in nodes.path(node)[:-1] if step in with_lines]
-            condition = clauses_text(self.features, regions_of(nodes, node, since=max(above, default=0)))
+            condition = self.printed_condition(node, since=max(above, default=0))
             line = f"{_INDENT * (len(above) + 1)}{'and' if above else 'If'} {condition}"
             effects = [self.exception_effect(each) for each in exceptions if each.node == node]
             yield f"{line}: {'; and '.join(effects)}" if effects else line
+
+    def printed_condition(self, node: int, since: int) -> str:
+        """The tests on the way from one node down to another. It mentions a missing cell only if training had some."""
+        return clauses_text(self.features, regions_of(self.nodes, node, since=since))
 
     def exception_text(self, exception: CardException) -> str:
         """One exception as a whole sentence."""

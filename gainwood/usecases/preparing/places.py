@@ -21,7 +21,12 @@ from gainwood.table.cells.text import label_text
 from gainwood.table.parts.addresses import coordinate_parts, look_like_addresses, name_parts
 from gainwood.table.parts.patterns import Part
 from gainwood.table.table import Table
-from gainwood.usecases.preparing.place_words import axis_of, follows_a_word_of_place, is_named_as_a_house_number, is_named_as_a_place
+from gainwood.usecases.preparing.place_words import (
+    axis_of,
+    follows_a_word_of_place,
+    is_named_as_a_house_number,
+    is_named_as_a_place,
+)
 
 _FEWEST_ROWS = 50
 _SHARE_ON_THE_GLOBE = 0.5
