@@ -44,7 +44,11 @@ class Options(BaseModel):
 @cache
 def _options_taking(model: type[Options], kind: type) -> frozenset[str]:
     alternatives = {name: (field.annotation, *get_args(field.annotation)) for name, field in model.model_fields.items()}
-    return frozenset(name for name, types in alternatives.items() if kind in map(get_origin, types))
+    return frozenset(name for name, types in alternatives.items() if kind in map(_json_kind, types))
+
+
+def _json_kind(annotation: Any) -> Any:
+    return dict if isinstance(annotation, type) and issubclass(annotation, BaseModel) else get_origin(annotation)
 
 
 def check_known(names: Collection[str], known: Collection[str]) -> None:

@@ -15,6 +15,7 @@ PREDICT = {"data": NEW_ROOMS}
 EXPLAIN = {"data": NEW_ROOMS, "desired": True}
 EVALUATE = {"data": ROOMS}
 DRIFT = {"data": ROOMS}
+REFIT = {"data": ROOMS, "keep_figures": True}  # for a scorecard
 COMPARE = {"data": NEW_ROOMS, "other": "the id or alias of another tree"}
 ALIAS = {"tree_id": "the id that POST /trees returned"}
 IMPORT: dict[str, Any] = {

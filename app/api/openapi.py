@@ -88,7 +88,11 @@ def _add_schemas(schemas: Schema) -> None:
         fields = {option: _as_field(request["properties"][option]) for option in options.model_fields}
         for option in options.taking(dict) - options.taking(list):
             description = f"{fields[option]['description']} An object is sent as JSON text."
-            fields[option] = {"type": "string", "title": fields[option]["title"], "description": description}
+            fields[option] = {
+                "type": "string",
+                "title": fields[option].get("title", option.title()),
+                "description": description,
+            }
         properties = {"file": _FILE} | {option: field for option, field in fields.items() if option != "joint"}
         required = ["file" if option == "data" else option for option in request.get("required", [])]
         shown_first = {option: properties[option] for option in ("file", *required)}

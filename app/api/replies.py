@@ -63,6 +63,7 @@ class PredictReply(Result):
     predictions: list[Label | None] = Field(description="Only a row that was skipped has null, here as in each list.")
     probabilities: list[dict[str, float] | None] | None
     leaf_ids: list[int | None]
+    scores: list[int | None] | None = Field(None, description="Only from a card with a `scale`: whole points.")
     errors: list[RowError] | None = Field(None, description="Only with `bad_rows=skip`: why each such row was.")
     intervals: list[PredictionInterval | None] | None = Field(None, description="Only with the option `intervals`.")
 

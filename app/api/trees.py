@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Header, Query, Request, Response
 from pydantic import BaseModel
@@ -17,12 +18,15 @@ from app.api.replies import FitReply
 from app.api.resources import resources_of
 from app.api.routing import TreeName, json_reply, new_router, run, while_client_waits
 from app.handlers import trees
+from app.handlers.call import Call
 from app.jobs.work import Work
+from app.registry.stored import StoredTree
 from gainwood.errors import InvalidInput
 from gainwood.exports.summary import TreeSummary
 from gainwood.storage.record import TREE_ID
 from gainwood.storage.stored import TreeDocument
 from gainwood.usecases.fit_options import FitOptions
+from gainwood.usecases.refit.options import RefitOptions
 
 router = new_router("trees")
 
@@ -32,21 +36,45 @@ class TreePage(BaseModel):
     next_cursor: str | None
 
 
+_Prefer = Annotated[str, Header(description="`respond-async` to fit as a job.")]
+_AS_A_JOB: dict[int | str, dict[str, Any]] = {
+    202: {"model": JobReply, "description": "Accepted as a job, whose address is in `Location`."}
+}
+
+
 @router.post(
     "/trees",
     status_code=201,
     response_model=FitReply,
-    responses={202: {"model": JobReply, "description": "Accepted as a job, whose address is in `Location`."}},
+    responses=_AS_A_JOB,
     openapi_extra=table_body("Fit", FitOptions, examples.FIT),
 )
-async def fit_tree(
-    request: Request, prefer: Annotated[str, Header(description="`respond-async` to fit as a job.")] = ""
+async def fit_tree(request: Request, prefer: _Prefer = "") -> Response:
+    """Fit a decision tree or a scorecard. With only `target`, it is a tree whose size cross-validation chooses."""
+    return await _fit(request, trees.fit_tree)
+
+
+@router.post(
+    "/trees/{id}/refit",
+    name="refit",
+    status_code=201,
+    response_model=FitReply,
+    responses=_AS_A_JOB,
+    openapi_extra=table_body("Refit", RefitOptions, examples.REFIT),
+)
+async def refit_tree(request: Request, id: TreeName, prefer: _Prefer = "") -> Response:
+    """Make a new scorecard from a stored one: on new rows, or with a factor dropped, redone or pinned."""
+    return await _fit(request, trees.refit_tree, await resources_of(request).tree(id))
+
+
+async def _fit(
+    request: Request, handler: Callable[[Call], trees.NewTree], parent: StoredTree | None = None
 ) -> Response:
-    """Fit an exact CART tree. With only `target`, its size is chosen by cross-validation."""
+    """Make a tree and store it, while the client waits or as a job."""
     resources = resources_of(request)
     with ExitStack() as clean_up:
         submission = clean_up.enter_context(await receive(request))
-        work = Work(trees.fit_tree, submission)
+        work = Work(handler, submission, parent)
         if not wants_job(request):  # `prefer` is only the first line of that header
             return await _store(request, await while_client_waits(request, resources.runner.run_fit(work)))
         job = await resources.background.start(work)

@@ -46,7 +46,7 @@ def predictions_as_json(record: TreeRecord, result: Predictions) -> bytes:
         ends = intervals_of(record.tree, result.answers, result.level)
         fields["intervals"] = None if ends is None else [{"low": low, "high": high} for low, high in ends.tolist()]
     if result.errors is not None:
-        by_row = ("predictions", "probabilities", "leaf_ids", "intervals")
+        by_row = ("predictions", "probabilities", "leaf_ids", "scores", "intervals")
         fields |= {name: with_gaps(fields[name], result.is_answered) for name in by_row if fields.get(name) is not None}
         fields["errors"] = result.errors
     return to_json(fields)
@@ -101,7 +101,7 @@ def _fields(
         "probabilities": probabilities,
         "leaf_ids": answers.leaves.tolist(),
         "warnings": list(warnings),
-    }
+    } | ({"scores": tree.scale.scores(answers.probabilities).tolist()} if tree.scale else {})
 
 
 def explain_rows(call: Call) -> bytes:

@@ -12,6 +12,8 @@ from gainwood.model.tree import Tree
 from gainwood.storage.document import from_document, to_document
 from gainwood.usecases.fit import Fit, HeldOutRows, fit, read_tree
 from gainwood.usecases.fit_options import FitOptions
+from gainwood.usecases.refit import refit
+from gainwood.usecases.refit.options import RefitOptions
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,16 @@ class NewTree:
 
 def fit_tree(call: Call) -> NewTree:
     call.progress("reading", 0.0)
-    new = NewTree.of(fit(*call.open(FitOptions)))
+    return _within_limits(fit(*call.open(FitOptions)), call)
+
+
+def refit_tree(call: Call) -> NewTree:
+    call.progress("reading", 0.0)
+    return _within_limits(refit(call.record, *call.open(RefitOptions)), call)
+
+
+def _within_limits(fitted: Fit, call: Call) -> NewTree:
+    new = NewTree.of(fitted)
     call.limits.check_document(new.document)
     return new
 

@@ -47,12 +47,15 @@ from gainwood.usecases.inequality import GiniOptions, inequality
 from gainwood.usecases.inspect import InspectOptions, inspect
 from gainwood.usecases.measures import MeasuresOptions, measure
 from gainwood.usecases.predict import PredictOptions, predict
+from gainwood.usecases.refit import refit
+from gainwood.usecases.refit.options import RefitOptions
 from gainwood.usecases.scan import scan
 from gainwood.usecases.scan.options import ScanOptions
 from gainwood.usecases.scoring import Scoring, with_predictions, with_reasons
 
 OPTIONS: dict[str, tuple[type[Options], ...]] = {
     "fit": (FitOptions,),
+    "refit": (RefitOptions,),
     "predict": (PredictOptions,),
     "explain": (ExplainOptions,),
     "evaluate": (EvaluateOptions,),
@@ -99,7 +102,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_inputs_are_kept(inputs, arguments.output)
     with open_output(arguments.output) as output, progress_bar() as progress:
         command = _Run(arguments, Context(LIBRARY_LIMITS, progress))
-        if arguments.command == "fit":
+        if arguments.command in ("fit", "refit"):
             document, printed = _fit(command)
             pieces: Iterable[bytes] = [document] if arguments.output else []
         else:
@@ -115,8 +118,12 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _fit(command: _Run) -> tuple[bytes, bytes]:
     """The model's document, and what is printed of it."""
-    options = command.options(FitOptions)
-    fitted = fit(command.source(), options, command.context)
+    if command.arguments.command == "fit":
+        options = command.options(FitOptions)
+        fitted = fit(command.source(), options, command.context)
+    else:
+        edits = command.options(RefitOptions)
+        fitted = refit(command.record(), command.source(), edits, command.context)
     _warn(fitted.summary.warnings)
     record = fitted.record
     if command.arguments.json:
@@ -129,7 +136,7 @@ def _fit(command: _Run) -> tuple[bytes, bytes]:
 
 
 def _pieces(command: _Run) -> Iterable[bytes]:
-    """The output of any command but `fit`."""
+    """The output of any command but `fit` and `refit`."""
     arguments = command.arguments
     name = arguments.command
     if name == "show":

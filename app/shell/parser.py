@@ -18,6 +18,8 @@ class _Command(NamedTuple):
 
 _COMMANDS = {
     "fit": _Command("fit a model, and print it with its held-out score", output="Save the model in this file."),
+    "refit": _Command("refresh a scorecard, or change a factor", True, output="Save the new card in this file."),
+    "compare": _Command("say what changed from another model, and whose answers move", True, table="optional"),
     "predict": _Command("add a prediction to each row, as CSV", takes_model=True),
     "explain": _Command("give the reasons for each row's prediction", True, output="Write the reasons as CSV here."),
     "evaluate": _Command("score a model on rows that have their target", takes_model=True),
@@ -32,7 +34,9 @@ _COMMANDS = {
 
 def new_parser() -> argparse.ArgumentParser:
     declared = json.loads(Path(__file__).with_name("flags.json").read_bytes())
-    parser = argparse.ArgumentParser("gainwood", description="Decision trees that people can read, check and serve.")
+    parser = argparse.ArgumentParser(
+        "gainwood", description="Scorecards and decision trees that people can read, check and serve."
+    )
     parser.add_argument("--version", action="version", version=f"gainwood {declared['version']}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, command in _COMMANDS.items():

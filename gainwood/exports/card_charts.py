@@ -9,16 +9,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
-from gainwood.model.card import LOG_ODDS_PER_POINT, CardException
+from gainwood.model.card import CardException
 from gainwood.model.factors import MONTHS, Curve, Factor, Labelled, Seasons
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.words import on_one_line, percent
 
 _MOST_INTERVALS = 6  # between the ticks of the scale
 _RATIOS = (2, 0.5, 1.5, 0.75, 3, 0.25, 5, 0.1)  # ticks for large percentages, the plainest first
-_POINTS_WITH_CHANCES = range(-100, 101, 10)
 
 
 class Tick(NamedTuple):
@@ -41,6 +38,7 @@ class Chart:
 
     title: str
     stability: float | None
+    is_pinned: bool
     steps: list[Step]
 
 
@@ -85,7 +83,8 @@ def _chart(leaves: ScorecardLeaves, factor: Factor) -> Chart:
         Step(label, effect, leaves.words.units.effect_text(effect), places.get(at))
         for at, (label, effect) in enumerate(labelled)
     ]
-    return Chart(on_one_line(factor.name(leaves.features[factor.feature].schema)), factor.stability, steps)
+    title = on_one_line(factor.name(leaves.features[factor.feature].schema))
+    return Chart(title, factor.stability, factor.is_pinned, steps)
 
 
 def _seasons(factor: Seasons) -> list[Labelled]:
@@ -137,7 +136,7 @@ def scale_between(leaves: ScorecardLeaves, low: float, high: float) -> Scale:
     elif leaves.family.link.name == "log":
         ticks = _round_percentages(low, high)
     else:
-        unit = LOG_ODDS_PER_POINT if leaves.family.link.name == "logit" else 1
+        unit = leaves.words.units.effect_of(1)
         ticks = [tick * unit for tick in _round_numbers(low / unit, high / unit)]
     return Scale(low, high, [Tick(tick, leaves.words.units.effect_text(tick)) for tick in sorted(ticks)])
 
@@ -161,16 +160,10 @@ def _round_percentages(low: float, high: float) -> list[float]:
     return ticks
 
 
-def chances(leaves: ScorecardLeaves) -> list[tuple[int, str]]:
-    """Totals of points, each with its chance. There are none for an amount."""
-    if leaves.family.link.name != "logit":
-        return []
-    shares = leaves.family.link.answer_of(np.array(_POINTS_WITH_CHANCES) * LOG_ODDS_PER_POINT)
-    return [(points, f"{share:.1%}") for points, share in zip(_POINTS_WITH_CHANCES, shares.tolist(), strict=True)]
-
-
 def stability_text(chart: Chart) -> str:
-    """A caution for a factor that some folds did without."""
+    """A caution for a factor that its owner gave, or that some folds did without."""
+    if chart.is_pinned:
+        return "pinned"
     return "" if chart.stability in (None, 1) else f"chosen in {percent(chart.stability or 0)} of folds"
 
 

@@ -23,8 +23,8 @@ from gainwood.exports.card_style import (
     figure_font,
 )
 from gainwood.exports.place_picture import draw_place
-from gainwood.model.families import Classes
 from gainwood.model.leaves import ScorecardLeaves
+from gainwood.model.leaves.card_units import PointUnits
 
 # Lengths are in points.
 _COLUMNS = 3
@@ -285,12 +285,11 @@ class _Page:
         leaves = self.leaves
         family = leaves.family
         self.rule()
-        if isinstance(family, Classes):
+        if isinstance(units := leaves.words.units, PointUnits):
             outcome = family.says(family.classes[-1])
             self.paragraph(f"From the total to the chance that {outcome}", HEADING)
-            self._chances()
-            cutoff = leaves.words.units.total_text(family.cutoff)
-            self.paragraph(f"Above {cutoff}, the prediction is that {outcome}.", BODY)
+            self._chances(units.chances())
+            self.paragraph(" ".join(units.rules()), BODY)
         for note in leaves.amount_notes():
             self.paragraph(note, BODY)
         card = leaves.card
@@ -305,9 +304,8 @@ class _Page:
         if notes:
             self.paragraph(" ".join(notes), NOTE)
 
-    def _chances(self) -> None:
+    def _chances(self, chances: Sequence[tuple[int, float]]) -> None:
         """A ruler with points above and chances below."""
-        chances = card_charts.chances(self.leaves)
         left = 44
         slot = (PAGE_WIDTH - left) / len(chances)
         ruler = self.canvas.text(["Points"], (0, self.top), left, NOTE) + 4
@@ -316,5 +314,5 @@ class _Page:
             x = left + at * slot
             self.canvas.text([str(points)], (x, self.top), slot, figure_font(points), "centre")
             self.canvas.line([(x + slot / 2, ruler - 3), (x + slot / 2, ruler + 3)], GREY)
-            self.canvas.text([chance], (x, ruler + 5), slot, LABEL, "centre")
+            self.canvas.text([f"{chance:.1%}"], (x, ruler + 5), slot, LABEL, "centre")
         self.top = self.canvas.text(["Chance"], (0, ruler + 5), left, NOTE) + 6

@@ -148,9 +148,11 @@ def _term(graph: Graph, term: Term, column: Input) -> str:
         return column.is_in_months(term.codes)
     if term.kind == "in":
         return column.is_among(term.codes)
-    fill, low, high = (graph.constant(float(number)) for number in (term.fill, term.low, term.high))
+    fill = graph.constant(float(term.fill))
+    if term.kind == "above":
+        return graph.apply("Cast", graph.apply("Greater", column.values, fill), to=TensorProto.DOUBLE)
     filled = graph.apply("Where", graph.apply("IsNaN", column.values), fill, column.values)
-    return graph.clip(filled, low, high)
+    return graph.clip(filled, graph.constant(float(term.low)), graph.constant(float(term.high)))
 
 
 def _class_labels(classes: Sequence[Label]) -> NDArray[Any]:

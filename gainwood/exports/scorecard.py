@@ -14,10 +14,11 @@ from gainwood.exports.csv_cells import defused
 from gainwood.exports.place_rows import Row, csv_row, place_rows
 from gainwood.measures.information import shares
 from gainwood.model.card import CardException, Estimate
-from gainwood.model.factors import MONTHS, Curve, Factor, Point, Seasons, Tiers
+from gainwood.model.factors import MONTHS, Curve, Factor, Point, Seasons, Steps, Tiers
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.links import LinkName
 from gainwood.model.place import Place
+from gainwood.model.point_scale import PointScale
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label
 from gainwood.table.schema import ColumnSchema
@@ -33,6 +34,12 @@ class CardPoint:
 
 
 @dataclass(frozen=True)
+class CardStep:
+    up_to: int | float | str | None  # the band's highest value. The last band has none
+    effect: float
+
+
+@dataclass(frozen=True)
 class CardTier:
     values: list[Label]
     effect: float
@@ -42,11 +49,13 @@ class CardTier:
 class CardFactor(BaseModel):
     feature: str = Field(description="For a date's month of the year, such as Jan, it is `<date>: month`.")
     points: list[CardPoint] | None = Field(description="The effect runs straight between these, and is flat beyond.")
+    steps: list[CardStep] | None = Field(None, description="A number gets the first band that it is not above.")
     tiers: list[CardTier] | None
     other: float | None = Field(description="The effect of a category in no tier.")
     missing: float
     importance: float
     stability: float | None = Field(description="The share of folds that chose this feature too.")
+    pinned: bool = Field(False, description="Its figures were given, and no refit moves them.")
 
 
 class CardExceptionReply(BaseModel):
@@ -86,6 +95,7 @@ class Card(BaseModel):
     estimate: Estimate | None = Field(None, description="What an amount is. Null for classes.")
     total_multiplier: float | None = Field(None, description="For the median: what makes many answers add up.")
     place: CardPlace | None = None
+    scale: PointScale | None = Field(None, description="With it, each effect is whole points of ln 2 / `double`.")
 
 
 def card_leaves(tree: Tree) -> ScorecardLeaves:
@@ -109,6 +119,7 @@ def to_card(tree: Tree) -> Card:
         factors=sorted(factors, key=lambda factor: -factor.importance),
         exceptions=[_exception(leaves, exception) for exception in leaves.card.exceptions],
         place=_place(tree, tree.place) if tree.place else None,
+        scale=tree.scale,
     )
 
 
@@ -151,9 +162,12 @@ def _factor(tree: Tree, factor: Factor, importance: float) -> CardFactor:
         missing=factor.missing,
         importance=importance,
         stability=factor.stability,
+        pinned=factor.is_pinned,
     )
     if isinstance(factor, Curve):
         reply.points = _points(schema, factor.points)
+    elif isinstance(factor, Steps):
+        reply.steps = list(map(CardStep, [*map(schema.show, factor.cuts), None], factor.bands))
     elif isinstance(factor, Tiers):
         reply.tiers = [
             CardTier([schema.categories[code] for code in codes], effect, rows) for codes, effect, rows in factor.tiers
@@ -199,6 +213,8 @@ def to_card_csv(tree: Tree) -> bytes:
 def _factor_rows(factor: CardFactor) -> Iterator[Row]:
     for point in factor.points or ():
         yield csv_row("point", factor.feature, point.value, effect=point.effect)
+    for step in factor.steps or ():
+        yield csv_row("above" if step.up_to is None else "up_to", factor.feature, step.up_to, effect=step.effect)
     for tier in factor.tiers or ():
         yield from (csv_row("category", factor.feature, value, effect=tier.effect) for value in tier.values)
     if factor.other is not None:

@@ -41,6 +41,7 @@ def to_csv(scored: ScoredRows, limits: Limits, has_header: bool = True) -> Itera
     tree = scored.tree
     class_names = tree.class_names if scored.with_probabilities else []
     added_names = ["prediction", "leaf_id", *(f"probability_{name}" for name in class_names)]
+    added_names += ["score"] if tree.scale else []
     added_names += ["interval_low", "interval_high"] if scored.level else []
     added_names += scored.texts
     taken = {*added_names, *raw.columns}
@@ -108,7 +109,8 @@ def _check_size(size: int, limits: Limits) -> None:
 def _answer_columns(tree: Tree, answers: Answers, with_probabilities: bool) -> list[pa.Array]:
     predictions = pa.array(tree.class_names).take(answers.winners) if tree.classes else pa.array(answers.values)
     probabilities = list(answers.probabilities.T) if with_probabilities else []
-    return [predictions, pa.array(answers.leaves), *map(pa.array, probabilities)]
+    scores = [tree.scale.scores(answers.probabilities)] if tree.scale else []
+    return [predictions, *map(pa.array, [answers.leaves, *probabilities, *scores])]
 
 
 def _interval_columns(tree: Tree, answers: Answers, level: float) -> list[pa.Array]:

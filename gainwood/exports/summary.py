@@ -46,6 +46,7 @@ class TermSummary(BaseModel):
     low: float | None = Field(description="`value`: a lower number counts as this.")
     high: float | None = Field(description="`value`: a higher number counts as this.")
     fill: float | None = Field(description="`value`: what stands for a missing number.")
+    threshold: float | None = Field(None, description="`above`: a higher number gives 1.")
 
 
 class TreeSummary(BaseModel):
@@ -70,6 +71,7 @@ class TreeSummary(BaseModel):
     parts: list[Part] = Field([], description="The features that are taken out of another column.")
     warnings: list[Notice] = Field([], description="As the fit gave them.")
     target_unit: str | None = Field(None, description="What a predicted number counts, if the target's cells said so.")
+    parent_id: str | None = Field(None, description="The card that this one was refitted from.")
     place: list[str] = Field(
         [], description="The columns that a scorecard's place stands for. Its effect is added to each formula's sum."
     )
@@ -97,11 +99,12 @@ def summarise(record: TreeRecord) -> TreeSummary:
         training=record.training,
         validation=record.validation,
         terms=[_term(term, tree.features[term.feature]) for term in tree.formulas.terms] if tree.formulas else [],
-        options=record.options or _options_from_parameters(record),
+        options=options_of(record),
         parts=[part for feature in tree.features if (part := feature.schema.part)],
         warnings=record.warnings,
         alternatives=list(record.alternatives),
         target_unit=None if tree.classes else tree.target.unit_name,
+        parent_id=record.parent_id,
         place=_place_columns(tree),
     )
 
@@ -115,8 +118,10 @@ def _place_columns(tree: Tree) -> list[str]:
     return list(dict.fromkeys([*tree.place.columns(schemas), *covered]))
 
 
-def _options_from_parameters(record: TreeRecord) -> dict[str, JsonValue]:
-    """For a tree that was stored without its options: the same columns, of the same types, and the resolved size."""
+def options_of(record: TreeRecord) -> dict[str, JsonValue]:
+    """As given. For a tree stored without them: the same columns, of the same types, and the resolved size."""
+    if record.options:
+        return record.options
     tree = record.tree
     schemas = [feature.schema for feature in tree.features]
     options = {
@@ -139,6 +144,7 @@ def _term(term: Term, feature: Feature) -> TermSummary:
         low=term.low if is_value else None,
         high=term.high if is_value else None,
         fill=term.fill if is_value else None,
+        threshold=term.fill if term.kind == "above" else None,
     )
 
 

@@ -89,6 +89,17 @@ def fit(
     return replace(results[int(np.argmin(errors or [0]))], class_weights=costs, alternatives=alternatives)
 
 
+def refit(learner: Learner[Any], progress: Progress) -> Fitted:
+    """Fit by one learner whose rows are in canonical order, and with folds also measure it."""
+    plan = learner.plan
+    with single_threaded_algebra():
+        if plan.folds:
+            fitted = _validated([learner], deal_folds(learner.data, plan.folds, plan.seed, most_deals=1), progress)
+        else:
+            fitted = Fitted(**vars(learner.fit(learner.full_size, [], partial(progress, "growing"))))
+    return replace(fitted, class_weights=learner.family.class_weights)
+
+
 def in_working_order(data: Dataset, plan: Plan) -> Dataset:
     """The rows in canonical order, if the fit needs it. Whole counts add up the same in any; nothing else does."""
     only_counts_rows = plan.leaf_model == "constant" and data.classes and data.weight is None and not plan.class_weight

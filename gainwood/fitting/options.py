@@ -2,13 +2,21 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from gainwood.limits import Limits
 from gainwood.options import Options
 
 _Whole = Annotated[int, Field(lt=2**31)]
 _Cost = Annotated[float, Field(gt=0, le=1e100)]
+
+
+class Scale(BaseModel, extra="forbid", allow_inf_nan=False):
+    """A lender's scale of points."""
+
+    points: float = Field(600, ge=-1e6, le=1e6, description="The score at `odds`.")
+    odds: float = Field(50, ge=1e-6, le=1e6, description="So many to 1 on the last class.")
+    double: float = Field(20, ge=1, le=1e4, description="The points that double the odds.")
 
 
 class SizeOptions(Options):
@@ -59,6 +67,12 @@ class Plan(SizeOptions):
         "auto",
         description="What a card's amount is. `auto` gives the median for amounts above zero whose total that misses "
         "by under 10%, as with most prices, and otherwise the mean.",
+    )
+    steps: bool = Field(False, description="Whether a card puts numbers in bands, and not along slopes.")
+    scale: Scale | None = Field(
+        None,
+        description="For a card of two classes in whole points, with steps: `points` at `odds` to 1 on the last class, "
+        "and `double` more for twice the odds.",
     )
     max_terms: int = Field(10, ge=0, le=30, description="All leaves' formulas draw on one list of at most so many.")
     prune: Literal["auto", "none", "cv", "cv_1se", "compact"] = Field(

@@ -52,7 +52,7 @@ def fit(
     frequency: Column | None = None,
     out_of: Column | None = None,
     exposure: str | None = None,
-    parts: Mapping[Any, Mapping[str, str]] | None = None,
+    parts: Mapping[Any, Mapping[str, Any]] | None = None,
     find_parts: bool | None = None,
     recode: Mapping[Any, Mapping[Any, Label | None]] | None = None,
     cluster: Column | None = None,
@@ -78,6 +78,8 @@ def fit(
     max_exceptions: int | None = None,
     link: Literal["auto", "identity", "log"] | None = None,
     estimate: Literal["auto", "mean", "median"] | None = None,
+    steps: bool | None = None,
+    scale: Mapping[str, Any] | None = None,
     max_terms: int | None = None,
     prune: Literal["auto", "none", "cv", "cv_1se", "compact"] | None = None,
     round_thresholds: bool | None = None,
@@ -145,6 +147,9 @@ def fit(
             "auto".
         estimate: What a card's amount is. `auto` gives the median for amounts above zero whose total that misses by
             under 10%, as with most prices, and otherwise the mean. Default: "auto".
+        steps: Whether a card puts numbers in bands, and not along slopes. Default: False.
+        scale: For a card of two classes in whole points, with steps: `points` at `odds` to 1 on the last class, and
+            `double` more for twice the odds.
         max_terms: All leaves' formulas draw on one list of at most so many. Default: 10.
         prune: `auto` picks the size by cross-validation, unless a size option is set. `compact` always does, and
             takes the smallest tree that keeps 99% of the best one's gain. Default: "auto".
@@ -185,7 +190,7 @@ def inspect(
     sheet: str | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     bad_rows: Literal["refuse", "skip"] | None = None,
-    parts: Mapping[Any, Mapping[str, str]] | None = None,
+    parts: Mapping[Any, Mapping[str, Any]] | None = None,
     find_parts: bool | None = None,
     recode: Mapping[Any, Mapping[Any, Label | None]] | None = None,
     preview_rows: int | Iterable[int] | None = None,
@@ -238,7 +243,7 @@ def scan(
     frequency: Column | None = None,
     out_of: Column | None = None,
     exposure: str | None = None,
-    parts: Mapping[Any, Mapping[str, str]] | None = None,
+    parts: Mapping[Any, Mapping[str, Any]] | None = None,
     find_parts: bool | None = None,
     recode: Mapping[Any, Mapping[Any, Label | None]] | None = None,
     cluster: Column | None = None,

@@ -41,7 +41,7 @@ def _spell(annotation: Any, text: str, is_outermost: bool = False) -> str:
         item = _spell(arguments[0], text)
         return f"{item} | Iterable[{item}]" if is_outermost else f"Iterable[{item}]"
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return "Mapping[str, str]"  # a record of texts is given as a dict
+        return "Mapping[str, Any]"  # a record is given as a dict
     return text if annotation is str else str(annotation.__name__)
 
 

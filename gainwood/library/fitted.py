@@ -30,6 +30,8 @@ from gainwood.usecases.evaluate import ClassEvaluation, EvaluateOptions, ValueEv
 from gainwood.usecases.explain import ExplainOptions, Explanations, explain
 from gainwood.usecases.fit import Fit
 from gainwood.usecases.predict import Predictions, PredictOptions, predict
+from gainwood.usecases.refit import refit
+from gainwood.usecases.refit.options import RefitOptions
 
 _MOST_NODES_IN_NOTEBOOK = 63
 
@@ -244,6 +246,70 @@ class Tree:
         """
         return drift(self.record, Source.of(table), options_among(DriftOptions, locals()), LIBRARY)
 
+    @takes(RefitOptions)
+    def refit(
+        self,
+        table: Any,
+        *,
+        numeric: Column | Iterable[Column] | None = None,
+        categorical: Column | Iterable[Column] | None = None,
+        ordered: Mapping[Any, Iterable[Label]] | None = None,
+        missing_values: Label | Iterable[Label] | None = None,
+        missing_by_column: Mapping[Any, Iterable[Label]] | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        decimal: Literal[".", ","] | None = None,
+        header_row: int | None = None,
+        first_data_row: int | None = None,
+        sheet: str | None = None,
+        date_order: Literal["dmy", "mdy"] | None = None,
+        bad_rows: Literal["refuse", "skip"] | None = None,
+        weight: Column | None = None,
+        frequency: Column | None = None,
+        out_of: Column | None = None,
+        exposure: str | None = None,
+        increasing: Column | Iterable[Column] | None = None,
+        decreasing: Column | Iterable[Column] | None = None,
+        drop: str | Iterable[str] | None = None,
+        redo: str | Iterable[str] | None = None,
+        pin: Mapping[Any, Mapping[str, Any]] | None = None,
+        keep_figures: bool | None = None,
+        held_out: bool | None = None,
+        name: str | None = None,
+    ) -> "Tree":
+        """Make a new scorecard from this one: on new rows, or with a factor dropped, redone or pinned.
+
+        Args:
+            numeric: Columns to read as numbers.
+            categorical: Columns to read as categories, such as district codes.
+            ordered: For some columns, their levels, lowest first. A feature is then split only between neighbours.
+            missing_values: More cell texts that mean missing, in every column.
+            missing_by_column: For some columns, more cell texts that mean missing, such as a code for no answer.
+            encoding: A text file's encoding. Default: UTF-8.
+            separator: One character, or `tab`. Default: worked out.
+            decimal: The decimal mark. Default: worked out for each column.
+            header_row: The header's line from 1, or 0 for none.
+            first_data_row: The first line of data, from 1. Default: worked out.
+            sheet: A sheet's name, or its number from 1.
+            date_order: Whether 01/02/2024 has the day or the month first.
+            bad_rows: `skip` goes on without a row that has too many cells. In a prediction or an explanation, any row
+                that can't be read then gets null, and is listed in `errors`. Default: "refuse".
+            weight: A column of weights, zero or more.
+            frequency: A column of whole counts: how many cases each row stands for.
+            out_of: A column that counts all cases, where the target counts events.
+            exposure: A column of how long or how much each row was at risk. Answers are per unit of it.
+            increasing: Columns whose rise never lowers the prediction.
+            decreasing: Columns whose rise never raises the prediction.
+            drop: Factors to take out, with any exception that uses them.
+            redo: Factors whose shape is chosen again. A column that has none is added.
+            pin: For some features, their `points`, `steps` or `tiers`, and `other` and `missing`, as the scorecard
+                gives them. They are used exactly, in later refits too.
+            keep_figures: Whether all other factors keep their figures, and only the base moves. Default: False.
+            held_out: Whether the fit's reply has each row's held-out prediction. Default: False.
+            name: Free text, for people.
+        """
+        return Tree(refit(self.record, Source.of(table), options_among(RefitOptions, locals()), LIBRARY))
+
     @takes(CompareOptions)
     def compare(
         self,
@@ -308,7 +374,7 @@ class Tree:
     def sql(
         self,
         *,
-        output: Literal["prediction", "leaf_id", "probability"] | None = None,
+        output: Literal["prediction", "leaf_id", "probability", "score"] | None = None,
         class_: Label | None = None,
         dialect: Literal["postgresql", "sqlite", "duckdb", "mysql", "spark", "bigquery", "snowflake"] | None = None,
         table: str | None = None,

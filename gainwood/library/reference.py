@@ -68,13 +68,14 @@ def _head(function: ast.FunctionDef, model: type[Options]) -> str:
     for name, field in model.model_fields.items():
         if name not in (argument.arg for argument in positional):
             parameters.append(f"{name}: {python_type(name, field)} | None = None")
+    returned = ast.unparse(function.returns or ast.Constant(None)).replace("'", '"')
     prose = (ast.get_docstring(function) or "").partition("\n\nArgs:")[0]
     docstring = f'"""{prose}\n\n{describe(model.model_fields)}\n"""'
     return "\n".join(
         [
             f"def {function.name}(",
             *(f"    {parameter}," for parameter in parameters),
-            f") -> {ast.unparse(function.returns or ast.Constant(None))}:",
+            f") -> {returned}:",
             textwrap.indent(docstring, "    "),
         ]
     )

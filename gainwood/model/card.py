@@ -5,22 +5,21 @@ That is a formula in each leaf, so a card answers, ships and is stored as `Formu
 A place, if the card has one, adds its zone's effect to the formula's total.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.model.factors import Curve, Factor, Point, Products, Seasons
+from gainwood.model.factors import Curve, Factor, Point, Products, Seasons, with_effects
 from gainwood.model.formulas import Term
 from gainwood.model.nodes import Nodes, require
 from gainwood.model.place import Place
+from gainwood.model.point_scale import PointScale
 from gainwood.table.schema import ColumnSchema
 
 Estimate: TypeAlias = Literal["mean", "median"]
-
-LOG_ODDS_PER_POINT = 0.05  # two classes' effects are whole points
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,15 @@ class CardException:
         """Its effect on each of some rows, if they pass through its node. `cells_of` gives a feature's column."""
         return self.effect + line.effects(cells_of(line.feature)) if (line := self.line) else self.effect
 
+    @property
+    def figures(self) -> list[float]:
+        """The whole effect at each end of its line, and then that without the line."""
+        return [*(self.effect + point.effect for point in self.points), self.effect]
+
+    def with_figures(self, figures: Sequence[float]) -> "CardException":
+        rises = [float(f"{figure - figures[-1]:.12g}") for figure in figures]
+        return replace(self, effect=figures[-1], points=with_effects(self.points, rises))
+
     def products(self) -> Products:
         constant, coefficients = self.line.products() if self.line else (0.0, [])
         return Products(constant + self.effect, coefficients)
@@ -53,6 +61,8 @@ class Scorecard:
     estimate: Estimate | None = None  # what an amount is. A card of format 3 doesn't say
     total_multiplier: float | None = None  # for the median: the training rows' true total over that of their answers
     place: Place | None = None
+    scale: PointScale | None = None
+    earlier_cases: int = 0  # after a refit, the most that its figures were ever estimated from
 
     @property
     def shapes(self) -> list[Factor]:

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,9 @@ class Tier(NamedTuple):
     rows: int
 
 
+_Entry = TypeVar("_Entry", Point, Tier)
+
+
 class Products(NamedTuple):
     """A part of a card, as a constant and some terms with their coefficients."""
 
@@ -53,6 +56,7 @@ class Factor(ABC):
     feature: int
     missing: float = 0.0
     stability: float | None = None  # the share of folds that chose this feature too
+    is_pinned: bool = False  # its owner gave its figures, and no refit moves them
 
     def name(self, schema: ColumnSchema) -> str:
         """What a card calls it, given its feature's schema."""
@@ -76,8 +80,12 @@ class Factor(ABC):
 
     @property
     @abstractmethod
-    def figures(self) -> int:
-        """How many effects it has, apart from that of a missing cell."""
+    def figures(self) -> list[float]:
+        """All of its effects, of which every cell's is a weighted mean. That of a missing cell is the last."""
+
+    @abstractmethod
+    def with_figures(self, figures: Sequence[float]) -> Self:
+        """The same shape, with other effects."""
 
     def names_all(self, schema: ColumnSchema, most_named: int) -> bool:
         """Whether its labels are enough to find every cell's effect."""
@@ -123,8 +131,46 @@ class Curve(Factor):
         return [*map(Labelled, labels, effects), *self._if_missing(feature)]
 
     @property
-    def figures(self) -> int:
-        return len(self.points)
+    def figures(self) -> list[float]:
+        return [*(point.effect for point in self.points), self.missing]
+
+    def with_figures(self, figures: Sequence[float]) -> Self:
+        return replace(self, points=with_effects(self.points, figures), missing=figures[-1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Steps(Factor):
+    """A number's or a date's effect: that of its band."""
+
+    cuts: tuple[float, ...]  # the highest value in each band but the last
+    bands: tuple[float, ...]  # the effect of each
+
+    def check(self, schema: ColumnSchema) -> None:
+        require(len(self.bands) == len(self.cuts) + 1 and schema.type != "categorical", "a number's steps")
+        require(np.diff(self.cuts) > 0, "steps in rising order")
+
+    def effects(self, cells: Floats) -> Floats:
+        return np.where(np.isnan(cells), self.missing, np.take(self.bands, np.searchsorted(self.cuts, cells)))
+
+    def products(self) -> Products:
+        rises = zip(self.cuts, np.diff(self.bands).tolist(), strict=True)
+        coefficients = [(Term(self.feature, "above", fill=cut), rise) for cut, rise in rises]
+        coefficients.append((Term(self.feature, "is_missing"), self.missing - self.bands[0]))
+        return Products(self.bands[0], [(term, coefficient) for term, coefficient in coefficients if coefficient])
+
+    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+        cuts = [value_text(feature.schema, cut) for cut in self.cuts]
+        over = "after" if feature.schema.type == "date" else "over"
+        between = (f"{over} {low}, up to {high}" for low, high in pairwise(cuts))
+        labels = [f"up to {cuts[0]}", *between, f"{over} {cuts[-1]}"] if cuts else ["any value"]
+        return [*map(Labelled, labels, self.bands), *self._if_missing(feature)]
+
+    @property
+    def figures(self) -> list[float]:
+        return [*self.bands, self.missing]
+
+    def with_figures(self, figures: Sequence[float]) -> Self:
+        return replace(self, bands=tuple(figures[:-1]), missing=figures[-1])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,8 +215,11 @@ class Tiers(Factor):
         return [Labelled(_any_of(labels[effect]), effect) for effect in sorted(labels, reverse=True)]
 
     @property
-    def figures(self) -> int:
-        return len(self.tiers)
+    def figures(self) -> list[float]:
+        return [*(tier.effect for tier in self.tiers), self.other, self.missing]
+
+    def with_figures(self, figures: Sequence[float]) -> Self:
+        return replace(self, tiers=with_effects(self.tiers, figures), other=figures[-2], missing=figures[-1])
 
     def names_all(self, schema: ColumnSchema, most_named: int) -> bool:
         return schema.is_ordered or all(_is_short(tier, most_named) for tier in self.tiers)
@@ -183,7 +232,7 @@ class Seasons(Factor):
     months: tuple[Tier, ...]  # whose codes are months, from 1. Every month is in one
 
     def name(self, schema: ColumnSchema) -> str:
-        return f"{schema.name}: month"
+        return seasons_name(schema.name)
 
     def check(self, schema: ColumnSchema) -> None:
         codes = sorted(code for tier in self.months for code in tier.codes)
@@ -200,8 +249,21 @@ class Seasons(Factor):
         return [Labelled(", ".join(MONTHS[code - 1] for code in tier.codes), tier.effect) for tier in self.months]
 
     @property
-    def figures(self) -> int:
-        return len(self.months)
+    def figures(self) -> list[float]:
+        return [*(tier.effect for tier in self.months), self.missing]
+
+    def with_figures(self, figures: Sequence[float]) -> Self:
+        """A missing date's effect is its index's to give."""
+        return replace(self, months=with_effects(self.months, figures))
+
+
+def seasons_name(date: str) -> str:
+    return f"{date}: month"
+
+
+def with_effects(entries: tuple[_Entry, ...], effects: Sequence[float]) -> tuple[_Entry, ...]:
+    """The points or tiers, with the first of these effects in place of their own."""
+    return tuple(entry._replace(effect=effect) for entry, effect in zip(entries, effects, strict=False))
 
 
 def _tier_text(schema: ColumnSchema, tier: Tier, most_named: int) -> str:

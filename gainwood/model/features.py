@@ -83,6 +83,22 @@ class Feature:
     def name(self) -> str:
         return self.schema.name
 
+    def covering(self, earlier: "Feature") -> "Feature":
+        """The feature as if training had also had the cells that an earlier one describes."""
+        if earlier.schema.type != self.schema.type:
+            return self
+        ends = [end for end in (self.low, self.high, earlier.low, earlier.high) if end is not None]
+        return replace(
+            self,
+            low=min(ends, default=None),
+            high=max(ends, default=None),
+            decimals=max(self.decimals, earlier.decimals),
+            has_missing=self.has_missing or earlier.has_missing,
+            has_two_values=earlier.has_two_values
+            and len({*ends}) == 2
+            and (self.has_two_values or self.low == self.high),
+        )
+
     def without_categories(self) -> "Feature":
         """The feature with no trace of its cells, but for how many were missing."""
         schema = replace(self.schema, categories=(), is_ordered=False, band_starts=())

@@ -12,9 +12,15 @@ from gainwood.model.nodes import Nodes, require
 from gainwood.table.cells.dates import DAY
 from gainwood.table.schema import ColumnSchema
 
-TermKind: TypeAlias = Literal["value", "in", "is_missing", "in_months"]
+TermKind: TypeAlias = Literal["value", "in", "is_missing", "in_months", "above"]
 
-_KINDS = {"value": kernels.VALUE, "in": kernels.IN, "is_missing": kernels.IS_MISSING, "in_months": kernels.IN_MONTHS}
+_KINDS = {
+    "value": kernels.VALUE,
+    "in": kernels.IN,
+    "is_missing": kernels.IS_MISSING,
+    "in_months": kernels.IN_MONTHS,
+    "above": kernels.ABOVE,
+}
 _LARGEST_SUM = 1e300
 _SURE_DIGITS = 13  # of the largest sum that a formula can reach
 _EXACT_POWERS_OF_TEN = range(23)
@@ -35,12 +41,14 @@ class Term:
     codes: tuple[int, ...] = ()  # `in`: the categories that give 1. `in_months`: a date's months that do, from 1
     low: float = 0.0  # the number is held within `low` and `high`
     high: float = 1.0
-    fill: float = 0.0  # `value`: what stands for a missing number
+    fill: float = 0.0  # `value`: what stands for a missing number. `above`: the largest number that gives 0
 
     def values(self, column: Floats) -> Floats:
         """The term for each of a feature's cells."""
         if self.kind == "value":
             return np.clip(np.where(np.isnan(column), self.fill, column), self.low, self.high)
+        if self.kind == "above":
+            return (column > self.fill).astype(float)
         if self.kind == "in_months":
             return np.isin(months_of(column), self.codes).astype(float)
         return (np.isnan(column) if self.kind == "is_missing" else np.isin(column, self.codes)).astype(float)
@@ -75,7 +83,8 @@ class Formulas:
         for term in self.terms:
             require(0 <= term.feature < len(schemas), "terms of listed features")
             schema = schemas[term.feature]
-            require(term.kind != "value" or schema.type != "categorical", "terms of values only on numbers and dates")
+            is_of_numbers = term.kind in ("value", "above")
+            require(not is_of_numbers or schema.type != "categorical", "terms of values only on numbers and dates")
             require(term.kind != "in_months" or schema.type == "date", "terms of months only on dates")
             known = range(1, 13) if term.kind == "in_months" else range(len(schema.categories))
             require(all(code in known for code in term.codes), "terms of known categories")

@@ -22,6 +22,7 @@ from gainwood.model.leaves import ConstantLeaves, FormulaLeaves, LeafModel, Scor
 from gainwood.model.links import LINKS
 from gainwood.model.nodes import Nodes, require
 from gainwood.model.place import Place
+from gainwood.model.point_scale import PointScale
 from gainwood.table.cells.dates import EARLIEST, LATEST
 from gainwood.table.cells.text import Label
 from gainwood.table.schema import ColumnSchema
@@ -65,6 +66,7 @@ class Tree:
         require(costs is None or len(costs) == len(self.classes) > 0, "a weight for each class")
         require(self.exposure is None or not self.classes, "an exposure only for amounts")
         require(self.scorecard is None or self.formulas is not None, "the formulas of its scorecard")
+        require(self.scale is None or len(self.classes) == 2, "a scale only for two classes")
         effects = self.weight_effects
         require(effects is None or len(effects) == len(self.nodes), "an effect of weights for each node")
         if self.error_model:
@@ -93,7 +95,7 @@ class Tree:
         """The kind of target."""
         link = self.formulas.link if self.formulas else None
         if self.target.categories or self.positive is not None:
-            return Classes(self.target, LINKS[link or "logit"], self.class_weights, self.positive)
+            return Classes(self.target, LINKS[link or "logit"], self.class_weights, self.positive, self.scale)
         return Amounts(
             self.target, LINKS[link or "identity"], spread=self.nodes.impurity[0] ** 0.5, exposure=self.exposure
         )
@@ -123,6 +125,10 @@ class Tree:
     @property
     def place(self) -> Place | None:
         return self.scorecard.place if self.scorecard else None
+
+    @property
+    def scale(self) -> PointScale | None:
+        return self.scorecard.scale if self.scorecard else None
 
     @property
     def card_leaves(self) -> ScorecardLeaves:

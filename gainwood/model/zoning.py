@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -56,7 +57,7 @@ class Zoning:
 
     @property
     def centre_count(self) -> int:
-        return self.centres.shape[1]
+        return len(self.centres[0])
 
     @property
     def features(self) -> list[int]:
@@ -100,8 +101,7 @@ class Zoning:
         levels, parents, codes = self.named.T
         starts = np.searchsorted(levels, np.arange(len(self.levels) + 1)).tolist()
         keys = name_keys(parents, codes)
-        spans = zip(starts, starts[1:], strict=False)
-        return [(self.centre_count + start, np.append(keys[start:end], -1)) for start, end in spans]
+        return [(self.centre_count + start, np.append(keys[start:end], -1)) for start, end in pairwise(starts)]
 
     def check(self, schemas: list[ColumnSchema]) -> None:
         """Refuse a zoning that doesn't suit the features."""

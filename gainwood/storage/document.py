@@ -9,11 +9,12 @@ from gainwood.errors import InvalidInput, quote
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.doubts import Doubt, Slopes
 from gainwood.model.error_model import ErrorModel, ErrorScale
-from gainwood.model.factors import Curve, Factor, Point, Seasons, Tier, Tiers
+from gainwood.model.factors import Curve, Factor, Point, Seasons, Steps, Tier, Tiers
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Formulas, Term
 from gainwood.model.histograms import Histogram
 from gainwood.model.nodes import MalformedTree, Nodes, require
+from gainwood.model.point_scale import PointScale
 from gainwood.model.tree import Tree
 from gainwood.notices import Notice
 from gainwood.storage import stored
@@ -122,6 +123,7 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         options=document.options,
         warnings=[Notice(**dict(warning)) for warning in document.warnings],
         alternatives=document.alternatives,
+        parent_id=document.parent_id,
         id=document.id,
         created_at=document.created_at,
     )
@@ -179,15 +181,20 @@ def _scorecard(card: stored.StoredScorecard) -> Scorecard:
     factors = tuple(map(factor_from, card.factors))
     exceptions = (CardException(each.node, each.effect, each.feature, _points(each.points)) for each in card.exceptions)
     place = place_from(card.place) if card.place else None
-    return Scorecard(card.base, factors, tuple(exceptions), card.estimate, card.total_multiplier, place)
+    scale = PointScale(**dict(card.scale)) if card.scale else None
+    return Scorecard(
+        card.base, factors, tuple(exceptions), card.estimate, card.total_multiplier, place, scale, card.earlier_cases
+    )
 
 
 def factor_from(section: stored.StoredFactor) -> Factor:
     """The factor in its shape."""
-    common: dict[str, Any] = {"feature": section.feature, "missing": section.missing, "stability": section.stability}
+    common: dict[str, Any] = {name: getattr(section, name) for name in ("feature", "missing", "stability", "is_pinned")}
     require(not (section.points and section.tiers), "points or tiers in each factor")
     if section.months:
         return Seasons(months=tuple(Tier(*tier) for tier in section.months), **common)
+    if section.bands:
+        return Steps(cuts=section.cuts, bands=section.bands, **common)
     if section.points:
         return Curve(points=_points(section.points), **common)
     return Tiers(tiers=tuple(Tier(*tier) for tier in section.tiers), other=section.other, **common)

@@ -35,6 +35,7 @@ class TreeRecord:
     options: dict[str, JsonValue] | None = None  # as the fit was given them, if they were stored
     warnings: list[Notice] = field(default_factory=list)
     alternatives: Sequence[stored.Alternative] = ()  # where the kind of leaves was chosen, each that was tried
+    parent_id: str | None = None  # of the card that this one was refitted from
     id: str = field(default_factory=_new_id)
     created_at: datetime = field(default_factory=_now)
 

@@ -88,6 +88,12 @@ class Feature(Section):
     importance: _Amount | None = Field(None, ge=0, description="How far answers move when the column is shuffled.")
 
 
+class StoredScale(Section):
+    points: float = Field(ge=-1e6, le=1e6)
+    odds: float = Field(ge=1e-6, le=1e6)
+    double: float = Field(ge=1, le=1e4)
+
+
 class Parameters(Section):
     """The options as resolved, with what `auto` chose."""
 
@@ -112,6 +118,8 @@ class Parameters(Section):
     max_exceptions: int | None = None
     link: Literal["identity", "log"] | None = None
     estimate: Literal["mean", "median"] | None = None
+    steps: bool = False
+    scale: StoredScale | None = None
     exposure: str | None = None
     round_thresholds: bool = False
     frequency: str | None = None
@@ -215,10 +223,13 @@ class NodeArrays(Section):
 
 
 class StoredTerm(Section):
-    """A number made from one cell. `value`: the cell, or `fill`, held within `low` and `high`. Else 1 or 0."""
+    """A number made from one cell. `value`: the cell, or `fill`, held within `low` and `high`.
+
+    The others are 1 or 0. `above` is 1 for a cell above `fill`.
+    """
 
     feature: _Index = Field(description="A position in `features`.")
-    kind: Literal["value", "in", "is_missing", "in_months"]
+    kind: Literal["value", "in", "is_missing", "in_months", "above"]
     codes: tuple[_Index, ...] = Field(description="For `in`: positions in the feature's categories. Months are from 1.")
     low: float
     high: float
@@ -246,7 +257,7 @@ class FormulaArrays(Section):
 
 
 class StoredFactor(Section):
-    """One feature's effect on a scorecard: straight between `points`, or by `tiers`."""
+    """One feature's effect on a scorecard: straight between `points`, by `bands`, or by `tiers`."""
 
     feature: _Index
     points: tuple[tuple[float, _Amount], ...] = Field((), description="Each is a value and its effect.")
@@ -256,9 +267,12 @@ class StoredFactor(Section):
     months: tuple[tuple[tuple[_Index, ...], _Amount, int], ...] = Field(
         (), description="Format 4. Tiers of a date's months of the year, from 1."
     )
+    cuts: tuple[float, ...] = Field((), description="Format 4. The highest value in each band but the last.")
+    bands: tuple[_Amount, ...] = Field((), description="Format 4. Each band's effect.")
     other: _Amount = 0
     missing: _Amount
     stability: float | None
+    is_pinned: bool = Field(False, description="Format 4. No refit moves its figures.")
 
 
 class StoredException(Section):
@@ -304,6 +318,10 @@ class StoredScorecard(Section):
     estimate: Literal["mean", "median"] | None = Field(None, description="Format 4. What an amount is.")
     total_multiplier: _Amount | None = Field(None, description="For the median: what makes many answers add up.")
     place: StoredPlace | None = Field(None, description="Format 4.")
+    scale: StoredScale | None = Field(None, description="Format 4.")
+    earlier_cases: int = Field(
+        0, ge=0, le=2**53, description="Format 4. The most behind a card that it was refitted from."
+    )
 
 
 class StoredErrorScale(Section):
@@ -358,6 +376,7 @@ class StoredWarning(Section):
 class TreeDocument(Section):
     format_version: Literal[1, 2, 3, 4] = Field(description="That of the release which wrote the document.")
     id: str
+    parent_id: str | None = Field(None, max_length=200, description="Format 4. The card that it was refitted from.")
     created_at: datetime
     name: str | None = Field(max_length=200)
     target: ColumnSchema

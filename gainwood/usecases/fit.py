@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -14,6 +15,7 @@ from gainwood.exports.summary import TreeSummary, summarise
 from gainwood.fitting import driver as engine
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.histograms import Histograms
+from gainwood.fitting.options import Plan
 from gainwood.fitting.validation.copies import with_copies_together
 from gainwood.fitting.validation.folds import most_folds
 from gainwood.fitting.validation.held_out import HeldOut
@@ -74,6 +76,14 @@ class Fit:
         return cls(record, FitSummary(**dict(summarise(record)), table=table, **held_out))
 
 
+class Learning(NamedTuple):
+    prepared: Prepared
+    for_folds: Dataset  # the prepared rows, as the learner had them
+    clusters: Clusters | None
+    criterion: Criterion
+    fitted: engine.Fitted
+
+
 def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     """Fit a tree to a table."""
     limits = context.limits
@@ -88,24 +98,46 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
     plan, *rivals = settle_plans(options, data, limits, notices)
     criterion = options.criterion or data.family.criteria[0]
     ordered = engine.in_working_order(data, plan)
-    for_folds = _for_folds(ordered, plan.folds, notices) if plan.folds else ordered
-    clusters = find_clusters(for_folds, prepared.unused) if seeks_clusters(options, plan, data) else None
-    if clusters:
-        for_folds = replace(for_folds, found_cluster=clusters.of_row)
-        note_clusters(clusters, notices)
+    for_folds, clusters = ready_for_folds(ordered, plan, prepared, seeks_clusters(options, plan, data), notices)
     fitted = engine.fit(for_folds, criterion, plan, limits, portion(context.progress, 0.1, 0.95), rivals=rivals)
-    held_out = fitted.on_new_clusters or fitted.held_out
-
     context.progress("saving", 0.95)
+    return recorded(Learning(prepared, for_folds, clusters, criterion, fitted), options, table, notices, limits)
+
+
+def ready_for_folds(
+    data: Dataset, plan: Plan, prepared: Prepared, finds_clusters: bool, notices: Notices
+) -> tuple[Dataset, Clusters | None]:
+    """The data, with its copies and its found clusters marked."""
+    data = _with_copies_marked(data, plan.folds, notices) if plan.folds else data
+    clusters = find_clusters(data, prepared.unused) if finds_clusters else None
+    if clusters is None:
+        return data, None
+    note_clusters(clusters, notices)
+    return replace(data, found_cluster=clusters.of_row), clusters
+
+
+def recorded(
+    learning: Learning,
+    options: FitOptions,
+    table: TableSummary,
+    notices: Notices,
+    limits: Limits,
+    parent: TreeRecord | None = None,
+) -> Fit:
+    """What was learned, as a tree that can be stored: measured, checked, and rid of what it doesn't need."""
+    prepared, for_folds, clusters, criterion, fitted = learning
+    data = prepared.data
+    held_out = fitted.on_new_clusters or fitted.held_out
+    features = _features(for_folds, fitted)
     tree = Tree(
         nodes=fitted.nodes,
-        features=_features(for_folds, fitted),
+        features=_with_earlier_ranges(features, parent.tree) if parent else features,
         target=prepared.target,
         positive=None if prepared.positive is None else tuple(prepared.positive),
         exposure=prepared.roles.get("exposure"),
         missing_values=tuple(options.missing_values),
         class_weights=fitted.class_weights,
-        error_model=held_out.error_model(for_folds) if held_out else None,
+        error_model=held_out.error_model(for_folds) if held_out else parent.tree.error_model if parent else None,
         design_effect=held_out.design_effect if held_out else 1.0,
         cluster_size=cluster_size(for_folds.cluster, for_folds.frequency) * for_folds.bundle,
         formulas=fitted.formulas,
@@ -125,7 +157,7 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         note_leaks(tree, for_folds, fitted.held_out, criterion, notices)
     training, predicted = _training(tree, data)
     note_shape(tree, data, predicted, options, fitted.plan, limits, notices)
-    parameters = _parameters(fitted, criterion, prepared)
+    parameters = _parameters(learning, dict(parent.parameters) if parent else {})
     tree = without_single_rows(tree, data)
     kept, warnings = without_idle_categories(without_idle_parts(tree, prepared.found_parts), notices)
     record = TreeRecord(
@@ -138,6 +170,7 @@ def fit(source: Source, options: FitOptions, context: Context) -> Fit:
         options=options.model_dump(mode="json", exclude_unset=True),
         warnings=warnings,
         alternatives=[stored.Alternative.model_validate(each) for each in fitted.alternatives],
+        parent_id=parent.id if parent else None,
     )
     if not (options.held_out and held_out):
         return Fit.of(record, table)
@@ -167,7 +200,7 @@ def _read(source: Source, options: FitOptions, limits: Limits) -> tuple[Prepared
     return prepare(table, options, limits, options.time, prefers_amounts, place), table.summary(), table.notices
 
 
-def _for_folds(data: Dataset, folds: int, notices: Notices) -> Dataset:
+def _with_copies_marked(data: Dataset, folds: int, notices: Notices) -> Dataset:
     """The data, marked so that copies share a fold, unless the options already say how rows belong together."""
     is_said = data.cluster is not None or data.time is not None
     marked = None if is_said else with_copies_together(data)
@@ -190,6 +223,12 @@ def _features(data: Dataset, fitted: engine.Fitted) -> tuple[Feature, ...]:
         return replace(Feature.of(data.schemas[index], data.columns[index]), histogram=histograms.of(index))
 
     return tuple(parallel_map(describe, range(len(data.columns)), data.cells))
+
+
+def _with_earlier_ranges(features: tuple[Feature, ...], parent: Tree) -> tuple[Feature, ...]:
+    """A refit's figures also rest on its parent's rows."""
+    earlier = {feature.name: feature for feature in parent.features}
+    return tuple(each.covering(earlier[each.name]) if each.name in earlier else each for each in features)
 
 
 def _with_importances(tree: Tree, data: Dataset) -> Tree:
@@ -224,8 +263,9 @@ def _by_sent_row(held_out: HeldOut, data: Dataset, table_rows: Ints, count: int)
     return {name: [None if math.isnan(cell) else cell for cell in cells.tolist()] for name, cells in columns.items()}
 
 
-def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared) -> stored.Parameters:
+def _parameters(learning: Learning, inherited: dict[str, object]) -> stored.Parameters:
     """The options that would give this tree again."""
+    prepared, _, _, criterion, fitted = learning
     # Adding zero turns -0.0 into 0.0.
     plan = {name: value + 0.0 if isinstance(value, float) else value for name, value in fitted.plan}
     # The alpha that `compact` chose gives the same tree by `cv`, where `compact` would shrink it again.
@@ -241,9 +281,10 @@ def _parameters(fitted: engine.Fitted, criterion: Criterion, prepared: Prepared)
         "max_exceptions": fitted.plan.max_exceptions if fitted.scorecard else None,
         "link": fitted.plan.link if fitted.scorecard and fitted.plan.link != "auto" else None,
         "estimate": fitted.scorecard and fitted.scorecard.estimate,
+        "steps": fitted.plan.steps and bool(fitted.scorecard),
         "prune": "cv" if is_settled else fitted.plan.prune,
     }
-    return stored.Parameters.model_validate(plan | prepared.roles | resolved)
+    return stored.Parameters.model_validate(inherited | plan | prepared.roles | resolved)
 
 
 def _training(tree: Tree, data: Dataset) -> tuple[stored.ClassTraining | stored.ValueScores, Ints]:

@@ -15,8 +15,9 @@ from gainwood.table.schema import ColumnSchema
 from gainwood.usecases.preparing.places import PlaceOptions
 from gainwood.usecases.preparing.target import TargetOptions, find_label
 
-_FEWEST_ROWS_TO_VALIDATE = 50
+FEWEST_ROWS_TO_VALIDATE = 50
 _FOLDS = 5
+_FOR_CARDS = ("max_factors", "max_exceptions", "link", "estimate", "place", "steps", "scale")
 _FORMULA_DEFAULTS: dict[str, dict[str, float]] = {
     "linear": {"max_leaf_nodes": 16, "min_samples_leaf": 15, "category_discount": CATEGORY_DISCOUNT},
     "scorecard": {"max_depth": 4, "min_samples_leaf": 15},
@@ -37,7 +38,7 @@ def finds_parts(options: FitOptions, rows: int) -> bool:
     """Whether to find parts unaided. By default they are for a scorecard, and for whatever may turn out to be one."""
     if options.find_parts is not None:
         return options.find_parts
-    return options.leaf_model == "scorecard" or (options.leaf_model == "auto" and rows >= _FEWEST_ROWS_TO_VALIDATE)
+    return options.leaf_model == "scorecard" or (options.leaf_model == "auto" and rows >= FEWEST_ROWS_TO_VALIDATE)
 
 
 def seeks_clusters(options: FitOptions, plan: Plan, data: Dataset) -> bool:
@@ -52,11 +53,15 @@ def settle_plans(options: FitOptions, data: Dataset, limits: Limits, notices: No
         options.refuse(["link"], "to classes, whose link is always logit")
         options.refuse(["estimate"], "to classes, whose answer is a probability")
     else:
-        options.refuse(["class_weight"], "to regression")
+        options.refuse(["class_weight", "scale"], "to regression")
     if options.leaf_model != "linear":
         options.refuse(["max_terms"], "without leaf_model=linear")
     if options.leaf_model not in ("scorecard", "auto"):
-        options.refuse(["max_factors", "max_exceptions", "link", "estimate", "place"], "without leaf_model=scorecard")
+        options.refuse(_FOR_CARDS, "without leaf_model=scorecard")
+    if options.scale:
+        if not options.steps:
+            options.refuse(["steps"], "as false beside scale, since a slope has no whole points")
+        options = options.model_copy(update={"leaf_model": "scorecard", "steps": True})
     kinds = _alternatives(options, data) if options.leaf_model == "auto" else [options]
     return [_settled(kind, data, limits, notices) for kind in kinds]
 
@@ -64,7 +69,7 @@ def settle_plans(options: FitOptions, data: Dataset, limits: Limits, notices: No
 def _alternatives(options: FitOptions, data: Dataset) -> list[FitOptions]:
     """For `auto`: a scorecard where one can be had, and a compact tree where folds can compare the two."""
     tree = options.model_copy(update={"leaf_model": "constant"})
-    if data.cases < _FEWEST_ROWS_TO_VALIDATE:
+    if data.cases < FEWEST_ROWS_TO_VALIDATE:
         return [tree]
     if options.prune == "auto" and options.folds != 0:
         tree = tree.model_copy(update={"prune": "compact"})
@@ -82,7 +87,7 @@ def _settled(options: FitOptions, data: Dataset, limits: Limits, notices: Notice
         _note_unusable_dates(data, notices)
     settled["folds"] = folds = _count_folds(options, data, limits)
 
-    is_sized_by_hand = data.cases < _FEWEST_ROWS_TO_VALIDATE or options.given(SizeOptions.model_fields)
+    is_sized_by_hand = data.cases < FEWEST_ROWS_TO_VALIDATE or options.given(SizeOptions.model_fields)
     if options.prune == "auto" and is_sized_by_hand and not has_formulas:
         settled["prune"] = "none"
     elif options.prune == "auto" and not folds:
@@ -135,7 +140,7 @@ def _count_folds(options: FitOptions, data: Dataset, limits: Limits) -> int:
     folds = options.folds
     if folds is None:
         chooses_formulas = options.leaf_model != "constant" and options.prune == "auto" and most >= fewest
-        is_worthwhile = needs_folds or chooses_formulas or data.cases >= _FEWEST_ROWS_TO_VALIDATE
+        is_worthwhile = needs_folds or chooses_formulas or data.cases >= FEWEST_ROWS_TO_VALIDATE
         folds = max(min(_FOLDS, most, limits.max_folds), 1) if is_worthwhile else 0
     if 0 < folds < fewest or folds > most or (needs_folds and not folds):
         subject = "held_out" if options.held_out else f"prune={options.prune}" if needs_folds else "Cross-validation"

@@ -57,6 +57,12 @@ class Predictions:
         return self._for_each_row(self.answers.probabilities, np.nan) if self.has_probabilities else None
 
     @cached_property
+    def scores(self) -> NDArray[Any] | None:
+        """Each row's whole points, if the card has a scale. A row that was skipped has NaN."""
+        scale = self.tree.scale
+        return self._for_each_row(scale.scores(self.answers.probabilities), np.nan) if scale else None
+
+    @cached_property
     def intervals(self) -> Floats | None:
         """A line of low and high for each row, if they were asked for and the tree has them."""
         ends = intervals_of(self.tree, self.answers, self.level) if self.has_intervals else None
@@ -83,6 +89,8 @@ class Predictions:
         if self.probabilities is not None:
             names = (f"probability_{name}" for name in self.tree.class_names)
             columns.update(zip(names, self.probabilities.T, strict=True))
+        if self.scores is not None:
+            columns["score"] = self.scores
         if self.intervals is not None:
             columns.update(interval_low=self.intervals[:, 0], interval_high=self.intervals[:, 1])
         return columns

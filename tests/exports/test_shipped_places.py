@@ -19,7 +19,8 @@ from gainwood.usecases.fit import Fit
 from tests.exports.places import KINDS, card, new_rows
 from tests.exports.test_raw_sql import ERRORS
 from tests.exports.test_shipped import run_onnx
-from tests.support.scorecards import fit
+from tests.fitting.scorecard.test_steps import scaled
+from tests.support.scorecards import fit, new_flats
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 
@@ -177,3 +178,17 @@ def test_sql_takes_coordinates_that_are_held_as_numbers(database, raw):
     tree, table = card("coordinates"), new_rows("coordinates")
     database.load(as_texts(table), {"lat": "DOUBLE PRECISION", "lon": "DOUBLE PRECISION", "area": "INTEGER"})
     assert database.run(tree.sql(dialect=database.name, raw=raw)) == approx(tree.predict(table).predictions, rel=1e-9)
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_steps_and_scores_ship(database, raw):
+    tree, table = scaled(), new_flats()
+    database.load(as_texts(table), None if raw else {"size": "REAL", "listed": "DATE"})
+    expected = tree.predict(table)
+    assert database.run(tree.sql(dialect=database.name, output="score", raw=raw)) == expected.scores.tolist()
+    assert by_onnx(tree, table).tolist() == expected.predictions.tolist()
+
+
+def test_only_a_card_with_a_scale_has_scores():
+    with pytest.raises(gainwood.GainwoodError, match="scale"):
+        card(KINDS[0]).sql(output="score")

@@ -30,7 +30,7 @@ def flats(link, seed=0, rows=900):
     total = np.where(is_sizeless, 0.1, np.interp(size, [20, 60, 120], [-0.5, 0, 0.25]))
     total += np.where(is_townless, 0.15, [TOWNS[name] for name in town]) + 0.15 * lift + days / 2500
     total += 0.5 * (lift & np.isin(town, ["Elm", "Fir"]) & ~is_townless)
-    total += np.where(~lift & (town == "Oak") & ~is_townless, (days - 500) / 1000, 0)
+    total += np.where(~lift & (town == "Oak") & ~is_townless & ~is_sizeless, (size - 70) / 100, 0)
     noisy = total + random.normal(0, 0.05, rows)
     targets = {
         "identity": (1000 + 400 * noisy).round(1),
@@ -92,6 +92,10 @@ def effect_of(factor, cell):
         return factor.missing
     if factor.points:
         return along(factor.points, cell)
+    if factor.steps:
+        return next(
+            each.effect for each in factor.steps if each.up_to is None or as_number(cell) <= as_number(each.up_to)
+        )
     return next((tier.effect for tier in factor.tiers if cell in tier.values), factor.other)
 
 

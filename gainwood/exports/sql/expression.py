@@ -25,7 +25,7 @@ from gainwood.table.cells.text import Label, label_text
 from gainwood.table.schema import ColumnSchema
 from gainwood.table.types.categories import known_code
 
-SqlOutput: TypeAlias = Literal["prediction", "leaf_id", "probability"]
+SqlOutput: TypeAlias = Literal["prediction", "leaf_id", "probability", "score"]
 
 _LARGEST_LOG_ODDS = 700  # a little past this, PostgreSQL's EXP raises an error
 
@@ -61,6 +61,8 @@ def _chosen_class(tree: Tree, options: SqlOptions) -> int:
     if options.output == "probability" and not tree.classes:
         detail = "This tree predicts a number, so it has no probability. Set output to prediction or leaf_id."
         raise InvalidInput("conflicting_options", detail)
+    if options.output == "score" and not tree.scale:
+        raise InvalidInput("conflicting_options", "Only a card with a scale has scores. Fit one with the option scale.")
     if options.class_ is None:
         return len(tree.classes) - 1
     if options.output != "probability":
@@ -125,18 +127,23 @@ class _Writer:
         """The root's formula, which is the base and the factors, plus the exceptions of a row's leaf, and its place."""
         formulas = self._tree.formulas
         assert formulas is not None
+        intercepts, coefficients = formulas.intercepts, formulas.coefficients
+        if scale := self._tree.scale if self._output == "score" else None:
+            intercepts = np.rint(scale.at_even_odds + intercepts / scale.log_odds_per_point)
+            coefficients = np.rint(coefficients / scale.log_odds_per_point)
 
         def exceptions(leaf: int) -> str:
-            return self._sum(
-                formulas.intercepts[leaf] - formulas.intercepts[0],
-                formulas.coefficients[leaf] - formulas.coefficients[0],
-            )
+            return self._sum(intercepts[leaf] - intercepts[0], coefficients[leaf] - coefficients[0])
 
-        total = self._sum(formulas.intercepts[0], formulas.coefficients[0])
+        total = self._sum(intercepts[0], coefficients[0])
         if len(self._tree.nodes) > 1:
             total += f"\n      + {self.case(exceptions, LIBRARY_LIMITS)}"
         if place := self._tree.place:
-            total += f"\n      + {place_effect(place, self._values, self._dialect_name, self.steps)}"
+            effect = place_effect(place, self._values, self._dialect_name, self.steps)
+            in_points = scale and f"FLOOR(({effect}) / {self._literal(scale.log_odds_per_point)} + 0.5)"
+            total += f"\n      + {in_points or effect}"
+        if scale:
+            return total
         return self._answer(self.steps.named(total) if self._is_raw or place else total, formulas, 0)
 
     def tests(self, regions: dict[int, Region]) -> str:
@@ -199,6 +206,8 @@ class _Writer:
         value = self._values[term.feature]
         if term.kind == "is_missing":
             return f"CASE WHEN {value.sql} IS NULL THEN 1 ELSE 0 END"
+        if term.kind == "above":
+            return f"CASE WHEN {value.number} > {self._literal(term.fill)} THEN 1 ELSE 0 END"
         if term.kind == "in_months":
             month = self._dialect.month(f"FLOOR({value.number} / {DAY})")
             return f"CASE WHEN {month} IN {self._dialect.listed(term.codes)} THEN 1 ELSE 0 END"

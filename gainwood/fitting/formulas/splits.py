@@ -10,6 +10,8 @@ from gainwood.fitting.formulas.joint import JointFit
 from gainwood.fitting.formulas.kernels.splits import best_cut, sum_bins
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.options import SizeOptions
+from gainwood.model.kernels.kinds import BY_THRESHOLD
+from gainwood.model.nodes import Nodes
 
 _FEATURES_AT_ONCE = 24  # so that their sums stay in the processor's cache
 _SHARE_OF_ROWS_NEAR_A_CUT = 1 / 32  # about a bin
@@ -24,6 +26,13 @@ class Split:
     threshold: float | None = None
     codes: tuple[int, ...] | None = None
     missing_left: bool = False
+
+    @classmethod
+    def at(cls, nodes: Nodes, node: int) -> "Split":
+        """The test at a node of a fitted tree."""
+        threshold = float(nodes.threshold[node]) if nodes.kind[node] == BY_THRESHOLD else None
+        codes = tuple(map(int, nodes.left_codes(node))) or None
+        return cls(int(nodes.feature[node]), threshold, codes, bool(nodes.missing_left[node]))
 
     def goes_left(self, cells: Floats) -> Bools:
         is_missing = np.isnan(cells)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -39,10 +39,15 @@ def _names_of_categories(schema: ColumnSchema) -> list[str]:
     texts = [" ".join(label_text(category).split()) for category in schema.categories]
     if is_start_of_a_code(schema.name):
         return [f"{text}…" for text in texts]
-    start = _WHOLE_NAMES_AT_THE_START.match(commonprefix(texts))
-    end = _WHOLE_NAMES_AT_THE_END.search(commonprefix([text[::-1] for text in texts])[::-1])
+    start = _WHOLE_NAMES_AT_THE_START.match(_shared_start(texts))
+    end = _WHOLE_NAMES_AT_THE_END.search(_shared_start([text[::-1] for text in texts])[::-1])
     assert start and end  # both patterns match an empty text
     return [text.removeprefix(start[0]).removesuffix(end[0]) or text for text in texts]
+
+
+def _shared_start(texts: list[str]) -> str:
+    pairs = zip(min(texts, default=""), max(texts, default=""), strict=False)
+    return "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _in_full(path: list[tuple[ColumnSchema, str]]) -> str:

@@ -41,10 +41,13 @@ class CurveShape(FactorShape):
         rises = ramps(np.where(is_missing, self.typical, cells), self.knots)
         return np.vstack([rises, is_missing]) if self.missing_share else rises
 
+    @property
+    def anchor(self) -> float:
+        """The cell that has no effect: the median, or a missing one if most are."""
+        return np.nan if self.missing_share > 1 / 2 else self.typical
+
     def entry(self, coefficients: Floats, rounded: Rounding) -> Curve | None:
-        """The typical cell has no effect: the median, or a missing one if most are."""
-        *at_knots, at_typical, at_missing = coefficients @ self.columns(np.append(self.knots, [self.typical, np.nan]))
-        anchor = at_missing if self.missing_share > 1 / 2 else at_typical
+        *at_knots, anchor, at_missing = coefficients @ self.columns(np.append(self.knots, [self.anchor, np.nan]))
         effects = [rounded(effect - anchor) for effect in at_knots]
         missing = rounded(at_missing - anchor)
         points = list(map(Point, self.knots.tolist(), effects))

@@ -1,6 +1,6 @@
 """A card as it stands at one point of its fit: in the reader's round numbers, on nodes numbered as they were made."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,11 +12,11 @@ from gainwood.fitting.formulas.splits import Split, rows_by_node
 from gainwood.fitting.losses import Loss
 from gainwood.fitting.places.field import Field
 from gainwood.fitting.scorecard.regression import FactorShape, Regression, Rounding
-from gainwood.fitting.scorecard.times import IndexShape
 from gainwood.model.answers import Answers
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.factors import Factor
 from gainwood.model.families import Family
+from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.leaves.card_units import units_of
 from gainwood.model.place import PLACE, Place
 from gainwood.model.scores import weighted_median
@@ -47,8 +47,7 @@ class Draft:
         exact = loss.totals(regression.effects + loss.bias(regression.effects))
         draft = cls._without_base(family, regression, splits, {})
         _, effects = draft.totals(sample.cells.__getitem__, len(exact))
-        dates = {block.shape.feature for block in regression.blocks.values() if isinstance(block.shape, IndexShape)}
-        of_dates = (each for each in draft.card.factors if each.feature in dates)
+        of_dates = (each for each in draft.card.factors if sample.schemas[each.feature].type == "date")
         at_the_latest = effects - sum(factor.effects(sample.cells[factor.feature]) for factor in of_dates)
         median = weighted_median(at_the_latest, sample.weights)
         if (
@@ -57,7 +56,20 @@ class Draft:
         ):
             draft = cls._without_base(family, regression, splits, {strongest: -median})
             _, effects = draft.totals(sample.cells.__getitem__, len(exact))
-        return draft._with_base(family, float(np.average(exact - effects, weights=regression.curvatures)))
+        return draft.with_base(family, float(np.average(exact - effects, weights=regression.curvatures)))
+
+    @classmethod
+    def of_stored(cls, leaves: ScorecardLeaves) -> "Draft":
+        """A card that was served, with its nodes numbered as if it had just been made."""
+        nodes = leaves.nodes
+        made_as = {0: 0}
+        splits: list[tuple[int, Split]] = []
+        for node in nodes.splits.tolist():
+            made_as |= {node + 1: 2 * len(splits) + 1, int(nodes.right[node]): 2 * len(splits) + 2}
+            splits.append((made_as[node], Split.at(nodes, node)))
+        exceptions = tuple(replace(each, node=made_as[each.node]) for each in leaves.card.exceptions)
+        limits = leaves.limits(0) or (0.0, 0.0)
+        return cls(replace(leaves.card, exceptions=exceptions), tuple(splits), limits, leaves.printed_error, True)
 
     @classmethod
     def _without_base(
@@ -75,7 +87,7 @@ class Draft:
             for key, block in regression.blocks.items()
         ]
         factors = tuple(entry for entry in entries if isinstance(entry, Factor))
-        needed, exceptions = _needed_splits(splits, [entry for entry in entries if isinstance(entry, CardException)])
+        needed, exceptions = needed_splits(splits, [entry for entry in entries if isinstance(entry, CardException)])
         card = Scorecard(
             0.0, factors, tuple(exceptions), place=place_of(regression, partial(rounded, moves.get(PLACE, 0.0)))
         )
@@ -90,7 +102,7 @@ class Draft:
             answers = family.outcomes(totals + shift, limits).values[:, 0]
             true_total, total = family.link.total_of(np.average([truth, answers], axis=1, weights=weights))
             shift += true_total - total
-        return self._with_base(family, self.card.base + shift)
+        return self.with_base(family, self.card.base + shift)
 
     def with_place_from(self, family: Family, loss: Loss, field: Field, cells_of: CellsOf) -> "Draft":
         """With the zones' effects from more rows than shaped the card. The loss and the field are of those rows."""
@@ -104,10 +116,20 @@ class Draft:
         assert place is not None
         exact = regression.loss.totals(regression.effects + regression.loss.bias(regression.effects))
         shift = np.average(exact - others - place.by_zone[field.zone_of_row], weights=regression.curvatures)
-        return replace(self, card=replace(self.card, place=place))._with_base(family, self.card.base + shift)
+        return replace(self, card=replace(self.card, place=place)).with_base(family, self.card.base + shift)
 
-    def _with_base(self, family: Family, base: float) -> "Draft":
+    def with_base(self, family: Family, base: float) -> "Draft":
+        """With the round number nearest to this base."""
         return replace(self, card=replace(self.card, base=units_of(family).rounded_base(base, self.typical_error)))
+
+    def features_of(self, exception: CardException) -> set[int]:
+        """Those that its conditions ask about, and its line's."""
+        features = set() if exception.feature is None else {exception.feature}
+        node = exception.node
+        while node:
+            node, split = self.splits[(node - 1) // 2]
+            features.add(split.feature)
+        return features
 
     def totals(self, cells_of: Callable[[int], Floats], rows: int) -> tuple[Ints, Floats]:
         """Each row's leaf and total. `cells_of` gives a feature's column."""
@@ -160,8 +182,8 @@ def _may_move(sample: Sample, feature: int) -> bool:
     return sample.schemas[feature].type != "date" and len(np.unique(sample.cells[feature])) > 2
 
 
-def _needed_splits(
-    splits: list[tuple[int, Split]], exceptions: list[CardException]
+def needed_splits(
+    splits: Sequence[tuple[int, Split]], exceptions: list[CardException]
 ) -> tuple[tuple[tuple[int, Split], ...], list[CardException]]:
     """The splits that lead to some exception, and the exceptions, with their nodes numbered afresh."""
     is_needed = [False] * len(splits)

@@ -48,7 +48,7 @@ def _medians_add_up(data: Dataset, plan: Plan) -> bool:
 
     if comes_near():
         return True
-    regression = quick_card(data, sample, regression.loss, plan.max_factors)
+    regression = quick_card(data, sample, regression.loss, plan)
     return comes_near()
 
 

@@ -45,8 +45,8 @@ class Adjustment(Shape):
         if (line := self.line) is not None:
             ends = [rounded(coefficients[0] + coefficients[1] * (end - line.middle)) for end in (0, 1)]
             if ends[0] != ends[1]:
-                low, high = (float(f"{end - effect:.12g}") for end in ends)
-                return CardException(self.node, effect, line.feature, (Point(line.low, low), Point(line.high, high)))
+                flat = CardException(self.node, 0, line.feature, (Point(line.low, 0), Point(line.high, 0)))
+                return flat.with_figures([*ends, effect])
         return CardException(self.node, effect) if effect else None
 
 

@@ -8,9 +8,11 @@ from typing import TypeAlias
 import numpy as np
 
 from gainwood.fitting.formulas.sample import Sample
+from gainwood.fitting.options import Plan
 from gainwood.fitting.scorecard.curves import best_curve
 from gainwood.fitting.scorecard.grid import Grid
 from gainwood.fitting.scorecard.regression import Block, Regression
+from gainwood.fitting.scorecard.steps import in_bands
 from gainwood.fitting.scorecard.tiers import Levels, best_runs, best_tiers
 from gainwood.fitting.scorecard.times import Months, are_moments, best_index, best_seasons, has_seasons
 
@@ -31,12 +33,13 @@ Key: TypeAlias = int | Months
 class FactorSearch:
     """Changes the factors of one regression. A factor's block is kept under its feature's index, or under `Months`."""
 
-    def __init__(self, sample: Sample, regression: Regression, most_factors: int, barred: Container[int] = ()) -> None:
+    def __init__(self, sample: Sample, regression: Regression, plan: Plan, barred: Container[int] = ()) -> None:
         """The `barred` features get no factor, and no exception asks about them."""
         self._usable = {at: schema for at, schema in enumerate(sample.schemas) if at not in barred}
         self._sample = sample
         self._regression = regression
-        self._most_factors = most_factors
+        self._most_factors = plan.max_factors
+        self.has_slopes = not plan.steps
         cases = min(float(sample.weights.sum()), _MOST_CASES_PRICED * len(sample.weights))
         if not sample.family.classes:
             cases *= min(_CASES_PRICED_FOR_A_CLAIM * np.average(sample.target != 0, weights=sample.weights), 1)
@@ -62,10 +65,13 @@ class FactorSearch:
 
     @cached_property
     def _seasons(self) -> list[Months]:
-        """A date with a direction has none, since they would turn its index back."""
+        """A date with a direction has none, since they would turn its index back.
+
+        Nor has one in bands, since what those leave of a trend would pass for seasons.
+        """
         sample = self._sample
         dates = (at for at in self.grids if sample.schemas[at].type == "date" and not sample.directions[at])
-        return [Months(at) for at in dates if has_seasons(sample.cells[at], self.grids[at])]
+        return [Months(at) for at in dates if self.has_slopes and has_seasons(sample.cells[at], self.grids[at])]
 
     @property
     def _keys(self) -> list[Key]:
@@ -75,7 +81,7 @@ class FactorSearch:
     @property
     def chosen(self) -> list[int]:
         """The features that have a factor."""
-        return list(dict.fromkeys(map(_feature_of, self._keys)))
+        return list(dict.fromkeys(map(feature_of, self._keys)))
 
     def improve(self) -> None:
         """Add the factors that pay, with a few to spare, shape each again beside the others, and drop the weakest."""
@@ -91,8 +97,13 @@ class FactorSearch:
     def reshape(self) -> None:
         """Choose each factor's knots or tiers again."""
         for key in self._keys:
-            if offer := self._offer(key):
-                self._regression.change({key: offer[1]})
+            self.put(key)
+
+    def put(self, key: Key, least_gain: float = -np.inf) -> None:
+        """Give this key its best factor, if it can have one that gains more than so much above its price."""
+        may_have_one = key in self.grids or key in self.levels or key in self._seasons
+        if may_have_one and (offer := self._offer(key)) and offer[0] > least_gain:
+            self._regression.change({key: offer[1]})
 
     def _add_best(self) -> None:
         """A gain seldom rises when another factor comes in, so only those that could be best are weighed again."""
@@ -121,8 +132,8 @@ class FactorSearch:
     def _plainest_of_the_best(self, gains: dict[Key, float]) -> Key:
         """A column of many levels waits for one of far fewer that gains nearly as much: a street for its town."""
         best_gain = max(gains.values())
-        best = min((key for key, gain in gains.items() if gain >= best_gain * (1 - _TIE)), key=_feature_of)
-        counts = {key: len(self._sample.schemas[_feature_of(key)].categories) for key in gains}
+        best = min((key for key, gain in gains.items() if gain >= best_gain * (1 - _TIE)), key=feature_of)
+        counts = {key: len(self._sample.schemas[feature_of(key)].categories) for key in gains}
         plainer = {
             key: gain
             for key, gain in gains.items()
@@ -135,21 +146,25 @@ class FactorSearch:
         if (found := self._best_shape(key)) is None:
             return None
         gain, block = found
-        price = self._price(_feature_of(key))
+        price = self._price(feature_of(key))
         return gain - price, replace(block, cost=block.cost + price)
 
     def _best_shape(self, key: Key) -> tuple[float, Block] | None:
         regression = self._regression
-        feature = _feature_of(key)
+        feature = feature_of(key)
         schema = self._sample.schemas[feature]
         cells = self._sample.cells[feature]
         direction = int(self._sample.directions[feature])
         if isinstance(key, Months):
             return best_seasons(regression, feature, cells)
-        if schema.type == "date" and are_moments(self.grids[feature]):
-            return best_index(regression, feature, cells, self.grids[feature], direction)
-        if schema.type != "categorical":
-            return best_curve(regression, feature, cells, self.grids[feature], direction, self.room_price)
+        if grid := self.grids.get(feature):
+            if schema.type == "date" and are_moments(grid.knots):
+                curve = best_index(regression, feature, cells, grid, direction)
+            else:
+                curve = best_curve(regression, feature, cells, grid, direction, self.room_price)
+            if curve is None or self.has_slopes:
+                return curve
+            return in_bands(regression, curve[1], cells, self._sample.counts, grid, self.room_price)
         if schema.is_ordered or (len(schema.categories) == 2 and not self.levels[feature].weights[-1]):
             return best_runs(regression, self.levels[feature], direction, self.room_price)
         return best_tiers(regression, self.levels[feature], self.room_price)
@@ -172,5 +187,5 @@ class FactorSearch:
         return _PRICE_OF_LOG_ODDS * max(float(np.log((others - chosen + 1) / (chosen + 1))), 0)
 
 
-def _feature_of(key: Key) -> int:
+def feature_of(key: Key) -> int:
     return key.feature if isinstance(key, Months) else key

@@ -14,7 +14,7 @@ from gainwood.fitting.scorecard.draft import Draft
 from gainwood.fitting.scorecard.tiers import levels_of
 from gainwood.model.card import Scorecard
 from gainwood.model.factors import Factor, Seasons, Tier, Tiers
-from gainwood.model.families import Criterion, Family
+from gainwood.model.families import Classes, Criterion, Family
 from gainwood.model.formulas import Formulas, months_of
 from gainwood.model.nodes import Nodes
 from gainwood.model.place import Place
@@ -29,7 +29,8 @@ def freeze(
 ) -> tuple[Nodes, Formulas, Scorecard]:
     """`in_folds` has each fold's draft of the same size, by which a factor's stability is counted."""
     cells_of = cache(data.values)
-    reaching = rows_by_node(draft.splits, cells_of, data.rows)
+    # A refit keeps an exception that none of its rows meet. One row then stands in, since no node may be empty.
+    reaching = [rows if len(rows) else np.arange(1) for rows in rows_by_node(draft.splits, cells_of, data.rows)]
     nodes, order = lay_out(draft.splits, reaching, data, criterion)
     exceptions = (replace(each, node=order.index(each.node)) for each in draft.card.exceptions)
     card = replace(
@@ -37,6 +38,7 @@ def freeze(
         factors=tuple(_counted(factor, data, cells_of(factor.feature), in_folds) for factor in draft.card.factors),
         exceptions=tuple(sorted(exceptions, key=lambda exception: exception.node)),
         place=draft.card.place and _named(draft.card.place, data, cells_of),
+        scale=family.scale if isinstance(family, Classes) else None,
     )
     terms, intercepts, coefficients = card.as_formulas(nodes)
 
@@ -71,7 +73,7 @@ def _counted(factor: Factor, data: Dataset, cells: Floats, in_folds: list[Draft]
         any((other.feature, type(other)) == (factor.feature, type(factor)) for other in fold.card.factors)
         for fold in in_folds
     ]
-    factor = replace(factor, stability=float(np.mean(is_chosen)) if in_folds else None)
+    factor = replace(factor, stability=float(np.mean(is_chosen)) if in_folds else factor.stability)
     if isinstance(factor, Seasons):
         return replace(factor, months=_with_cases(factor.months, levels_of(months_of(cells), 13), 13, data))
     if isinstance(factor, Tiers):
@@ -90,7 +92,7 @@ def _named(place: Place, data: Dataset, cells_of: CellsOf) -> Place:
     """The place with its zones' names and cases, and the columns that it stands for."""
     assert data.place is not None
     zoning = place.zoning
-    names = zone_names(zoning, data.features_named(data.place.levels), data.schemas, cells_of)
+    names = place.names or zone_names(zoning, data.features_named(data.place.levels), data.schemas, cells_of)
     rows = sums_by(zoning.zones(cells_of) + 1, data.frequency, len(zoning) + 1)[1:].astype(np.int64)
-    stands_for = tuple(schema.name for schema in data.schemas if schema.name in data.place.covered)
+    stands_for = place.stands_for or tuple(each.name for each in data.schemas if each.name in data.place.covered)
     return replace(place, names=tuple(names), rows=rows, stands_for=stands_for)

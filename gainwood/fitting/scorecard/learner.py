@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,9 +27,10 @@ from gainwood.fitting.validation.folds import Fold
 from gainwood.fitting.validation.held_out import Tested
 from gainwood.fitting.validation.yardsticks import Yardstick
 from gainwood.limits import Limits
-from gainwood.model.families import Criterion, Family
+from gainwood.model.families import Classes, Criterion, Family
 from gainwood.model.histograms import cluster_size
 from gainwood.model.links import LINKS
+from gainwood.model.point_scale import PointScale
 
 _BASE, _FACTORS, _EXCEPTIONS = range(3)
 _ROWS_FOR_A_CARD = 12_000  # and some more for each category, each of which may need an effect of its own
@@ -44,7 +46,7 @@ _ROWS_OF_OVERALL_ERROR = 10
 
 
 @dataclass(frozen=True)
-class _Trial:
+class CardTrial:
     """One fold's card of each size, tried on its test rows."""
 
     test: Subset
@@ -60,7 +62,7 @@ class _Trial:
 
 
 @dataclass(eq=False)
-class ScorecardLearner(Learner[_Trial]):
+class ScorecardLearner(Learner[CardTrial]):
     """Its plan's `estimate` is settled."""
 
     criterion: Criterion
@@ -69,6 +71,7 @@ class ScorecardLearner(Learner[_Trial]):
     is_taught: bool
 
     baseline_size = _BASE
+    enough_rows: ClassVar[int | None] = None  # by default, as many as a search needs
 
     @property
     def full_size(self) -> float:
@@ -101,14 +104,14 @@ class ScorecardLearner(Learner[_Trial]):
     def loss_weights(self, subset: Subset) -> Floats:
         return np.asarray(subset.weights / self.data.weights.max())
 
-    def lowest_error(self, trials: list[_Trial]) -> float:
+    def lowest_error(self, trials: list[CardTrial]) -> float:
         is_second_choice = self.is_taught or (self._is_for_the_mean and self.family.link.name == "identity")
         return super().lowest_error(trials) * (1 + _MARGIN_FOR_A_SECOND_CHOICE * is_second_choice)
 
-    def trial(self, fold: Fold, report: Report) -> _Trial:
+    def trial(self, fold: Fold, report: Report) -> CardTrial:
         data = self.data
-        sample = _sample(data, self.plan, fold.training())
-        drafts = [self._with_whole_place(draft, sample, fold.training()) for draft in self._drafts(sample, report)]
+        sample = _sample(data, self.plan, fold.training(), self.enough_rows)
+        drafts = [self._with_whole_place(draft, sample, fold.training()) for draft in self.drafts(sample, report)]
         test = fold.test()
         cells_of = cache(partial(data.values, rows=test.rows))
         weights = self.loss_weights(test)
@@ -120,16 +123,16 @@ class ScorecardLearner(Learner[_Trial]):
             row_losses = self._yardstick.losses(answers, test.rows)
             losses.append([weights @ row_losses, weights @ row_losses**2])
         report(1.0)
-        return _Trial(test, drafts, tested, np.array(losses))
+        return CardTrial(test, drafts, tested, np.array(losses))
 
-    def sizes(self, trials: list[_Trial], report: Report) -> tuple[Ints, Floats]:
+    def sizes(self, trials: list[CardTrial], report: Report) -> tuple[Ints, Floats]:
         most_splits = max(len(trial.drafts[_EXCEPTIONS].splits) for trial in trials)
         leaves = [1, 1, 1 + most_splits] if most_splits else [1, 1]
         return np.array(leaves), np.arange(len(leaves), dtype=float)
 
-    def fit(self, size: float, trials: list[_Trial], report: Report) -> Learned:
-        sample = _sample(self.data, self.plan, self.data.subset())
-        draft = next(islice(self._drafts(sample, report), int(size), None))
+    def fit(self, size: float, trials: list[CardTrial], report: Report) -> Learned:
+        sample = _sample(self.data, self.plan, self.data.subset(), self.enough_rows)
+        draft = next(islice(self.drafts(sample, report), int(size), None))
         draft = self._with_whole_place(draft, sample, self.data.subset())
         if not self.family.classes:
             draft = self._with_totals(draft)
@@ -161,14 +164,14 @@ class ScorecardLearner(Learner[_Trial]):
         loss = _true_loss(self.data, self.family, self.plan, whole)
         return draft.with_place_from(self.family, loss, field, whole.cells.__getitem__) if field else draft
 
-    def _drafts(self, sample: Sample, report: Report) -> Iterator[Draft]:
+    def drafts(self, sample: Sample, report: Report) -> Iterator[Draft]:
         """The card of each size, smallest first."""
-        regression = Regression(self._loss(sample))
-        yield self._draft(sample, regression, [])
+        regression = Regression(self.loss(sample))
+        yield self.draft(sample, regression, [])
 
         if field := self.whereabouts.field(sample.cells.__getitem__):
             regression = Regression(regression.loss, field)
-        factors = FactorSearch(sample, regression, self.plan.max_factors, self.whereabouts.barred)
+        factors = FactorSearch(sample, regression, self.plan, self.whereabouts.barred)
         factors.improve()
         report(0.3)
         if (suited := regression.loss.suited_to(regression.effects)) is not regression.loss:
@@ -176,7 +179,7 @@ class ScorecardLearner(Learner[_Trial]):
             regression.refit()
         factors.improve()
         report(0.5)
-        additive = self._draft(sample, regression, [])
+        additive = self.draft(sample, regression, [])
         yield additive
 
         fewest = {
@@ -190,18 +193,21 @@ class ScorecardLearner(Learner[_Trial]):
             factors.improve()
             exceptions.restate()
             exceptions.drop_idle()
-        yield self._draft(sample, regression, exceptions.splits) if exceptions.adjustments else additive
+        yield self.draft(sample, regression, exceptions.splits) if exceptions.adjustments else additive
 
-    def _loss(self, sample: Sample) -> Loss:
+    def loss(self, sample: Sample) -> Loss:
         if not self.is_taught:
             return _true_loss(self.data, self.family, self.plan, sample)
         taught = taught_target(sample, _TRUST_IN_THE_TEACHER)
         return Logistic.of(self.family.link, taught, sample.weights * _CASES_IN_A_TAUGHT_ROW)
 
-    def _draft(self, sample: Sample, regression: Regression, splits: list[tuple[int, Split]]) -> Draft:
-        draft = Draft.of(sample, self.family, regression, splits)
+    def draft(self, sample: Sample, regression: Regression, splits: list[tuple[int, Split]]) -> Draft:
+        return self.balanced(Draft.of(sample, self.family, regression, splits), sample, regression.loss)
+
+    def balanced(self, draft: Draft, sample: Sample, loss: Loss) -> Draft:
+        """The draft, made to add up over the sample if it is for the mean."""
         if self._is_for_the_mean:
-            return draft.adding_up(self.family, sample.cells.__getitem__, regression.loss.target, sample.weights)
+            return draft.adding_up(self.family, sample.cells.__getitem__, loss.target, sample.weights)
         return draft
 
     def _spreads(self, draft: Draft, sample: Sample) -> Floats:
@@ -248,12 +254,14 @@ def scorecard_learners(
     data: Dataset, family: Family, criterion: Criterion, plan: Plan, limits: Limits
 ) -> list[ScorecardLearner]:
     """For an amount, one for each link that may serve. For two classes, one with a teacher and one without."""
+    if isinstance(family, Classes):
+        family = replace(family, scale=PointScale(**dict(plan.scale)) if plan.scale else None)
     families = [family] if family.classes else [replace(family, link=LINKS[name]) for name in links_to_try(data, plan)]
     whereabouts = Whereabouts()
     if data.place:
         sample = _sample(data, plan, data.subset())
         likeliest = max(families, key=lambda each: each.link.name == "log")  # a place usually multiplies
-        whereabouts = whereabouts_of(data, sample, _true_loss(data, likeliest, plan, sample), plan.max_factors)
+        whereabouts = whereabouts_of(data, sample, _true_loss(data, likeliest, plan, sample), plan)
     learner = partial(
         ScorecardLearner, data, plan=plan, criterion=criterion, growth_plan=plan.within(limits), whereabouts=whereabouts
     )

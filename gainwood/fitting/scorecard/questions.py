@@ -77,7 +77,7 @@ class Questions:
             if sample.directions[feature] or sample.schemas[feature].type == "date":
                 continue
             if feature in factors.grids:
-                self._take_number(feature, factors.grids[feature])
+                self._take_number(feature, factors.grids[feature], factors.has_slopes)
             else:
                 self._take_categories(feature, factors.levels[feature])
 
@@ -102,8 +102,11 @@ class Questions:
             columns.append(probe.values(cells) if isinstance(probe, Line) else probe.goes_left(cells).astype(float))
         return np.column_stack(columns)
 
-    def _take_number(self, feature: int, grid: Grid) -> None:
-        """It is cut at each knot, with missing cells on the larger side, and between present and missing."""
+    def _take_number(self, feature: int, grid: Grid, has_slopes: bool) -> None:
+        """It is cut at each knot, with missing cells on the larger side, and between present and missing.
+
+        A card with no slopes has a second split at the median, in place of lines.
+        """
         cells = self._sample.cells[feature]
         knots = grid.knots
         splits = [
@@ -114,6 +117,9 @@ class Questions:
             splits.append(Split(feature))
         cell_of_bin = np.append(knots, [np.inf, np.nan])
         self._take(splits, cell_of_bin, np.searchsorted(cell_of_bin, cells))
+        if not has_slopes:
+            self.probes.append(splits[int(np.abs(grid.shares - 1 / 2).argmin())])
+            return
         low, middle, high = knots[np.abs(grid.shares[:, None] - _ENDS_OF_LINES).argmin(axis=0)].tolist()
         self.probes.append(Line(feature, low, high) if low < high else Line(feature, float(knots[0]), float(knots[-1])))
         if low < middle < high:

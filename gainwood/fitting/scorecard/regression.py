@@ -139,7 +139,7 @@ class Regression:
             self._roots = np.sqrt(self.curvatures)
             self._weighted = self._design * self._roots
             self._working = self.effects * self._roots + gradients / self._roots  # the weighted target of this step
-            self._smoother = self.field and Smoother(self.field, self._roots)
+            self._smoother = Smoother(self.field, self._roots) if self.field else None
             left_over = self._left_over(self._weighted)
             self._hessian = left_over @ self._weighted.T
             self._hessian[np.diag_indices_from(self._hessian)] *= 1 + _JITTER

@@ -193,7 +193,7 @@ def best_division(effects: Floats, weights: Floats, counts: Floats, price: float
         last_cuts.append(extended.argmax(axis=0))
         best = extended.max(axis=0)
         scores.append(best[-1] - price * runs)
-    if max(scores) == -np.inf:
+    if max(scores, default=-np.inf) == -np.inf:
         return None
     starts_run = np.zeros(count, dtype=np.int64)
     at = len(places) - 1

@@ -28,6 +28,10 @@ _SLIGHT = 0.06  # of the typical error: a point that lies so near the line betwe
 class IndexShape(CurveShape):
     """A curve whose last point has no effect."""
 
+    @property
+    def anchor(self) -> float:
+        return float(self.knots[-1])
+
     def entry(self, coefficients: Floats, rounded: Rounding) -> Curve | None:
         *at_knots, at_missing = coefficients @ self.columns(np.append(self.knots, np.nan))
         effects = [rounded(effect - at_knots[-1]) for effect in at_knots]
@@ -62,9 +66,9 @@ class SeasonShape(FactorShape):
         return Seasons(feature=self.feature, months=tiers) if len(tiers) > 1 else None
 
 
-def are_moments(grid: Grid) -> bool:
+def are_moments(dates: Floats) -> bool:
     """Whether dates say when. Decades of bare years tell an age, such as a building's, and get a number's curve."""
-    return not (are_whole_years(grid.knots) and np.ptp(grid.knots) > MOST_POINTS * _YEAR)
+    return not (are_whole_years(dates) and np.ptp(dates) > MOST_POINTS * _YEAR)
 
 
 def best_index(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.losses import Loss
+from gainwood.fitting.options import Plan
 from gainwood.fitting.places.choosing import best_zoning
 from gainwood.fitting.places.field import Field
 from gainwood.fitting.places.zones import draw_zones
@@ -29,12 +30,12 @@ class Whereabouts:
         return Field.of(zoning, cells_of) if len(zoning) else None
 
 
-def quick_card(data: Dataset, sample: Sample, loss: Loss, most_factors: int) -> Regression:
+def quick_card(data: Dataset, sample: Sample, loss: Loss, plan: Plan) -> Regression:
     """Factors and no exception, beside all names that may say where a row is, or else its coordinates."""
     coordinates, levels, covered = _features_of_place(data)
     cells_of = sample.cells.__getitem__
     regression = Regression(loss, Whereabouts((), levels).field(cells_of) or Whereabouts(coordinates).field(cells_of))
-    FactorSearch(sample, regression, most_factors, covered).improve()
+    FactorSearch(sample, regression, plan, covered).improve()
     return regression
 
 
@@ -44,11 +45,11 @@ def _features_of_place(data: Dataset) -> list[tuple[int, ...]]:
     return list(map(data.features_named, (place.coordinates, place.levels, place.covered))) if place else [()] * 3
 
 
-def whereabouts_of(data: Dataset, sample: Sample, loss: Loss, most_factors: int) -> Whereabouts:
+def whereabouts_of(data: Dataset, sample: Sample, loss: Loss, plan: Plan) -> Whereabouts:
     """The coordinates or the levels that the evidence favours. `loss` is the sample's."""
     assert data.place is not None
     coordinates, levels, covered = _features_of_place(data)
-    regression = quick_card(data, sample, loss, most_factors)
+    regression = quick_card(data, sample, loss, plan)
     in_zones = regression.zone_effects[regression.field.zone_of_row] if regression.field else 0
     errors = in_zones + regression.gradients / regression.curvatures
     zoning = best_zoning(coordinates, levels, sample.cells.__getitem__, errors, regression.curvatures)

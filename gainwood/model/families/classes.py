@@ -13,6 +13,7 @@ from gainwood.measures.information import entropy, gini_impurity, shares
 from gainwood.model.answers import Answers, Outcomes, weighted_votes, winning_classes
 from gainwood.model.families.base import Criterion, Family, Scored
 from gainwood.model.nodes import Nodes, require
+from gainwood.model.point_scale import PointScale
 from gainwood.model.scores import ClassScores, brier_losses, class_scores, sums_by
 from gainwood.model.words import category_text, on_one_line, percent, rounded
 from gainwood.table.cells.text import Label, label_text
@@ -26,6 +27,7 @@ class Classes(Family):
     """A formula serves two classes only."""
 
     positive: tuple[Label, ...] | None = None  # if given, the classes are whether the target is among these
+    scale: PointScale | None = None  # of a card
 
     task = "classification"
     criteria = ("gini", "entropy")

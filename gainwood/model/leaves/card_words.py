@@ -35,7 +35,7 @@ class CardWords:
 
     def factor_lines(self, factor: Factor) -> list[str]:
         """A curve, or two or three short tiers, on one line. Other tiers get a line each."""
-        name = on_one_line(factor.name(self.features[factor.feature].schema))
+        name = on_one_line(factor.name(self.features[factor.feature].schema)) + " (pinned)" * factor.is_pinned
         steps = [(label, self.units.effect_text(effect)) for label, effect in self.labelled(factor)]
         if isinstance(factor, Curve) or (len(steps) <= 3 and sum(len(label) for label, _ in steps) <= LONGEST_CATEGORY):
             return [name, _INDENT + _GAP.join(f"{label}: {effect}" for label, effect in steps)]

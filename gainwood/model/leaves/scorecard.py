@@ -114,10 +114,10 @@ class ScorecardLeaves(FormulaLeaves):
     def cases_behind(self, leaves: Ints) -> Floats:
         """Variances add: the factors' numbers rest on all cases, and each exception's on those that it holds for."""
         nodes = self.nodes
-        in_factors = sum(factor.figures for factor in self.card.factors)
+        in_factors = sum(len({*factor.figures}) for factor in self.card.factors)
         # Zones lean on each other. In simulations they err as about the square root of their number of figures would.
         in_place = math.sqrt(len(self.card.place.zoning)) if self.card.place else 0
-        variances = np.full(len(nodes), (1 + in_factors + in_place) / nodes.rows[0])
+        variances = np.full(len(nodes), (1 + in_factors + in_place) / max(nodes.rows[0], self.card.earlier_cases))
         for leaf in nodes.leaves.tolist():
             holding = (each for each in self.card.exceptions if each.node in nodes.path(leaf))
             variances[leaf] += sum((1 + bool(each.points)) / nodes.rows[each.node] for each in holding)
@@ -180,10 +180,11 @@ class ScorecardLeaves(FormulaLeaves):
 
     def rounded(self, effect: float) -> float:
         """An effect that was worked out, rounded about as finely as the card's own."""
-        return self.words.units.rounded(effect, self._printed_error)
+        return self.words.units.rounded(effect, self.printed_error)
 
     @cached_property
-    def _printed_error(self) -> float:
+    def printed_error(self) -> float:
+        """The typical error of a total, which says how finely an effect is worth stating."""
         if self.family.classes:
             return 1.0
         error = float(self.spreads[0] or 1e-9)

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from gainwood.model.factors import MONTHS
 from gainwood.model.features import Feature
 from gainwood.model.formulas import Term
-from gainwood.model.words import categories_text, name_with_unit, on_one_line, readable
+from gainwood.model.words import categories_text, name_with_unit, on_one_line, readable, value_text
 
 
 def term_text(feature: Feature, term: Term, most_listed: int | None) -> str:
     """What follows a coefficient. A set is never named by its other side, which an unseen category isn't in."""
     if term.kind == "is_missing":
         return f"(if {on_one_line(feature.name)} is missing)"
+    if term.kind == "above":
+        return f"(if {on_one_line(feature.name)} is over {value_text(feature.schema, term.fill)})"
     if term.kind == "in_months":
         return f"(if {on_one_line(feature.name)} is in {', '.join(MONTHS[code - 1] for code in term.codes)})"
     if term.kind == "in":

@@ -94,9 +94,9 @@ def _open_zipped(content: bytes, limits: Limits) -> Workbook:
 
 
 def check_options_apply(raw: RawTable, options: ReadOptions) -> None:
-    """Refuse an option that is for files of another format."""
+    """Refuse an option that is for files of another format, unless it was only inherited from an earlier fit."""
     sent_as = raw.file.format if raw.file else "columns or rows"
     for option, formats in _OPTIONS_BY_FORMAT.items():
-        if getattr(options, option) is not None and sent_as not in formats:
+        if options.given([option]) and getattr(options, option) is not None and sent_as not in formats:
             detail = f"{option} applies to {', '.join(formats)} files, but the table came as {sent_as}. Leave it out."
             raise InvalidInput("conflicting_options", detail)

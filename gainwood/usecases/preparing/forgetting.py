@@ -61,8 +61,9 @@ def without_single_rows(tree: Tree, data: Dataset) -> Tree:
     features = list(tree.features)
     named = place.zoning.named.copy()
     for level, at in enumerate(place.zoning.levels):
-        features[at], new_codes = _with_repeated_names(features[at], data.columns[at])
-        named[named[:, 0] == level, 2] = new_codes[named[named[:, 0] == level, 2]]
+        of_zones = named[named[:, 0] == level, 2]
+        features[at], new_codes = _with_repeated_names(features[at], data.columns[at], of_zones)
+        named[named[:, 0] == level, 2] = new_codes[of_zones]
     assert data.place is not None
     for at in data.features_named(data.place.coordinates):
         features[at] = _with_rough_bins(features[at], data.columns[at])
@@ -70,11 +71,12 @@ def without_single_rows(tree: Tree, data: Dataset) -> Tree:
     return replace(tree, features=tuple(features), scorecard=replace(tree.scorecard, place=place))
 
 
-def _with_repeated_names(feature: Feature, cells: Floats) -> tuple[Feature, Ints]:
-    """The feature with only the names that recur, and each old code's new one."""
+def _with_repeated_names(feature: Feature, cells: Floats, of_zones: Ints) -> tuple[Feature, Ints]:
+    """The feature with only the names that recur or have a zone, and each old code's new one."""
     schema = feature.schema
     rows = np.bincount(cells[~np.isnan(cells)].astype(np.int64), minlength=len(schema.categories))
     is_kept = rows >= FEWEST_ROWS_WITH_A_NAME
+    is_kept[of_zones] = True
     new_codes = np.cumsum(is_kept) - 1
     histogram = feature.histogram
     if histogram:

@@ -31,26 +31,8 @@ class Labelled:
     @classmethod
     def read(cls, record: TreeRecord, source: Source, options: EventOptions, limits: Limits) -> "Labelled":
         """Read a table as the tree read its own."""
-        tree = record.tree
-        routed = Routed.of(tree, source, options, limits, may_be_empty=False)
-        table = routed.table
-        name = table.match(tree.target.name)
-        if name is None:
-            detail = f"The table has no column {quote(tree.target.name)}, the tree's target. Send labelled rows."
-            raise InvalidInput("missing_column", detail)
-        roles = _roles(table, name, record, options)
-        if "out_of" in roles:
-            if len(tree.classes) != 2:
-                options.refuse(["out_of"], "to a tree that hasn't two classes")
-            cases, is_event = events_and_others(table, name, roles["out_of"], roles.get("weight"))
-            return cls(routed, cases, Column(ColumnSchema(name, "categorical", tree.classes), is_event))
-        target = table.read_as(name, tree.target)
-        target = table.accept(name, target if tree.classes else without_words(target), allow_strays=False)
-        target = target if tree.classes else table.check_amounts(name, target)
-        cases = usable_rows(table, target, roles.get("weight"), roles.get("frequency"))
-        outcome = as_outcome(Column(target.schema, cases.pick(target.values)), record.parameters.positive)
-        if "exposure" in roles:
-            cases, outcome = per_exposure(table, roles["exposure"], cases, outcome)
+        routed = Routed.of(record.tree, source, options, limits, may_be_empty=False)
+        cases, outcome, _ = read_outcome(routed.table, record, options)
         return cls(routed, cases, outcome)
 
     def among(self, is_wanted: Bools) -> "Labelled":
@@ -58,6 +40,29 @@ class Labelled:
         stays = self.cases.pick(is_wanted)
         outcome = Column(self.outcome.schema, self.outcome.values[stays])
         return replace(self, cases=self.cases.among(stays), outcome=outcome)
+
+
+def read_outcome(table: Table, record: TreeRecord, options: EventOptions) -> tuple[Cases, Column, dict[str, str]]:
+    """The rows that count, their target in the tree's terms, and the columns that weigh and count them."""
+    tree = record.tree
+    name = table.match(tree.target.name)
+    if name is None:
+        detail = f"The table has no column {quote(tree.target.name)}, the tree's target. Send labelled rows."
+        raise InvalidInput("missing_column", detail)
+    roles = _roles(table, name, record, options)
+    if "out_of" in roles:
+        if len(tree.classes) != 2:
+            options.refuse(["out_of"], "to a tree that hasn't two classes")
+        cases, is_event = events_and_others(table, name, roles["out_of"], roles.get("weight"))
+        return cases, Column(ColumnSchema(name, "categorical", tree.classes), is_event), roles
+    target = table.read_as(name, tree.target)
+    target = table.accept(name, target if tree.classes else without_words(target), allow_strays=False)
+    target = target if tree.classes else table.check_amounts(name, target)
+    cases = usable_rows(table, target, roles.get("weight"), roles.get("frequency"))
+    outcome = as_outcome(Column(target.schema, cases.pick(target.values)), record.parameters.positive)
+    if "exposure" in roles:
+        cases, outcome = per_exposure(table, roles["exposure"], cases, outcome)
+    return cases, outcome, roles
 
 
 def _roles(table: Table, target: str, record: TreeRecord, options: EventOptions) -> dict[str, str]:

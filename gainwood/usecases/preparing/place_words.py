@@ -2,7 +2,7 @@
 
 import re
 
-from gainwood.usecases.checks.identifiers import name_in_words
+from gainwood.table.cells.text import name_in_words
 
 _LATITUDE = re.compile(r"\b(?:lat|latt?itude?|latitudine|breite(?:ngrad)?|enlem|широта)\b|緯度|纬度|위도")
 _LONGITUDE = re.compile(r"\b(?:lon|lng|long|longt?itude?|longitudine|länge(?:ngrad)?|boylam|долгота)\b|経度|经度|경도")

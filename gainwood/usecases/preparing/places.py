@@ -163,11 +163,12 @@ class PlaceFinder:
                 each[~np.isnan(at_points[some] + at_points[nearest])] for each in (at_points[some], at_points[nearest])
             )
             counts = np.unique(own, return_counts=True)[1]
-            has_enough = len(own) >= _FEWEST_ROWS and len(counts) >= _FEWEST_NAMES_OUTSIDE
-            if has_enough and self.table.as_feature(name).schema.type == "numeric":
-                if np.mean((own - other) ** 2) <= 2 * (1 - _CORRELATION_OF_NEIGHBOURS) * own.var():
-                    return True
-            return has_enough and _kappa(float(np.mean(own == other)), counts) >= _AGREEMENT_OF_NEIGHBOURS
+            if len(own) < _FEWEST_ROWS or len(counts) < _FEWEST_NAMES_OUTSIDE:
+                return False
+            is_number = self.table.as_feature(name).schema.type == "numeric"
+            if is_number and np.mean((own - other) ** 2) <= 2 * (1 - _CORRELATION_OF_NEIGHBOURS) * own.var():
+                return True
+            return _kappa(float(np.mean(own == other)), counts) >= _AGREEMENT_OF_NEIGHBOURS
 
         return [name for name in names if self.table.as_feature(name).schema.type != "date" and is_agreed(name)]
 
@@ -219,9 +220,8 @@ class PlaceFinder:
 
     def _agreement(self, shared: str, other: str) -> float:
         """How far two rows that have one name in the `shared` column agree in the other, beyond chance."""
-        keys, values = (self.table.as_feature(name).values for name in (shared, other))
-        is_filled = ~np.isnan(keys + values)
-        keys, values = keys[is_filled].astype(np.int64), values[is_filled].astype(np.int64)
+        cells = np.array([self.table.as_feature(name).values for name in (shared, other)])
+        keys, values = cells[:, ~np.isnan(cells).any(axis=0)].astype(np.int64)
         pairs, together = np.unique(keys * self._count(other) + values, return_counts=True)
         fellows = np.bincount(keys)[pairs // self._count(other)] - 1
         if not fellows.any():

@@ -93,8 +93,8 @@ class Routed:
 
     @classmethod
     def _of_table(cls, tree: Tree, table: Table) -> "Routed":
-        _add_parts(table, tree)
-        columns = _read_features(table, tree) if table.rows else {}
+        add_parts(table, tree)
+        columns = read_features(table, tree, {*tree.used}) if table.rows else {}
         cells = {index: column.values for index, column in columns.items()}
         unplaced = None
         if tree.place and table.rows:
@@ -155,7 +155,7 @@ def _note_unknown_names(table: Table, levels: list[Column], is_unknown: Bools) -
     table.notices.add("unseen_category", f"{cause} does. Such a row gets the effect of anywhere else.", name)
 
 
-def _add_parts(table: Table, tree: Tree) -> None:
+def add_parts(table: Table, tree: Tree) -> None:
     """Take each of the tree's parts out of its column. Where that wasn't sent, the part itself may have been."""
     parts = []
     for schema in (tree.target, *(feature.schema for feature in tree.features)):
@@ -167,10 +167,9 @@ def _add_parts(table: Table, tree: Tree) -> None:
     table.add_parts(parts)
 
 
-def _read_features(table: Table, tree: Tree) -> dict[int, Column]:
+def read_features(table: Table, tree: Tree, used: Container[int]) -> dict[int, Column]:
     """Each of the tree's features that the table has. One that can't be read is an error only if it is used."""
     all_names = {feature.name for feature in tree.features}
-    used = set(tree.used)
     names = {
         index: name
         for index, feature in enumerate(tree.features)
@@ -209,7 +208,7 @@ def _marks_in_whole_file(table: Table, tree: Tree, schemas: Mapping[str, ColumnS
 
     def with_parts(raw: RawTable) -> Table:
         piece = Table(raw, table.options)
-        _add_parts(piece, tree)
+        add_parts(piece, tree)
         return piece
 
     if whole.column_marks is None:

@@ -142,7 +142,7 @@ def test_a_place_is_named_or_turned_off():
     table = city(600)
     assert fit(table.rename(columns={"lat": "n", "lon": "e"}), place=["n", "e"]).scorecard().place.columns == ["n", "e"]
     assert fit(table, find_place=False).scorecard().place is None
-    with pytest.raises(gainwood.InvalidInput, match="a latitude and a longitude"):
+    with pytest.raises(gainwood.GainwoodError, match="a latitude and a longitude"):
         fit(table, place=["area"])
 
 

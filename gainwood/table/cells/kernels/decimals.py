@@ -25,6 +25,6 @@ def count_places(characters: NDArray[np.uint8], bounds: Ints, places: Ints) -> N
             character = characters[np.uint64(at)]
             is_other = (character < _ZERO) | (character > _NINE)
             others += is_other
-            point = at if is_other else point
+            point = np.int64(at) if is_other else point
         has_point = others == 1 and start < point < end - 1 and characters[point] == _POINT
         places[cell] = end - 1 - point if has_point else NOT_PLAIN if others else 0
