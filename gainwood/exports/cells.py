@@ -86,7 +86,7 @@ class Prepared:
         elif any(isinstance(label, bool) for label in schema.categories):
             holds = "true or false, or 1 or 0"
         else:
-            holds = "a category, spelled exactly as the model has it"
+            holds = "a category, spelled exactly as in training"
         if schema.pattern:
             search = f"the RE2 pattern {schema.pattern}"
             cell = f"{json.dumps(schema.part_of, ensure_ascii=False)}, once that is trimmed and in NFKC"

@@ -34,7 +34,7 @@ class Input:
         graph.add_input(name, TensorProto.STRING if is_text else TensorProto.DOUBLE)
         self.values: str  # doubles with NaN for a missing one, or else the categories' codes
         if is_text:
-            codes = schema.codes | dict.fromkeys(["", *missing_texts(tree, schema)], MISSING)
+            codes = schema.respellings | schema.codes | dict.fromkeys(["", *missing_texts(tree, schema)], MISSING)
             for text, value in schema.recoding:
                 cell = recoded_cell(schema, value)
                 codes[text] = MISSING if cell is None else schema.codes.get(label_text(cell), _UNSEEN)

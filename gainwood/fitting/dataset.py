@@ -79,7 +79,7 @@ class Dataset:
     exposure: Floats | None = None  # of each case. The target is then per unit of it, and it is a part of the weight
     cluster: Ints | None = None  # from 0, with no gap
     are_clusters_copies: bool = False  # whether each cluster is one case, repeated
-    found_cluster: Ints | None = None  # the same, but found unaided. They bear on the scores, and not on the model
+    found_cluster: Ints | None = None  # the same, but found unaided. They have folds of their own
     time: Floats | None = None
     bundle: int = 1  # with a frequency: each case was counted so many times over, and its copies share a fold
     direction_by_name: Mapping[str, int] = field(default_factory=dict)  # 1 if increasing, -1 if decreasing

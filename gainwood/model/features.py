@@ -101,7 +101,7 @@ class Feature:
 
     def without_categories(self) -> "Feature":
         """The feature with no trace of its cells, but for how many were missing."""
-        schema = replace(self.schema, categories=(), is_ordered=False, band_starts=())
+        schema = replace(self.schema.with_categories(()), is_ordered=False, band_starts=())
         if all(not isinstance(label, str) or label.isdigit() for label in self.schema.categories):
             schema = replace(schema, markers_are_missing=True)  # among codes, a marker such as NA stays missing
         counts = self.histogram.counts if self.histogram else None

@@ -56,7 +56,7 @@ class ColumnSchema(Section):
     merges_spellings: bool = Field(
         False, description="Format 4. Case, accents and hyphens don't tell categories apart."
     )
-    other_letters: str = Field("", max_length=100, description="Format 4. Those beyond ASCII in merged spellings.")
+    other_spellings: tuple[str, ...] = Field((), description="Format 4. Those that training merged into a category.")
     languages: tuple[str, ...] = Field((), description="Format 4. Those that the names of months may be in.")
     last_short_year: int = Field(
         2068, ge=100, le=9999, description="Format 4. The latest year that two digits stand for."

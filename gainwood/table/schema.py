@@ -65,7 +65,7 @@ class ColumnSchema:
     pattern: str | None = None  # and the pattern that finds it there
     is_flag: bool = False  # the part is true where the pattern matches, and false in every other row
     merges_spellings: bool = False  # cells that differ only in case, accents or hyphens are one category
-    other_letters: str = ""  # those beyond ASCII in the spellings that were merged, which SQL must be able to fold
+    other_spellings: tuple[str, ...] = ()  # that training merged, which SQL and ONNX must know too
     languages: tuple[str, ...] = ()  # those that the names of months may be in, if not English
     last_short_year: int = 2068  # the latest year that two digits stand for
     sent_name: str | None = None  # where the table's own spelling of the name differs, as by outer spaces
@@ -123,6 +123,17 @@ class ColumnSchema:
             loose[folded] = None if folded in loose else code
         return loose
 
+    @property
+    def respellings(self) -> dict[str, int]:
+        """The code of each of the other spellings."""
+        codes = {text: self.loose_codes.get(self.fold(text)) for text in self.other_spellings}
+        return {text: code for text, code in codes.items() if code is not None}
+
+    def with_categories(self, categories: tuple[Label, ...]) -> "ColumnSchema":
+        """With only these of its categories, and no spelling of any other."""
+        schema = replace(self, categories=categories)
+        return replace(schema, other_spellings=tuple(schema.respellings))
+
     def fold(self, text: str) -> str:
         """What a cell must share with a category to be taken for it."""
         return fold_spelling(text) if self.merges_spellings else fold_category(text)
@@ -179,4 +190,4 @@ class Column:
         kept_codes, new_codes = np.unique(values[present].astype(int), return_inverse=True)
         values[present] = new_codes
         categories = tuple(self.schema.categories[code] for code in kept_codes)
-        return Column(replace(self.schema, categories=categories), values)
+        return Column(self.schema.with_categories(categories), values)

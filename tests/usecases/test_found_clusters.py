@@ -28,15 +28,16 @@ def validation(table, **options):
 
 
 @pytest.mark.parametrize("leaf_model", ["constant", "scorecard"])
-def test_the_model_stays_and_its_score_holds_for_new_buildings(leaf_model):
+def test_the_score_holds_for_new_buildings(leaf_model):
     table, new = (each.drop(columns="house") for each in (rooms(), rooms(1, 600)))
     tree, plain = (gainwood.fit(table, "rent", leaf_model=leaf_model, find_clusters=finds) for finds in (True, False))
     said, before = tree.summary.validation, plain.summary.validation
     answers = tree.predict(new).predictions
-    assert np.array_equal(answers, plain.predict(new).predictions)
+    errors = [np.median(np.abs(each / new["rent"] - 1)) for each in (answers, plain.predict(new).predictions)]
+    assert errors[0] == errors[1] if leaf_model == "constant" else errors[0] < errors[1]
     assert 0.85 < said.median_percent_error / (100 * np.median(np.abs(answers / new["rent"] - 1))) < 1.3
     assert said.scheme == "cluster" and len(said.clusters) > 1 and set(said.clusters) <= set(FACTS)
-    assert (said.known.rmse, before.known, before.clusters) == (before.rmse, None, None)
+    assert (before.known, before.clusters) == (None, None) and before.rmse <= said.known.rmse < said.rmse
 
 
 def test_all_that_is_said_is_for_new_buildings(tmp_path):

@@ -19,6 +19,8 @@ _UNSEEN = " "  # no folded text starts with a space
 _BOOLEANS_AS_NUMBERS = {"1": "true", "1.0": "true", "0": "false", "0.0": "false"}
 _WORDS_OF_BOOLEANS = {"true": ("yes", "y", "t"), "false": ("no", "n", "f")}
 
+_MOST_REPLACED = 100  # letters, each of which takes a call
+
 
 def keys_of(schema: ColumnSchema) -> list[str]:
     """Each category's key. Those that fold alike keep their spelling, after a space."""
@@ -36,7 +38,8 @@ def key_of(reading: Reading) -> str:
     # The letters whose case or accent could hide a known category.
     hiding = {each: folded for each, folded in _folds(fold).items() if set(folded) <= alphabet}
     lowerable = {each: folded for each, folded in hiding.items() if dialect.translates and len(folded) == 1}
-    replaced = [each for each in schema.other_letters if each not in lowerable]
+    in_training = {each for text in schema.other_spellings for each in text if not each.isascii() and fold(each) != each}
+    replaced = sorted(in_training - lowerable.keys())[:_MOST_REPLACED]
     foldable = (plain_characters() - hiding.keys() - {"。"}) | {*lowerable, *replaced}
     plain = text if schema.pattern else dialect.in_plain_forms(text)  # a part was found in plain forms
     plain = _with_replacements(reading, plain, [(each, fold(each)) for each in replaced])

@@ -62,10 +62,17 @@ def _cell_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | No
     if schema.type == "date":
         return dialect.date(cell)
     if not _holds_booleans(schema):
-        return dialect.exact(cell)
+        return dialect.exact(_respelled(cell, schema, dialect))
     if dialect.has_booleans:
         return cell
     return f"CASE LOWER({dialect.as_text(cell)}) {_BOOLEAN_TEXTS} WHEN '1.0' THEN TRUE WHEN '0.0' THEN FALSE END"
+
+
+def _respelled(cell: str, schema: ColumnSchema, dialect: Dialect) -> str:
+    """The cell, with each spelling that training merged as its category's own."""
+    pairs = ((text, schema.categories[code]) for text, code in schema.respellings.items())
+    branches = " ".join(f"WHEN {dialect.literal(text)} THEN {dialect.literal(usual)}" for text, usual in pairs)
+    return f"CASE {dialect.exact(cell)} {branches} ELSE {cell} END" if branches else cell
 
 
 def _holds_booleans(schema: ColumnSchema) -> bool:

@@ -230,7 +230,9 @@ def _sample(data: Dataset, plan: Plan, subset: Subset, enough_rows: int | None =
     sample = Sample.drawn_from(data, subset, enough_rows)
     shares = _shares_that_count(data)
     cases = data.frequency if shares is None else shares * data.counts
-    together = min(cluster_size(data.cluster, cases) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
+    # A place gives each found building its own effect. Without one, the factors would bend to fit each.
+    clusters = data.found_cluster if data.cluster is None and data.place is None else data.cluster
+    together = min(cluster_size(clusters, cases) * data.bundle, _MOST_CASES_IN_A_CLUSTER)
     weights = sample.weights if shares is None else sample.weights * shares[sample.rows]
     return replace(sample, weights=weights / together)
 

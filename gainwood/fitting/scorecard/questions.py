@@ -21,7 +21,7 @@ _MOST_LISTED = 4
 _MOST_CUTS_OF_LEVELS = 24
 _SECOND_SPLITS = 2  # for each categorical feature
 _ENDS_OF_LINES = (0.01, 0.5, 0.99)
-_SPAN_OF_A_LINE = (0.02, 0.98)  # of the rows that it holds for
+_SPAN_OF_A_LINE = (0.005, 0.995)  # of the rows that it holds for
 
 
 @dataclass(frozen=True)

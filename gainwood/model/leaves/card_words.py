@@ -22,6 +22,7 @@ from gainwood.model.words import on_one_line, value_text
 _INDENT = "    "
 _GAP = "   "
 _MOST_ZONES_ON_A_LINE = 3
+_SIZEABLE_ZONE = 8  # rows
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class CardWords:
         """Its range, and a few of its zones. The highest and the lowest are among those of some size."""
         effects, rows = place.zone_effects, place.rows
         text = self.units.effect_text
-        sizeable = np.flatnonzero(rows >= np.median(rows[rows > 0])) if rows.any() else np.arange(len(rows))
+        sizeable = np.flatnonzero(rows >= (min(np.median(rows[rows > 0]), _SIZEABLE_ZONE) if rows.any() else 0))
         picks = {
             "highest": sizeable[np.argsort(-effects[sizeable], kind="stable")],
             "lowest": sizeable[np.argsort(effects[sizeable], kind="stable")],

@@ -42,7 +42,6 @@ _NAME_OF_CODES = re.compile(
 )
 # One or two letters, or a grade such as Aaa, where case may carry the meaning. Short answers are words.
 _SHORT_CODE = re.compile(r"(?!(?:no|si|ja|da|ok|on|да)$)\W*(?:\w\W*\w?|([a-z])\1+\d?)\W*")
-_MOST_OTHER_LETTERS = 100
 
 
 def as_categories(raw: RawTable, name: str, options: ReadOptions) -> Column:
@@ -93,9 +92,8 @@ def with_spellings_merged(column: Column) -> Column:
             usual[group] = max(group, key=lambda at: (counts[at], not texts[at].isascii(), texts[at].istitle()))
     kept, new_codes = np.unique(usual, return_inverse=True)
     rarer = np.flatnonzero(usual != np.arange(len(texts)))
-    letters = sorted({letter for code in rarer for letter in texts[code] if fold_letters(letter) != letter})
-    others = "".join(letter for letter in letters if not letter.isascii())[:_MOST_OTHER_LETTERS]
-    schema = replace(schema, categories=tuple(texts[code] for code in kept), other_letters=others)
+    others = tuple(texts[code] for code in rarer)
+    schema = replace(schema, categories=tuple(texts[code] for code in kept), other_spellings=others)
     merged = replace(column, schema=schema, values=np.append(new_codes, np.nan)[codes])
     if len(rarer):
         example = f"{quote(texts[rarer[0]])} as {quote(texts[usual[rarer[0]]])}"

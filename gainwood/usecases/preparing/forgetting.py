@@ -86,7 +86,7 @@ def _with_repeated_names(feature: Feature, cells: Floats, of_zones: Ints) -> tup
         counts = np.delete(counts, np.flatnonzero(~is_kept[listed]))
         histogram = Histogram(tuple(counts.tolist()), codes=tuple(new_codes[listed][is_kept[listed]].tolist()))
     categories = tuple(compress(schema.categories, is_kept))
-    return replace(feature, schema=replace(schema, categories=categories), histogram=histogram), new_codes
+    return replace(feature, schema=schema.with_categories(categories), histogram=histogram), new_codes
 
 
 def _with_rough_bins(feature: Feature, cells: Floats) -> Feature:

@@ -8,7 +8,7 @@ from pytest import approx
 
 from gainwood.fitting.losses import SquaredError
 from gainwood.fitting.scorecard.regression import Block, Regression
-from gainwood.fitting.scorecard.tiers import MOST_TIERS, _runs
+from gainwood.fitting.scorecard.tiers import MOST_TIERS, best_division
 from gainwood.model.links import LINKS
 
 ROWS = 80
@@ -79,7 +79,7 @@ def test_runs_are_the_best_of_all_divisions(count, price):
     random = np.random.default_rng(count)
     effects = random.normal(size=count)
     weights = random.uniform(0.1, 9, count)
-    runs = _runs(effects, weights, np.full(len(effects), 100.0), price)
+    runs = best_division(effects, weights, np.full(len(effects), 100.0), price)
     assert runs[0] == 0 and set(np.diff(runs)) <= {0, 1} and 1 <= runs[-1] < MOST_TIERS
     divisions = (cuts for size in range(1, MOST_TIERS) for cuts in combinations(range(1, count), size))
     best = min(priced_error(effects, weights, cuts, price) for cuts in divisions)
@@ -89,4 +89,4 @@ def test_runs_are_the_best_of_all_divisions(count, price):
 def test_many_effects_are_still_cut_at_their_gaps():
     sizes = [211, 3, 140, 77]
     effects = np.sort(np.repeat([-2.0, 0, 1, 3], sizes) + np.random.default_rng(0).normal(0, 0.01, sum(sizes)))
-    assert np.bincount(_runs(effects, np.ones(len(effects)), np.full(len(effects), 100.0), 1)).tolist() == sizes
+    assert np.bincount(best_division(effects, np.ones(len(effects)), np.full(len(effects), 100.0), 1)).tolist() == sizes

@@ -169,7 +169,7 @@ def test_zones_are_named_without_the_city_that_all_share():
 def test_a_place_serves_classes_and_rates():
     table, new = city(), city(500, seed=1)
     is_dear, is_new_dear = (each.rent / each.area > 20 for each in (table, new))
-    classes = fit(table.assign(rent=is_dear), link="auto")
+    classes = fit(table.assign(rent=is_dear), link=None)
     assert np.mean(answers(classes, new) == is_new_dear) > 0.9
 
     claims = np.random.default_rng(0).poisson(table.rent / 300)

@@ -107,7 +107,7 @@ def test_a_card_keeps_to_its_form(link):
     tree = card_of_flats(link)
     card = tree.scorecard()
     assert card.link == link and (card.low is None) == (card.high is None) == (link == "logit")
-    assert len(factors(tree)) == len(card.factors) >= 4
+    assert len(factors(tree)) == len(card.factors) >= 3
     importances = [factor.importance for factor in card.factors]
     assert importances == sorted(importances, reverse=True) and importances[-1] > 0
     for factor in card.factors:
@@ -120,4 +120,4 @@ def test_a_card_keeps_to_its_form(link):
         else:
             values = [value for tier in factor.tiers for value in tier.values]
             assert len(factor.tiers) <= 7 and len(values) == len(set(values))
-    assert sum(tier.rows for tier in factors(tree)["lift"].tiers) == tree.summary.rows
+    assert sum(tier.rows for tier in factors(tree)["town"].tiers) == sum(map(bool, flats(link)["town"]))

@@ -118,7 +118,7 @@ def test_clusters_keep_a_card_from_learning_each_building():
     table |= {"street": [f"street{n}" for n in building], "building": building}
     table["y"] = table["a"] + random.normal(size=40)[building] + 0.1 * noise
     apart = fit(table, cluster="building", folds=3, find_parts=False)
-    mixed = fit(table, ignore="building", folds=3, find_parts=False)
+    mixed = fit(table, ignore="building", folds=3, find_clusters=False, find_parts=False)
     assert apart.summary.validation.r2 < 0.5 < 0.85 < mixed.summary.validation.r2
 
 
