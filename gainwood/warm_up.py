@@ -17,6 +17,7 @@ from gainwood.fitting.constant.search import Search
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.driver import fit
 from gainwood.fitting.options import Plan
+from gainwood.fitting.scorecard.kernels.knots import best_knots
 from gainwood.limits import Limits
 from gainwood.model.formulas import Calculator, Formulas
 from gainwood.model.nodes import Nodes
@@ -63,9 +64,9 @@ def _trees() -> None:
 
 
 def _formulas() -> None:
-    """Scorecards have no kernels besides these."""
     with_gaps = replace(_table(), columns=[_NUMBERS % 3, np.where(_NUMBERS % 5, _NUMBERS, np.nan)])
     fit(with_gaps, "squared_error", Plan(leaf_model="linear", min_samples_leaf=3, max_leaf_nodes=2, folds=2), Limits())
+    best_knots(np.ones(1), np.ones((1, 1)), np.arange(2.0), np.arange(2.0), 0, 1.0)
 
 
 def _scans() -> None:

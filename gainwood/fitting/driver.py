@@ -15,6 +15,7 @@ from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.learner import formula_learners
 from gainwood.fitting.learner import Learned, Learner, Trial
 from gainwood.fitting.options import Plan
+from gainwood.fitting.race import race
 from gainwood.fitting.scorecard.estimates import with_estimate_settled
 from gainwood.fitting.scorecard.learner import scorecard_learners
 from gainwood.fitting.validation.folds import MOST_DEALS, Fold, cross_validate, deal_folds
@@ -117,10 +118,7 @@ def _validated(learners: Sequence[Learner[Any]], folds: list[Fold], progress: Pr
     choosing = len(learners) * len(folds) / trees  # its share of all the trees to grow
     validating = 1 - 1 / trees
     growing = partial(portion(progress, validating, 1), "growing")
-    runs = [learner.trial for learner in learners]
-    trials_by_learner = cross_validate(runs, folds, first.cells_per_fold, portion(progress, 0, choosing))
-    pairs = list(zip(learners, trials_by_learner, strict=True))
-    learner, trials = pairs[int(np.argmin([learner.lowest_error(trials) for learner, trials in pairs]))]
+    learner, trials, of_baseline = race(learners, folds, portion(progress, 0, choosing))
     scoring = portion(progress, choosing, validating)
     (cluster_trials,) = cross_validate([learner.trial], cluster_folds, first.cells_per_fold, scoring)
 
@@ -137,6 +135,6 @@ def _validated(learners: Sequence[Learner[Any]], folds: list[Fold], progress: Pr
         one_leaf = [trial.tested_at(first.baseline_size) for trial in for_baseline]
         return HeldOut.of(rows, at_size, one_leaf, curve.thinned(chosen), learner.metric)
 
-    held_out = scored(data, trials, trials_by_learner[0])
+    held_out = scored(data, trials, of_baseline)
     on_new_clusters = scored(by_cluster, cluster_trials, cluster_trials) if cluster_trials else None
     return Fitted(**vars(learner.fit(size, trials, growing)), held_out=held_out, on_new_clusters=on_new_clusters)

@@ -64,6 +64,7 @@ class Learner(ABC, Generic[OwnTrial]):
 
     baseline_size: ClassVar[float]  # that of one leaf, with one answer for every row
     leaf_price: ClassVar[float] = 0.0  # the share of the held-out error that each further leaf must remove
+    can_race: ClassVar[bool] = False  # whether its full size is near its best, so that one fold says how good it is
     counts_wrong_classes: ClassVar[bool] = False  # whether its loss adds the error rate to the Brier score
 
     @property

@@ -38,7 +38,9 @@ def key_of(reading: Reading) -> str:
     # The letters whose case or accent could hide a known category.
     hiding = {each: folded for each, folded in _folds(fold).items() if set(folded) <= alphabet}
     lowerable = {each: folded for each, folded in hiding.items() if dialect.translates and len(folded) == 1}
-    in_training = {each for text in schema.other_spellings for each in text if not each.isascii() and fold(each) != each}
+    in_training = {
+        each for text in schema.other_spellings for each in text if not each.isascii() and fold(each) != each
+    }
     replaced = sorted(in_training - lowerable.keys())[:_MOST_REPLACED]
     foldable = (plain_characters() - hiding.keys() - {"。"}) | {*lowerable, *replaced}
     plain = text if schema.pattern else dialect.in_plain_forms(text)  # a part was found in plain forms

@@ -6,7 +6,7 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.fitting.places.field import Field, Smoother
-from gainwood.fitting.places.zones import draw_zones, with_names
+from gainwood.fitting.places.zones import with_names
 from gainwood.model.zoning import CellsOf, Zoning
 
 _ROUNDS_OF_TUNING = 5
@@ -15,20 +15,19 @@ _PRICE_OF_A_ZONE = 0.01  # of a name, which a reader must look up
 
 
 def best_zoning(
-    coordinates: tuple[int, ...], levels: tuple[int, ...], cells_of: CellsOf, errors: Floats, curvatures: Floats
+    centres: Zoning, levels: tuple[int, ...], cells_of: CellsOf, errors: Floats, curvatures: Floats
 ) -> Zoning:
     """The zoning with the best evidence for the errors that other factors leave. It has no zone if none is worth it."""
-    roots = np.sqrt(curvatures)
-    weighted = roots * (errors - np.average(errors, weights=curvatures))
+    centred = errors - np.average(errors, weights=curvatures)
 
     def worth(zoning: Zoning) -> float:
         if not len(zoning):
             return 0.0
-        smoother = Smoother(Field.of(zoning, cells_of), roots)
+        smoother = Smoother(Field.of(zoning, cells_of), curvatures)
         for _ in range(_ROUNDS_OF_TUNING):
-            smoother = Smoother(smoother.retuned(weighted), roots)
+            smoother = Smoother(smoother.retuned(centred), curvatures)
         layers = bool(zoning.coordinates) + len(zoning.levels)
-        return smoother.gain(weighted) - _PRICE_OF_A_LEVEL * layers - _PRICE_OF_A_ZONE * len(zoning.named)
+        return smoother.gain(centred) - _PRICE_OF_A_LEVEL * layers - _PRICE_OF_A_ZONE * len(zoning.named)
 
     def with_best_levels(bare: Zoning) -> tuple[float, Zoning]:
         """Levels go out one by one, the narrowest first, unless they earn their price."""
@@ -43,6 +42,6 @@ def best_zoning(
             best = without if without[0] >= best[0] else best
         return best
 
-    starts = [Zoning(), draw_zones(coordinates, (), cells_of)] if coordinates else [Zoning()]
+    starts = [Zoning(), centres] if len(centres) else [Zoning()]
     best_worth, best = max(map(with_best_levels, starts), key=lambda pair: pair[0])
     return best if best_worth > 0 else Zoning()

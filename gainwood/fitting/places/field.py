@@ -16,6 +16,7 @@ from scipy.sparse.linalg import SuperLU, splu
 from scipy.spatial import KDTree
 
 from gainwood.arrays import Floats, Ints
+from gainwood.model.scores import sums_by
 from gainwood.model.zoning import NO_ZONE, CellsOf, Zoning
 
 _NEIGHBOURS = 6
@@ -39,7 +40,8 @@ class Field:
     zoning: Zoning
     zone_of_row: Ints  # a row in no zone has the last place, whose effect is always 0
     loadings: sparse.csr_array  # of all layers, side by side
-    precision: sparse.coo_array  # likewise, on the diagonal
+    transposed: sparse.csr_array  # the same, latent effects by zones
+    precision: sparse.csc_array  # of all layers, on the diagonal
     layer_of_effect: Ints
     variances: Floats  # of each layer
 
@@ -48,11 +50,13 @@ class Field:
         """The zoning must have a zone."""
         layers = list(_layers(zoning, cells_of))
         sizes = [layer.precision.shape[0] for layer in layers]
+        loadings = sparse.hstack([layer.loadings for layer in layers], format="csr")
         return cls(
             zoning=zoning,
             zone_of_row=zoning.zones(cells_of) % (len(zoning) + 1),
-            loadings=sparse.hstack([layer.loadings for layer in layers], format="csr"),
-            precision=sparse.block_diag([layer.precision for layer in layers], format="coo"),
+            loadings=loadings,
+            transposed=loadings.T.tocsr(),
+            precision=sparse.block_diag([layer.precision for layer in layers], format="csc"),
             layer_of_effect=np.repeat(np.arange(len(layers)), sizes),
             variances=np.full(len(layers), _FIRST_VARIANCE),
         )
@@ -61,34 +65,38 @@ class Field:
     def prior(self) -> sparse.csc_array:
         """The precision of all latent effects."""
         precision = self.precision
-        scaled = precision.data / self.variances[self.layer_of_effect[precision.row]]
-        return sparse.csc_array((scaled, precision.coords), precision.shape)
+        scaled = precision.data / self.variances[self.layer_of_effect[precision.indices]]
+        return sparse.csc_array((scaled, precision.indices, precision.indptr), precision.shape)
 
 
 class Smoother:
-    """A field under one set of curvatures. Its arguments are weighted: each row is times its curvature's root."""
+    """A field under one set of curvatures. Its arguments are one column of the rows, or several: columns by rows."""
 
-    def __init__(self, field: Field, roots: Floats) -> None:
+    def __init__(self, field: Field, curvatures: Floats) -> None:
         self.field = field
-        self._roots = roots
-        zones = field.loadings.shape[0]
-        rows = len(roots)
-        self._summing = sparse.csc_array((roots, field.zone_of_row, np.arange(rows + 1)), (zones, rows))
-        curvatures = np.bincount(field.zone_of_row, roots**2, zones)
-        self._information = field.loadings.T @ (field.loadings * curvatures[:, None])
-        self._factors = _factorised(self._information + field.prior)
+        zones, rows = field.loadings.shape[0], len(curvatures)
+        self._summing = sparse.csc_array((curvatures, field.zone_of_row, np.arange(rows + 1)), (zones, rows))
+        self._of_zones = sums_by(field.zone_of_row, curvatures, zones)
+        self._factors = _factorised(field.transposed @ (field.loadings * self._of_zones[:, None]) + field.prior)
 
-    def _latent(self, weighted: Floats) -> Floats:
-        """The latent effects that best explain some columns (by rows): effects by columns."""
-        return np.asarray(self._factors.solve(self.field.loadings.T @ (self._summing @ weighted.T)))
+    def _sums(self, columns: Floats) -> Floats:
+        """Latent effects by columns: the sum of a column, times the curvature, over the rows that share in each."""
+        return np.asarray(self.field.transposed @ (self._summing @ columns.T))
 
-    def zone_effects(self, weighted: Floats) -> Floats:
-        """The zones' effects that best explain a column, or several: columns by zones."""
-        return np.asarray(self.field.loadings @ self._latent(weighted)).T
+    def zone_effects(self, columns: Floats) -> Floats:
+        """The zones' effects that best explain each column: columns by zones."""
+        return np.asarray(self.field.loadings @ self._factors.solve(self._sums(columns))).T
 
-    def left_over(self, weighted: Floats) -> Floats:
+    def left_over(self, columns: Floats) -> Floats:
         """What the zones can't explain of some columns. Regressing on that solves for both at once (Frisch-Waugh)."""
-        return np.asarray(weighted - self.zone_effects(weighted).take(self.field.zone_of_row, axis=-1) * self._roots)
+        if not len(columns):
+            return columns
+        return np.asarray(columns - self.zone_effects(columns).take(self.field.zone_of_row, axis=-1))
+
+    def explained(self, columns: Floats) -> Floats:
+        """Columns by columns: how much of their weighted products the zones explain."""
+        sums = self._sums(columns)
+        return np.asarray(sums.T @ self._factors.solve(sums))
 
     @cached_property
     def estimates(self) -> Floats:
@@ -97,19 +105,20 @@ class Smoother:
         signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(layers), _PROBES))
         in_layer = layers[:, None] == np.arange(len(self.field.variances))
         probes = (in_layer[:, :, None] * signs[:, None, :]).reshape(len(layers), -1)
-        traces = (probes * self._factors.solve(self._information @ probes)).sum(axis=0)
+        informed = self.field.transposed @ (self._of_zones[:, None] * (self.field.loadings @ probes))
+        traces = (probes * self._factors.solve(informed)).sum(axis=0)
         return np.asarray(traces.reshape(-1, _PROBES).mean(axis=1).clip(min=0))
 
-    def retuned(self, weighted: Floats) -> Field:
+    def retuned(self, column: Floats) -> Field:
         """The field with variances nearer to those that the evidence favours, for this column (MacKay's update)."""
         field = self.field
-        latent = self._latent(weighted)
+        latent = self._factors.solve(self._sums(column))
         squares = np.bincount(field.layer_of_effect, latent * (field.precision @ latent), len(field.variances))
         return replace(field, variances=(squares / np.maximum(self.estimates, 1e-9)).clip(*_VARIANCES))
 
-    def gain(self, weighted: Floats) -> float:
+    def gain(self, column: Floats) -> float:
         """Twice the log of the evidence for the field over none, given this column."""
-        fall = weighted @ (weighted - self.left_over(weighted))
+        fall = self.explained(column)
         return float(fall - _log_determinant(self._factors) + _log_determinant(_factorised(self.field.prior)))
 
 

@@ -21,13 +21,12 @@ _REACH = 3  # times the distance within which nearly every row has its centre
 _LEAST_REACH = 0.02  # about 2 km
 
 
-def draw_zones(coordinates: tuple[int, ...], levels: tuple[int, ...], cells_of: CellsOf) -> Zoning:
-    """Centres among some rows' coordinates, and a zone for each name that they repeat. Either may come to none."""
-    zoning = Zoning()
-    if coordinates:
-        centres, reach = _centres(points_of(*map(cells_of, coordinates)))
-        zoning = Zoning(coordinates, centres, reach) if centres.size else zoning
-    return with_names(replace(zoning, levels=levels), cells_of) if levels else zoning
+def draw_centres(coordinates: tuple[int, ...], cells_of: CellsOf) -> Zoning:
+    """Centres among some rows' coordinates, if they have any."""
+    if not coordinates:
+        return Zoning()
+    centres, reach = _centres(points_of(*map(cells_of, coordinates)))
+    return Zoning(coordinates, centres, reach) if centres.size else Zoning()
 
 
 def with_names(zoning: Zoning, cells_of: CellsOf) -> Zoning:

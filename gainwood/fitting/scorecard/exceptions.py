@@ -128,7 +128,7 @@ class ExceptionSearch:
                 candidate, columns = design
                 prior = Prior.for_steps(regression.quadratic(columns, key, feature), np.ones(len(columns)))
                 if prior.fall > fall - both[1].cost:
-                    del regression.blocks[key], regression.blocks[feature]
+                    regression.change(dropped=[key, feature])
                     self._add(candidate, columns, prior, both[0].cost)
                     break
 

@@ -85,7 +85,8 @@ class FactorSearch:
 
     def improve(self) -> None:
         """Add the factors that pay, with a few to spare, shape each again beside the others, and drop the weakest."""
-        self._add_best()
+        self.add_best()
+        self._regression.refit()
         self.reshape()
         while self._keys:
             worths = {key: self._regression.worth(key) for key in self._keys}
@@ -105,7 +106,7 @@ class FactorSearch:
         if may_have_one and (offer := self._offer(key)) and offer[0] > least_gain:
             self._regression.change({key: offer[1]})
 
-    def _add_best(self) -> None:
+    def add_best(self) -> None:
         """A gain seldom rises when another factor comes in, so only those that could be best are weighed again."""
         regression = self._regression
         # The most that each could gain, times the noise, since a gain in deviance grows as the noise falls.

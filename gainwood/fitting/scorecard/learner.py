@@ -40,6 +40,7 @@ _TRUST_IN_THE_TEACHER = 0.85
 _CASES_IN_A_TAUGHT_ROW = 4.5  # a taught target has far less noise than a true one
 # Of the held-out error. A taught card is longer, and a mean whose effects add can fall below zero.
 _MARGIN_FOR_A_SECOND_CHOICE = 0.002
+_MARGIN_FOR_EXCEPTIONS = 0.015  # likewise. Under the wrong link, they stand in for what the right one does unasked
 _MOST_CASES_IN_A_CLUSTER = 4  # that count as only one
 _MOST_COPIES_THAT_COUNT = 2  # for each that a typical case has
 _ROWS_OF_OVERALL_ERROR = 10
@@ -71,6 +72,7 @@ class ScorecardLearner(Learner[CardTrial]):
     is_taught: bool
 
     baseline_size = _BASE
+    can_race = True
     enough_rows: ClassVar[int | None] = None  # by default, as many as a search needs
 
     @property
@@ -105,8 +107,13 @@ class ScorecardLearner(Learner[CardTrial]):
         return np.asarray(subset.weights / self.data.weights.max())
 
     def lowest_error(self, trials: list[CardTrial]) -> float:
+        """With a margin against the card that is harder to read."""
         is_second_choice = self.is_taught or (self._is_for_the_mean and self.family.link.name == "identity")
-        return super().lowest_error(trials) * (1 + _MARGIN_FOR_A_SECOND_CHOICE * is_second_choice)
+        margin = _MARGIN_FOR_A_SECOND_CHOICE * is_second_choice
+        if not self.family.classes:
+            with_exceptions = np.mean([bool(trial.drafts[_EXCEPTIONS].splits) for trial in trials])
+            margin += _MARGIN_FOR_EXCEPTIONS * float(with_exceptions)
+        return super().lowest_error(trials) * (1 + margin)
 
     def trial(self, fold: Fold, report: Report) -> CardTrial:
         data = self.data
@@ -174,9 +181,8 @@ class ScorecardLearner(Learner[CardTrial]):
         factors = FactorSearch(sample, regression, self.plan, self.whereabouts.barred)
         factors.improve()
         report(0.3)
-        if (suited := regression.loss.suited_to(regression.effects)) is not regression.loss:
-            regression.loss = suited
-            regression.refit()
+        regression.loss = regression.loss.suited_to(regression.effects)
+        regression.refit()
         factors.improve()
         report(0.5)
         additive = self.draft(sample, regression, [])
@@ -202,6 +208,7 @@ class ScorecardLearner(Learner[CardTrial]):
         return Logistic.of(self.family.link, taught, sample.weights * _CASES_IN_A_TAUGHT_ROW)
 
     def draft(self, sample: Sample, regression: Regression, splits: list[tuple[int, Split]]) -> Draft:
+        regression.refit()
         return self.balanced(Draft.of(sample, self.family, regression, splits), sample, regression.loss)
 
     def balanced(self, draft: Draft, sample: Sample, loss: Loss) -> Draft:

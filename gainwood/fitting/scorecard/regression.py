@@ -19,6 +19,7 @@ _FREE = 1e-6  # the precision of the intercept's prior
 _JITTER = 1e-9  # of a column's own curvature, so that copies of a column can be solved for
 _MOST_STEPS = 12
 _GAIN_WORTH_ANOTHER_STEP = 10.0
+_DRIFT_IN_A_SEARCH = 0.03  # in deviance for each case, so the dispersion is never stale by more than about 3%
 _VARIANCES = np.geomspace(1e-7, 100, 46)  # that a block's coefficients may have, in the loss's effects
 
 Rounding: TypeAlias = Callable[[float], float]  # from an effect of the loss to the one that a card prints
@@ -109,65 +110,84 @@ class Regression:
         self.has_converged = True  # in the latest fit
         self.blocks: dict[Hashable, Block] = {}
         self.effects = np.zeros(len(loss.target))  # of each row: the intercept, all blocks and the field
-        self._lay_out()
+        self._design = np.ones((1, len(self.effects)))
+        self._number_blocks()
         self.refit()
 
     def change(self, added: dict[Hashable, Block] | None = None, dropped: Iterable[Hashable] = ()) -> None:
-        """Add or replace some blocks, drop others, and fit all coefficients again."""
-        for key in dropped:
-            del self.blocks[key]
-        self.blocks |= added or {}
-        self._lay_out()
-        self.refit()
+        """Add or replace some blocks, drop others, and fit all coefficients again.
 
-    def _lay_out(self) -> None:
+        The rows keep their IRLS weights for as long as the effects stay near those that gave them. So most changes
+        cost only the new columns' products with the rest.
+        """
+        added = added or {}
+        leaving = [*dropped, *(key for key in added if key in self.blocks)]
+        kept = self._places_without(leaving)
+        self.blocks = {key: block for key, block in self.blocks.items() if key not in leaving} | added
+        self._number_blocks()
+        columns = np.vstack([self._design[:0], *(block.columns for block in added.values())])
+        self._design = np.vstack([self._design[kept], columns])
+        self._pulls = np.vstack([self._pulls[kept], self._pulls_of(columns)])
+        products = columns @ self._pulls.T
+        self._gram = np.block([[self._gram[np.ix_(kept, kept)], products[:, : len(kept)].T], [products]])
+        self._fit(tolerance=max(_GAIN_WORTH_ANOTHER_STEP, _DRIFT_IN_A_SEARCH * self.loss.weights.sum()))
+
+    def refit(self) -> None:
+        """Take Newton steps from the present effects, until one gains little."""
+        self._linearise()
+        self._fit(tolerance=_GAIN_WORTH_ANOTHER_STEP)
+
+    def _number_blocks(self) -> None:
         blocks = self.blocks.values()
-        self._design = np.vstack([np.ones(len(self.effects)), *(block.columns for block in blocks)])
         self._precisions = np.concatenate([[_FREE], *(block.precisions for block in blocks)])
         self._signs = np.concatenate([[0], *(block.signs for block in blocks)])
         ends = np.cumsum([1, *(len(block.precisions) for block in blocks)]).tolist()
         self._places = {key: slice(start, end) for key, start, end in zip(self.blocks, ends, ends[1:], strict=False)}
-        self._estimates = 1 + sum(block.estimates for block in blocks)
 
-    def refit(self) -> None:
-        """Take Newton steps from the present effects, until one gains little."""
-        for _ in range(_MOST_STEPS):
-            in_field = self._smoother.estimates.sum() if self._smoother else 0
-            self.loss = self.loss.with_dispersion(self.effects, self._estimates + in_field)
-            gradients, curvatures = self.loss.derivatives(self.effects)
-            self.curvatures = np.maximum(curvatures, self.loss.least_curvature * self.loss.weights)
-            self._roots = np.sqrt(self.curvatures)
-            self._weighted = self._design * self._roots
-            self._working = self.effects * self._roots + gradients / self._roots  # the weighted target of this step
-            self._smoother = Smoother(self.field, self._roots) if self.field else None
-            left_over = self._left_over(self._weighted)
-            self._hessian = left_over @ self._weighted.T
-            self._hessian[np.diag_indices_from(self._hessian)] *= 1 + _JITTER
-            self._hessian += np.diag(self._precisions)
-            self._linear = left_over @ self._working
+    def _linearise(self) -> None:
+        """Take the loss for a weighted sum of squares round the present effects, with a new dispersion and field."""
+        estimates = 1 + sum(block.estimates for block in self.blocks.values())
+        if self._smoother:
+            self.field = self._smoother.retuned(self._errors_without_field)
+            estimates += self._smoother.estimates.sum()
+        self.loss = self.loss.with_dispersion(self.effects, estimates)
+        gradients, curvatures = self.loss.derivatives(self.effects)
+        self.curvatures = np.maximum(curvatures, self.loss.least_curvature * self.loss.weights)
+        self._smoother = Smoother(self.field, self.curvatures) if self.field else None
+        self._linearised_at = self.effects
+        self._working = self.effects + gradients / self.curvatures  # the target of this step
+        self._working_pulls = self._pulls_of(self._working)
+        self._pulls = self._pulls_of(self._design)
+        self._gram = self._design @ self._pulls.T
+
+    def _pulls_of(self, columns: Floats) -> Floats:
+        """What the zones can't explain of some columns, times each row's curvature."""
+        return np.asarray(self.curvatures * (self._smoother.left_over(columns) if self._smoother else columns))
+
+    def _fit(self, tolerance: float) -> None:
+        """Solve, and linearise again, until a step moves the deviance by less than this."""
+        for steps_left in reversed(range(_MOST_STEPS)):
+            self._hessian = self._gram + np.diag(_JITTER * self._gram.diagonal() + self._precisions)
+            self._linear = self._design @ self._working_pulls
             self.coefficients = self._solve()
-            solved = self._with_field(self.coefficients @ self._design)
-            step = solved - self.effects
+            self.effects = self._with_field(self.coefficients @ self._design)
+            step = self.effects - self._linearised_at
             overshoot = np.abs(step).max() / self.loss.longest_step
-            self.effects = self.effects + step / max(overshoot, 1)
-            self.has_converged = bool(self.curvatures @ step**2 < _GAIN_WORTH_ANOTHER_STEP and overshoot <= 1)
-            if self.has_converged:
+            self.has_converged = bool(self.curvatures @ step**2 < tolerance and overshoot <= 1)
+            if self.has_converged or not steps_left:
                 break
-        self.effects = solved
-        self.gradients: Floats = (self._working - self.effects * self._roots) * self._roots
+            self.effects = self._linearised_at + step / max(overshoot, 1)
+            self._linearise()
+        self.gradients: Floats = (self._working - self.effects) * self.curvatures
         self._covariances: dict[tuple[Hashable, ...], tuple[Ints, Floats]] = {}
 
-    def _left_over(self, weighted: Floats) -> Floats:
-        return self._smoother.left_over(weighted) if self._smoother else weighted
-
     def _with_field(self, effects: Floats) -> Floats:
-        """The blocks' effects on each row, and its zone's given those. The field is tuned for the next step."""
+        """The blocks' effects on each row, and its zone's given those."""
         if self._smoother is None:
             return effects
-        errors = self._working - effects * self._roots
-        self.zone_effects = self._smoother.zone_effects(errors)
-        self.field = self._smoother.retuned(errors)
-        return np.asarray(effects + self.zone_effects[self.field.zone_of_row])
+        self._errors_without_field = self._working - effects
+        self.zone_effects = self._smoother.zone_effects(self._errors_without_field)
+        return np.asarray(effects + self.zone_effects[self._smoother.field.zone_of_row])
 
     def _solve(self) -> Floats:
         """The most probable coefficients, of the signs that they must have."""
@@ -193,12 +213,10 @@ class Regression:
     def quadratic(self, columns: Floats, *in_place_of: Hashable) -> Quadratic:
         """What these columns (by rows) could do beside the others. Its Hessian is a Schur complement."""
         kept, covariance = self._covariance_without(*(key for key in in_place_of if key in self.blocks))
-        weighted = columns * self._roots
-        left_over = self._left_over(weighted)
-        shared = (left_over @ self._weighted.T)[:, kept]
+        shared = (columns @ self._pulls.T)[:, kept]
         explained = shared @ covariance
-        gradient = left_over @ self._working - explained @ self._linear[kept]
-        return Quadratic(gradient, left_over @ weighted.T - explained @ shared.T)
+        own = (columns * self.curvatures) @ columns.T - (self._smoother.explained(columns) if self._smoother else 0)
+        return Quadratic(columns @ self._working_pulls - explained @ self._linear[kept], own - explained @ shared.T)
 
     def worth(self, key: Hashable) -> float:
         """How much the penalised deviance would rise without a block, less its cost."""
@@ -210,9 +228,12 @@ class Regression:
     def _covariance_without(self, *keys: Hashable) -> tuple[Ints, Floats]:
         """The places of the other blocks' coefficients, and their posterior covariance."""
         if keys not in self._covariances:
-            is_kept = np.ones(len(self._hessian), dtype=bool)
-            for key in keys:
-                is_kept[self._places[key]] = False
-            kept = np.flatnonzero(is_kept)
+            kept = self._places_without(keys)
             self._covariances[keys] = kept, np.linalg.inv(self._hessian[np.ix_(kept, kept)])
         return self._covariances[keys]
+
+    def _places_without(self, keys: Iterable[Hashable]) -> Ints:
+        is_kept = np.ones(len(self._design), dtype=bool)
+        for key in keys:
+            is_kept[self._places[key]] = False
+        return np.flatnonzero(is_kept)

@@ -5,6 +5,7 @@ from gainwood.exports.summary import options_of
 from gainwood.fitting import driver as engine
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.options import Plan
+from gainwood.fitting.places.zones import draw_centres
 from gainwood.fitting.refitting.learner import RefitLearner
 from gainwood.fitting.scorecard.draft import Draft
 from gainwood.fitting.scorecard.whereabouts import Whereabouts
@@ -58,7 +59,8 @@ def refit(parent: TreeRecord, source: Source, options: RefitOptions, context: Co
     revision = revision_of(tree, kept, edits, data, earlier, options.keep_figures, plan.steps)
     whereabouts = Whereabouts()
     if data.place and tree.card_leaves.place_name in edits.redone:
-        whereabouts = Whereabouts(data.features_named(data.place.coordinates), data.features_named(data.place.levels))
+        centres = draw_centres(data.features_named(data.place.coordinates), data.values)
+        whereabouts = Whereabouts(centres, data.features_named(data.place.levels))
     criterion = parent.parameters.criterion
     learner = RefitLearner(data, tree.family, plan, criterion, plan, whereabouts, is_taught=False, revision=revision)
     fitted = engine.refit(learner, portion(context.progress, 0.1, 0.95))

@@ -11,7 +11,7 @@ from pytest import approx
 import gainwood
 from gainwood.fitting.losses import SquaredError
 from gainwood.fitting.places.field import Field
-from gainwood.fitting.places.zones import draw_zones
+from gainwood.fitting.places.zones import draw_centres
 from gainwood.fitting.scorecard.regression import Block, Regression
 from gainwood.model.links import LINKS
 from gainwood.model.zoning import NO_ZONE, Zoning
@@ -75,13 +75,13 @@ def test_the_nearest_centre_is_that_of_a_full_search():
 def test_zones_and_factors_are_solved_as_one_dense_regression_would():
     table = city(300)
     cells = [table.lat.to_numpy(), table.lon.to_numpy()]
-    field = Field.of(draw_zones((0, 1), (), cells.__getitem__), cells.__getitem__)
+    field = Field.of(draw_centres((0, 1), cells.__getitem__), cells.__getitem__)
     regression = Regression(SquaredError.of(LINKS["identity"], np.log(table.rent.to_numpy()), np.ones(300)), field)
     column = np.log(table.area.to_numpy())[None] + 20 * (cells[0] - 48.8)
     regression.change({"area": Block(None, column, np.array([0.1]), 0, 1, np.zeros(1))})
     for _ in range(40):
-        field = regression.field
         regression.refit()
+    field = regression.field
 
     loss = regression.loss
     design = np.column_stack([np.ones(300), column.T, field.loadings.toarray()[field.zone_of_row]])
