@@ -12,7 +12,7 @@ from gainwood.progress import Progress, portion
 
 _FEWEST_ROWS = 500  # tested, before any learner is given up
 _ENOUGH_ROWS = 3_000  # learners that so many can't tell apart are as good as each other
-_STANDARD_ERRORS = 2.0
+_STANDARD_ERRORS = 3.0
 
 
 class Winner(NamedTuple):

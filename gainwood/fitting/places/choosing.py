@@ -8,8 +8,10 @@ from gainwood.arrays import Floats
 from gainwood.fitting.places.field import Field, Smoother
 from gainwood.fitting.places.zones import with_names
 from gainwood.model.zoning import CellsOf, Zoning
+from gainwood.threads import parallel_map
 
-_ROUNDS_OF_TUNING = 5
+_ROUNDS_OF_TUNING = 3
+_CELLS_IN_A_ROW = 100  # as much work as so many, for deciding on threads
 _PRICE_OF_A_LEVEL = 6.0  # in deviance, and likewise of the coordinates
 _PRICE_OF_A_ZONE = 0.01  # of a name, which a reader must look up
 
@@ -43,5 +45,7 @@ def best_zoning(
         return best
 
     starts = [Zoning(), centres] if len(centres) else [Zoning()]
-    best_worth, best = max(map(with_best_levels, starts), key=lambda pair: pair[0])
+    best_worth, best = max(
+        parallel_map(with_best_levels, starts, _CELLS_IN_A_ROW * len(errors)), key=lambda pair: pair[0]
+    )
     return best if best_worth > 0 else Zoning()

@@ -37,12 +37,13 @@ def _medians_add_up(data: Dataset, plan: Plan) -> bool:
     sample = Sample.drawn_from(data, sound, _ROWS_FOR_A_PILOT)
     regression = Regression(HeavyTailed.of(LINKS["log"], sample.target, sample.weights))
     cases = float(sample.counts.sum())
+    share_capped = max(handful(cases) / cases, SHARE_OF_SLIPS / 2)
 
     def comes_near() -> bool:
         answers = np.exp(regression.loss.totals(regression.effects))
         misses = sample.target - answers
         # A handful of rows decide nothing: a mansion, or a slip that no gap sets apart.
-        ceiling = np.quantile(misses, 1 - handful(cases) / cases, weights=sample.counts, method="inverted_cdf")
+        ceiling = np.quantile(misses, 1 - share_capped, weights=sample.counts, method="inverted_cdf")
         missed = sample.weights @ np.minimum(misses, ceiling)
         return bool(missed <= _MOST_MISSED * (sample.weights @ answers + missed))
 

@@ -6,6 +6,7 @@ Thousands are screened roughly, and the most promising are then weighed exactly.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -85,8 +86,8 @@ class ExceptionSearch:
         """Add the exception that gains most above its price. Returns whether there was one."""
         if self._screen is None:
             return False
-        candidates = (each for each in self._candidates(self._screen) if not self._is_a_factors_job(each))
-        promising = sorted(candidates, key=lambda each: -each.rough_gain)[:_WEIGHED_EXACTLY]
+        candidates = sorted(self._candidates(self._screen), key=lambda each: -each.rough_gain)
+        promising = islice(filterfalse(self._is_a_factors_job, candidates), _WEIGHED_EXACTLY)
         designs = [design for each in promising if (design := self._design(each))]
         if not designs:
             return False
@@ -182,7 +183,11 @@ class ExceptionSearch:
         if candidate.line is None:
             return candidate, np.array([reach], dtype=float)
         feature = candidate.line.feature
-        line = candidate.line.within(cells[feature][reach], self._sample.weights[reach], self._factors.grids[feature])
+        rows = np.flatnonzero(reach)
+        knots = self._questions.nearest_knots[feature][rows]
+        line = candidate.line.within(
+            cells[feature][rows], knots, self._sample.weights[rows], self._factors.grids[feature]
+        )
         if line is None:
             return None
         return candidate._replace(line=line), np.array([reach, reach * line.values(cells[feature])])

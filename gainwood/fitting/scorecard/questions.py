@@ -38,14 +38,14 @@ class Line:
         rising[np.isnan(rising)] = 0
         return np.asarray(rising)
 
-    def within(self, cells: Floats, weights: Floats, grid: Grid) -> "Line | None":
+    def within(self, cells: Floats, nearest_knots: Ints, weights: Floats, grid: Grid) -> "Line | None":
         """The stretch of the line that these cells cover, so that no figure is printed for rows that aren't there.
 
         A missing cell is put where the others are on average.
         """
-        present = cells[~np.isnan(cells)]
-        weights = weights[~np.isnan(cells)]
-        counts = np.bincount(np.searchsorted(grid.midways, present), weights, len(grid.knots))
+        is_present = ~np.isnan(cells)
+        present, weights = cells[is_present], weights[is_present]
+        counts = np.bincount(nearest_knots[is_present], weights, len(grid.knots))
         if not counts.any():
             return None
         ends = grid.knots[np.searchsorted(np.cumsum(counts), np.multiply(_SPAN_OF_A_LINE, weights.sum()))]
@@ -70,6 +70,7 @@ class Questions:
         self._regression = regression
         self.splits: list[Split] = []
         self.probes: list[Line | Split] = []
+        self.nearest_knots: dict[int, Ints] = {}  # for each number that has lines, each row's
         self._bins: list[Ints] = []
         self._goes_left: list[Bools] = []
         usable = sorted([*factors.grids, *factors.levels])
@@ -105,7 +106,7 @@ class Questions:
     def _take_number(self, feature: int, grid: Grid, has_slopes: bool) -> None:
         """It is cut at each knot, with missing cells on the larger side, and between present and missing.
 
-        A card with no slopes has a second split at the median, in place of lines.
+        In a card with no slopes, or if it has two values, it has a second split at the median in place of lines.
         """
         cells = self._sample.cells[feature]
         knots = grid.knots
@@ -117,9 +118,10 @@ class Questions:
             splits.append(Split(feature))
         cell_of_bin = np.append(knots, [np.inf, np.nan])
         self._take(splits, cell_of_bin, np.searchsorted(cell_of_bin, cells))
-        if not has_slopes:
-            self.probes.append(splits[int(np.abs(grid.shares - 1 / 2).argmin())])
+        if not has_slopes or len(knots) == 2:
+            self.probes.append(splits[int(np.abs(grid.shares[:-1] - 1 / 2).argmin())])
             return
+        self.nearest_knots[feature] = np.searchsorted(grid.midways, cells)
         low, middle, high = knots[np.abs(grid.shares[:, None] - _ENDS_OF_LINES).argmin(axis=0)].tolist()
         self.probes.append(Line(feature, low, high) if low < high else Line(feature, float(knots[0]), float(knots[-1])))
         if low < middle < high:

@@ -19,7 +19,7 @@ _FREE = 1e-6  # the precision of the intercept's prior
 _JITTER = 1e-9  # of a column's own curvature, so that copies of a column can be solved for
 _MOST_STEPS = 12
 _GAIN_WORTH_ANOTHER_STEP = 10.0
-_DRIFT_IN_A_SEARCH = 0.03  # in deviance for each case, so the dispersion is never stale by more than about 3%
+_DRIFT_IN_A_SEARCH = 0.01  # in deviance for each case, so the dispersion is never stale by more than about 1%
 _VARIANCES = np.geomspace(1e-7, 100, 46)  # that a block's coefficients may have, in the loss's effects
 
 Rounding: TypeAlias = Callable[[float], float]  # from an effect of the loss to the one that a card prints
@@ -154,6 +154,7 @@ class Regression:
         gradients, curvatures = self.loss.derivatives(self.effects)
         self.curvatures = np.maximum(curvatures, self.loss.least_curvature * self.loss.weights)
         self._smoother = Smoother(self.field, self.curvatures) if self.field else None
+        self._roots = np.sqrt(self.curvatures)
         self._linearised_at = self.effects
         self._working = self.effects + gradients / self.curvatures  # the target of this step
         self._working_pulls = self._pulls_of(self._working)
@@ -215,7 +216,8 @@ class Regression:
         kept, covariance = self._covariance_without(*(key for key in in_place_of if key in self.blocks))
         shared = (columns @ self._pulls.T)[:, kept]
         explained = shared @ covariance
-        own = (columns * self.curvatures) @ columns.T - (self._smoother.explained(columns) if self._smoother else 0)
+        weighted = columns * self._roots
+        own = weighted @ weighted.T - (self._smoother.explained(columns) if self._smoother else 0)
         return Quadratic(columns @ self._working_pulls - explained @ self._linear[kept], own - explained @ shared.T)
 
     def worth(self, key: Hashable) -> float:

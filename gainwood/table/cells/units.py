@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gainwood.table.cells.calendars import MONTHS
@@ -69,6 +69,7 @@ def _is_code(is_spaced: bool, suffix: str) -> bool:
     return letters.isupper() and not is_spaced
 
 
+@lru_cache(4096)
 def _folded(part: str) -> str:
     text = re.sub(r"[. ]", "", unicodedata.normalize("NFKC", part))
     if len(text) < 2:

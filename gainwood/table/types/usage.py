@@ -71,7 +71,8 @@ class Usage:
         counts: Counter[Key] = Counter()
         for wording in sorted(wordings, key=lambda each: (each.power, each.unit)):
             counts[key(wording)] += self._uses[wording]
-        return [wording for wording in wordings if key(wording) == counts.most_common(1)[0][0]]
+        commonest = max(counts, key=counts.__getitem__, default=None)
+        return [wording for wording in wordings if key(wording) == commonest]
 
     def _count(self, wordings: list[Wording]) -> int:
         return sum(self._uses[wording] for wording in wordings)
@@ -100,7 +101,7 @@ class Usage:
         alike = [each for each in alike if not each.currency or each in priced]
         if not alike or priced or alike[0].measure <= {"%"}:
             return alike
-        has_one_number = self._quantities.whose(lambda each: each in alike).sum() == 1
+        has_one_number = self._quantities.whose({*alike}.__contains__).sum() == 1
         are_labels = has_one_number and len(alike) < len(worded)  # 1 Yes and 2 No
         return [] if are_labels or self._count(alike) <= self._count(self._bare) else alike
 
