@@ -1,12 +1,23 @@
 """What can go wrong, each with a stable code."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, NamedTuple, Self
 
 
+@dataclass(frozen=True)
+class Remedy:
+    """Options to send as well, which would put a fault right. A list adds to any that was sent."""
+
+    text: str
+    options: dict[str, Any]
+
+
 class GainwoodError(Exception):
     """`detail` gives the cause and the remedy."""
+
+    remedies: Sequence[Remedy] = ()
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)
@@ -70,3 +81,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(name[:100], names, n=1):
         return f"Did you mean {quote(nearest[0])}?"
     return f"Choose from {quote_some(names, 12)}." if names else "Leave it out."
+
+
+def leaving_out(column: str) -> Remedy:
+    return Remedy(f"Leave {quote(column)} out", {"ignore": [column]})

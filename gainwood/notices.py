@@ -1,7 +1,10 @@
 """The warnings that a result carries."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from gainwood.errors import Remedy
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,13 @@ class Notice:
     code: str
     message: str
     column: str | None = None
+    remedies: tuple[Remedy, ...] = ()
+
+
+def notice_from(fields: Mapping[str, Any]) -> Notice:
+    """One that was stored as JSON."""
+    remedies = tuple(Remedy(each["text"], each["options"]) for each in fields.get("remedies", ()))
+    return Notice(fields["code"], fields["message"], fields["column"], remedies)
 
 
 class Notices:
@@ -19,12 +29,12 @@ class Notices:
     def __init__(self) -> None:
         self._first: dict[tuple[str, str | None], Notice] = {}
 
-    def add(self, code: str, message: str, column: str | None = None) -> None:
-        self._first.setdefault((code, column), Notice(code, message, column))
+    def add(self, code: str, message: str, column: str | None = None, *remedies: Remedy) -> None:
+        self.extend([Notice(code, message, column, remedies)])
 
     def extend(self, notices: Iterable[Notice]) -> None:
         for notice in notices:
-            self.add(notice.code, notice.message, notice.column)
+            self._first.setdefault((notice.code, notice.column), notice)
 
     def discard(self, code: str, column: str | None) -> None:
         """Take back a notice that later work has made untrue."""

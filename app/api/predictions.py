@@ -122,7 +122,8 @@ def _as_json(warnings: list[Notice], cut: int) -> str:
     if cut:
         message = f"This header had no room for {counted(cut, 'more warning')}. Ask for JSON to see them all."
         warnings = [*warnings, Notice("warnings_cut", message)]
-    return json.dumps([vars(warning) for warning in warnings]).replace("\x7f", "\\u007f")
+    in_short = [{"code": each.code, "message": each.message, "column": each.column} for each in warnings]
+    return json.dumps(in_short).replace("\x7f", "\\u007f")
 
 
 @router.post(

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from app.errors import Conflict, NotFound, Stalled, StorageFull
-from gainwood.errors import GainwoodError, InvalidInput, TooLarge, Unavailable, UnsupportedFormat, quote
+from gainwood.errors import GainwoodError, InvalidInput, Remedy, TooLarge, Unavailable, UnsupportedFormat, quote
 from gainwood.options import option_error
 
 MEDIA_TYPE = "application/problem+json"
@@ -33,21 +33,29 @@ class Problem(BaseModel):
     title: str
     code: str = Field(description="Stable: programs may depend on it.")
     detail: str = Field(description="The cause and the remedy.")
+    remedies: list[Remedy] = Field([], description="For some errors, options that would put them right.")
 
     @classmethod
     def of(cls, error: GainwoodError) -> "Problem":
         status = _STATUS.get(type(error), 500)
-        return cls(status=status, title=HTTPStatus(status).phrase, code=error.code, detail=error.detail)
+        return cls(
+            status=status,
+            title=HTTPStatus(status).phrase,
+            code=error.code,
+            detail=error.detail,
+            remedies=[*error.remedies],
+        )
 
 
-def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    body = {"status": status, "title": HTTPStatus(status).phrase, "code": code, "detail": detail}
+def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: object) -> Response:
+    body = {"status": status, "title": HTTPStatus(status).phrase, "code": code, "detail": detail, **more}
     headers = _HEADERS.get(status, headers)
     return Response(json.dumps(body, ensure_ascii=False).encode(errors="replace"), status, headers, MEDIA_TYPE)
 
 
 def problem_for(error: GainwoodError) -> Response:
-    return problem(_STATUS.get(type(error), 500), error.code, error.detail)
+    remedies = {"remedies": list(map(vars, error.remedies))} if error.remedies else {}
+    return problem(_STATUS.get(type(error), 500), error.code, error.detail, None, **remedies)
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -27,6 +27,7 @@ _NodeId = Annotated[int, Path(ge=0, openapi_examples={"root": {"value": 0}})]
 _MaxDepth = Annotated[int | None, Query(ge=0, description=Framing.model_fields["max_depth"].description)]
 _Highlight = Annotated[int | None, Query(ge=0, description=Framing.model_fields["highlight"].description)]
 _Reveal = Annotated[int | None, Query(ge=0, description=Framing.model_fields["reveal"].description)]
+_OnlyPlace = Annotated[bool, Query(description=Framing.model_fields["only_place"].description)]
 _Output = Annotated[SqlOutput, Query(description=SqlOptions.model_fields["output"].description)]
 _Class = Annotated[str | None, Query(alias="class", description=SqlOptions.model_fields["class_"].description)]
 _Dialect = Annotated[DialectName | None, Query(description=SqlOptions.model_fields["dialect"].description)]
@@ -59,10 +60,15 @@ async def get_node(request: Request, id: TreeName, node_id: _NodeId) -> Response
 
 @router.get("/trees/{id}/dot", response_class=Response, responses=also_returns("text/vnd.graphviz"))
 async def get_dot(
-    request: Request, id: TreeName, max_depth: _MaxDepth = None, highlight: _Highlight = None, reveal: _Reveal = None
+    request: Request,
+    id: TreeName,
+    max_depth: _MaxDepth = None,
+    highlight: _Highlight = None,
+    reveal: _Reveal = None,
+    only_place: _OnlyPlace = False,
 ) -> Response:
     """The picture as Graphviz source."""
-    framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal)
+    framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal, only_place=only_place)
     source = await _view(request, id, partial(views.dot, framing))
     return Response(source, media_type="text/vnd.graphviz")
 
@@ -75,9 +81,10 @@ async def get_image(
     max_depth: _MaxDepth = None,
     highlight: _Highlight = None,
     reveal: _Reveal = None,
+    only_place: _OnlyPlace = False,
 ) -> Response:
     """The picture. A large tree is cut at the depth that fits, and says so."""
-    framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal)
+    framing = Framing(max_depth=max_depth, highlight=highlight, reveal=reveal, only_place=only_place)
     picture = await _view(request, id, partial(views.image, format, framing))
     wants_bytes = request.headers.get("accept") == _BYTES
     return Response(picture, headers=VARIES_BY_ACCEPT, media_type=_BYTES if wants_bytes else _IMAGE_TYPES[format])

@@ -12,7 +12,7 @@ from app.errors import Conflict, NotFound, error_of_kind
 from app.registry.database import Database
 from app.registry.tables import jobs
 from gainwood.errors import GainwoodError, Unavailable, quote
-from gainwood.notices import Notice
+from gainwood.notices import Notice, notice_from
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -63,7 +63,7 @@ class JobStore:
         if row is None or (not is_active and idle > self._keep_seconds):
             raise NotFound("job_not_found", f"There is no job {quote(job_id)}, or it has expired. Look in GET /trees.")
         error = row.error and error_of_kind(**row.error)
-        warnings = [Notice(**warning) for warning in row.warnings]
+        warnings = list(map(notice_from, row.warnings))
         return Job(row.id, row.state, row.stage, row.progress, row.tree_id, warnings, error, row.held_out)
 
     def touch(self, job_id: str, stage: str, progress: float) -> bool:

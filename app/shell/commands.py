@@ -25,7 +25,7 @@ from gainwood.errors import InvalidInput
 from gainwood.exports.dot import Framing
 from gainwood.exports.scored_csv import to_csv
 from gainwood.exports.sql import SqlOptions
-from gainwood.exports.verdict import score_sentences, size_text
+from gainwood.exports.verdict import other_scores, size_text, verdict
 from gainwood.library import load
 from gainwood.library.fitted import Tree
 from gainwood.limits import LIBRARY_LIMITS
@@ -132,7 +132,8 @@ def _fit(command: _Run) -> tuple[bytes, bytes]:
     if fitted.summary.leaves > _MOST_RULES_PRINTED and not record.tree.formulas:
         first = "\n".join(rules.splitlines()[:_MOST_RULES_PRINTED])
         rules = f"{first}\n… and more, which `gainwood show` prints. For a model to read, set --leaf-model auto."
-    return to_document(record), _for_people("\n".join([rules, "", size_text(record), *score_sentences(record), ""]))
+    said = filter(None, [size_text(record), verdict(record), other_scores(record)])
+    return to_document(record), _for_people("\n".join([rules, "", *said, ""]))
 
 
 def _pieces(command: _Run) -> Iterable[bytes]:

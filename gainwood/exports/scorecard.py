@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +13,13 @@ from pydantic import BaseModel, Field
 from gainwood.errors import InvalidInput
 from gainwood.exports.csv_cells import defused
 from gainwood.exports.place_rows import Row, csv_row, place_rows
+from gainwood.exports.printed import FactorLine, Printed, factor_lines
 from gainwood.measures.information import shares
 from gainwood.model.card import CardException, Estimate
 from gainwood.model.factors import MONTHS, Curve, Factor, Point, Seasons, Steps, Tiers
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.links import LinkName
-from gainwood.model.place import Place
+from gainwood.model.place import PLACE, Place
 from gainwood.model.point_scale import PointScale
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label
@@ -56,6 +58,7 @@ class CardFactor(BaseModel):
     importance: float
     stability: float | None = Field(description="The share of folds that chose this feature too.")
     pinned: bool = Field(False, description="Its figures were given, and no refit moves them.")
+    lines: list[FactorLine] = Field([], description="Its figures as a reader takes them.")
 
 
 class CardExceptionReply(BaseModel):
@@ -69,6 +72,7 @@ class CardExceptionReply(BaseModel):
 class CardZone(BaseModel):
     name: str
     effect: float = Field(description="The whole effect of being there.")
+    text: str = Field("", description="That effect, as printed.")
     rows: int
     latitude: float | None = Field(description="Of its centre. Null for a zone that is known by its name.")
     longitude: float | None
@@ -77,9 +81,11 @@ class CardZone(BaseModel):
 class CardPlace(BaseModel):
     """The one factor for where a row is. The CSV has all that takes a row to its zone."""
 
+    name: str = Field(PLACE, description="What explanations and refits call it.")
     columns: list[str]
     importance: float
     other: float = Field(description="The effect of a row in no zone.")
+    other_text: str = Field("", description="That effect, as printed.")
     zones: list[CardZone]
 
 
@@ -96,6 +102,7 @@ class Card(BaseModel):
     total_multiplier: float | None = Field(None, description="For the median: what makes many answers add up.")
     place: CardPlace | None = None
     scale: PointScale | None = Field(None, description="With it, each effect is whole points of ln 2 / `double`.")
+    printed: Printed | None = Field(None, description="The card's other words, as a reader takes them.")
 
 
 def card_leaves(tree: Tree) -> ScorecardLeaves:
@@ -120,6 +127,7 @@ def to_card(tree: Tree) -> Card:
         exceptions=[_exception(leaves, exception) for exception in leaves.card.exceptions],
         place=_place(tree, tree.place) if tree.place else None,
         scale=tree.scale,
+        printed=Printed.of(leaves),
     )
 
 
@@ -137,12 +145,15 @@ def _importance(tree: Tree, factor: Factor) -> float:
 def _place(tree: Tree, place: Place) -> CardPlace:
     centres = place.zoning.centres.T.tolist() + [(None, None)] * len(place.zoning.named)
     zones = zip(place.names, place.zone_effects.tolist(), place.rows.tolist(), centres, strict=True)
+    text_of = cache(tree.card_leaves.words.units.effect_text)
     return CardPlace(
+        name=tree.card_leaves.place_name,
         columns=place.columns([feature.schema for feature in tree.features]),
         importance=float(tree.importances()[place.zoning.features].sum()),
         other=place.other,
+        other_text=text_of(place.other),
         zones=[
-            CardZone(name=name, effect=effect, rows=rows, latitude=latitude, longitude=longitude)
+            CardZone(name=name, effect=effect, text=text_of(effect), rows=rows, latitude=latitude, longitude=longitude)
             for name, effect, rows, (latitude, longitude) in zones
         ],
     )
@@ -163,6 +174,7 @@ def _factor(tree: Tree, factor: Factor, importance: float) -> CardFactor:
         importance=importance,
         stability=factor.stability,
         pinned=factor.is_pinned,
+        lines=factor_lines(tree.card_leaves, factor),
     )
     if isinstance(factor, Curve):
         reply.points = _points(schema, factor.points)

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field, JsonValue
 
+from gainwood.exports.verdict import verdict
 from gainwood.model.factors import MONTHS
 from gainwood.model.families import Task
 from gainwood.model.features import Feature
@@ -71,6 +72,7 @@ class TreeSummary(BaseModel):
     parts: list[Part] = Field([], description="The features that are taken out of another column.")
     warnings: list[Notice] = Field([], description="As the fit gave them.")
     target_unit: str | None = Field(None, description="What a predicted number counts, if the target's cells said so.")
+    verdict: str = Field("", description="How well it does on new rows, for a person.")
     parent_id: str | None = Field(None, description="The card that this one was refitted from.")
     place: list[str] = Field(
         [], description="The columns that a scorecard's place stands for. Its effect is added to each formula's sum."
@@ -104,6 +106,7 @@ def summarise(record: TreeRecord) -> TreeSummary:
         warnings=record.warnings,
         alternatives=list(record.alternatives),
         target_unit=None if tree.classes else tree.target.unit_name,
+        verdict=verdict(record),
         parent_id=record.parent_id,
         place=_place_columns(tree),
     )

@@ -124,6 +124,7 @@ class Tree:
         desired_max: float | None = None,
         locked: str | Iterable[str] | None = None,
         toward: Label | None = None,
+        working: bool | None = None,
     ) -> Explanations:
         """Say why each row gets its prediction, how sure that is, and what would change it.
 
@@ -149,6 +150,7 @@ class Tree:
             desired_max: Regression: ask what changes would give at most this.
             locked: Features that no change may touch.
             toward: For a scorecard, the class that `reasons` push toward. Default: each row's predicted class.
+            working: For a scorecard, whether to add each row's sum, step by step, as printed. Default: False.
         """
         return explain(self.record, Source.of(table), options_among(ExplainOptions, locals()), LIBRARY)
 

@@ -124,11 +124,12 @@ class Curve(Factor):
     def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
         if len({point.effect for point in self.points}) == 1:
             return [Labelled("any value", self.points[0].effect), *self._if_missing(feature)]
-        values, effects = zip(*self.points, strict=True)
-        labels = [value_text(feature.schema, value) for value in values]
-        if feature.schema.type == "date" and are_whole_years(values):
-            labels = [label.removesuffix("-01-01") for label in labels]
-        return [*map(Labelled, labels, effects), *self._if_missing(feature)]
+        return [*map(Labelled, self.point_labels(feature.schema), self.figures), *self._if_missing(feature)]
+
+    def point_labels(self, schema: ColumnSchema) -> list[str]:
+        values = [point.value for point in self.points]
+        are_years = schema.type == "date" and are_whole_years(values)
+        return [value_text(schema, value).removesuffix("-01-01" * are_years) for value in values]
 
     @property
     def figures(self) -> list[float]:
@@ -205,7 +206,7 @@ class Tiers(Factor):
             return list(map(Labelled, ("yes", "no"), self.effects(np.array([1.0, 0.0])).tolist()))
         if schema.is_one_word and len(self.tiers) == 1:
             return [Labelled("yes", self.tiers[0].effect), Labelled("no", self.missing)]
-        of_tiers = [Labelled(_tier_text(schema, tier, most_named), tier.effect) for tier in self.tiers]
+        of_tiers = [Labelled(tier_text(schema, tier, most_named), tier.effect) for tier in self.tiers]
         if schema.is_ordered:
             return of_tiers + self._if_missing(feature)
         others = [Labelled("any other", self.other)] if len(schema.categories) > 2 else []
@@ -266,7 +267,7 @@ def with_effects(entries: tuple[_Entry, ...], effects: Sequence[float]) -> tuple
     return tuple(entry._replace(effect=effect) for entry, effect in zip(entries, effects, strict=False))
 
 
-def _tier_text(schema: ColumnSchema, tier: Tier, most_named: int) -> str:
+def tier_text(schema: ColumnSchema, tier: Tier, most_named: int) -> str:
     """A run of levels by its ends, or else the commonest categories and a count of the rest."""
     if schema.is_ordered and len(tier.codes) > 2:
         return f"{_category(schema, tier.codes[0])} up to {_category(schema, tier.codes[-1])}"

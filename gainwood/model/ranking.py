@@ -49,8 +49,11 @@ class Ranking:
         distinct, rank = np.unique(probabilities, return_inverse=True)
         return cls(distinct, sums_by(rank, weights), sums_by(rank, weights * is_event), sums_by(rank, frequency))
 
-    def cutoffs(self) -> list[Cutoff]:
-        """Highest first: every probability, or if there are too many, the first to flag 1%, 2%, ... of the weight."""
+    def cutoffs(self, wanted: float | None = None) -> list[Cutoff]:
+        """Highest first: every probability, or if there are too many, the first to flag 1%, 2%, ... of the weight.
+
+        The lowest that is at least `wanted` is always among them.
+        """
         cutoffs = self.probabilities[::-1]
         flagged = np.cumsum(self.weights[::-1])
         caught = np.cumsum(self.events[::-1])
@@ -61,7 +64,8 @@ class Ranking:
         chosen = np.arange(len(cutoffs))
         if len(cutoffs) > _MOST_CUTOFFS:
             steps = np.arange(1, _MOST_CUTOFFS + 1) / _MOST_CUTOFFS
-            chosen = np.unique(np.searchsorted(flagged_shares, steps))
+            at_wanted = np.flatnonzero(cutoffs >= (np.inf if wanted is None else wanted))[-1:]
+            chosen = np.union1d(np.searchsorted(flagged_shares, steps), at_wanted)
         return [
             Cutoff(
                 cutoff=float(cutoffs[at]),

@@ -16,7 +16,7 @@ from gainwood.model.histograms import Histogram
 from gainwood.model.nodes import MalformedTree, Nodes, require
 from gainwood.model.point_scale import PointScale
 from gainwood.model.tree import Tree
-from gainwood.notices import Notice
+from gainwood.notices import notice_from
 from gainwood.storage import stored
 from gainwood.storage.places import place_from, place_section
 from gainwood.storage.record import TreeRecord
@@ -121,7 +121,7 @@ def _record(document: stored.TreeDocument) -> TreeRecord:
         training=document.training,
         validation=document.validation,
         options=document.options,
-        warnings=[Notice(**dict(warning)) for warning in document.warnings],
+        warnings=[notice_from(warning.model_dump()) for warning in document.warnings],
         alternatives=document.alternatives,
         parent_id=document.parent_id,
         id=document.id,

@@ -367,10 +367,16 @@ class Alternative(Section):
     metric: Literal["brier", "mae", "deviance"] | None = Field(None, description="Default: brier, or mae for amounts.")
 
 
+class StoredRemedy(Section):
+    text: str
+    options: dict[str, JsonValue]
+
+
 class StoredWarning(Section):
     code: str
     message: str
     column: str | None = None
+    remedies: list[StoredRemedy] = Field([], description="Format 4.")
 
 
 class TreeDocument(Section):

@@ -124,7 +124,7 @@ def evaluate(
     table = rows.routed.table
     weights = np.ones(len(rows.cases.rows)) if rows.cases.weights is None else rows.cases.weights
     scored = Scored(answers_for_intervals(tree, rows.routed)[rows.cases.rows], rows.outcome.values, weights)
-    figures = _of_classes(tree, rows, scored, context.limits) if tree.classes else {}
+    figures = _of_classes(tree, rows, scored, options.cutoff, context.limits) if tree.classes else {}
     figures |= _scores(tree, scored, rows.cases, options.cutoff)
     note_no_skill(tree.family.scores(scored), figures["baseline"], "these rows", _REMEDY_FOR_NO_SKILL, table.notices)
     if options.group is not None:
@@ -178,7 +178,7 @@ def _at_root(tree: Tree, rows: int) -> Answers:
     return Answers.of_leaves(np.zeros(rows, dtype=np.int64), tree.outcomes).by_majority()
 
 
-def _of_classes(tree: Tree, labelled: Labelled, scored: Scored, limits: Limits) -> dict[str, Any]:
+def _of_classes(tree: Tree, labelled: Labelled, scored: Scored, cutoff: float | None, limits: Limits) -> dict[str, Any]:
     """The figures for each class, and for two classes those for each cutoff."""
     answers, _, weights = scored
     truth = labelled.outcome
@@ -211,7 +211,7 @@ def _of_classes(tree: Tree, labelled: Labelled, scored: Scored, limits: Limits) 
     }
     if len(tree.classes) == 2:
         ranking = Ranking.of(answers.probabilities[:, 1], codes == 1, weights, labelled.cases.frequency)
-        figures |= {"cutoffs": ranking.cutoffs(), "calibration": ranking.calibration()}
+        figures |= {"cutoffs": ranking.cutoffs(cutoff), "calibration": ranking.calibration()}
     return figures
 
 

@@ -20,6 +20,7 @@ from gainwood.model.conditions import Condition, condition_into
 from gainwood.model.features import Feature
 from gainwood.model.intervals import intervals_of, why_no_interval
 from gainwood.model.leaves import Effect, Formula
+from gainwood.model.leaves.scorecard import WorkingLine
 from gainwood.model.regions import Region, regions_of
 from gainwood.model.sentences import sentence
 from gainwood.model.tree import Tree
@@ -49,6 +50,9 @@ class ExplainOptions(LevelOptions):
     locked: list[str] = Field([], description="Features that no change may touch.")
     toward: Label | None = Field(
         None, description="For a scorecard, the class that `reasons` push toward. Default: each row's predicted class."
+    )
+    working: bool = Field(
+        False, description="For a scorecard, whether to add each row's sum, step by step, as printed."
     )
 
 
@@ -89,6 +93,7 @@ class Explanation:
     counterfactuals: list[Counterfactual] | None
     effects: list[Effect] | None = None  # of a scorecard: they add up with its base to the total
     reasons: list[Effect] | None = None  # those that push toward a class, or for an amount all of them
+    working: list[WorkingLine] | None = None
 
 
 class Explanations(Result):
@@ -155,7 +160,8 @@ def explain_routed(record: TreeRecord, routed: Routed, options: ExplainOptions, 
         explanation = replace(explanation, interval=interval, counterfactuals=found, flags=flags)
         predicted = int(answers.outcomes.winners[line]) if tree.classes else None
         reasons = reasons_toward(explanation.effects, predicted if toward is None else toward)
-        return replace(explanation, reasons=reasons)
+        working = tree.card_leaves.working(explanation.effects or []) if options.working and tree.scorecard else None
+        return replace(explanation, reasons=reasons, working=working)
 
     each = map(explain_row, range(routed.table.rows), answers.leaves.tolist(), answers.lines.tolist())
     explanations = list(limits.within_reply(each, "Send fewer rows"))

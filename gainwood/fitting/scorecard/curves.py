@@ -66,7 +66,7 @@ def best_curve(
         precisions=1 / (prior.variance * widths),
         cost=prior.occam_factor + price,
         estimates=prior.estimates,
-        signs=direction * (np.arange(len(widths)) < len(chosen) - 1.0),
+        signs=np.where(np.arange(len(widths)) < len(chosen) - 1, float(direction), 0.0),
     )
     return prior.fall - block.cost, block
 

@@ -102,6 +102,10 @@ class Regression:
     A `field` of zones may be solved together with them. It has no columns: each is taken less what the zones explain.
     """
 
+    _pulls: Floats  # for each column, its part of the normal equations' right side
+    _gram: Floats  # the columns' weighted products with each other
+    _errors_without_field: Floats  # of each row
+
     def __init__(self, loss: Loss, field: Field | None = None) -> None:
         self.loss = loss
         self.field = field

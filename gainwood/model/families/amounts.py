@@ -121,10 +121,13 @@ class Amounts(Family):
         """An amount with its unit, rounded no further than the target's spread allows."""
         return spelled(self.target, round(value) if self.target.is_clock else value, rounded(value, self.spread))
 
+    def error_amount(self, error: float) -> str:
+        """How far answers are off, to three digits and with the target's unit."""
+        error = float(f"{error:.3g}")
+        return spelled(self.target, error, rounded(error))
+
     def error_text(self, spread: float) -> str:
-        """How far answers are typically off, to three digits."""
-        error = float(f"{spread:.3g}")
-        return f"typical error {spelled(self.target, error, rounded(error))}"
+        return f"typical error {self.error_amount(spread)}"
 
 
 def pooled(folds: list[Scored]) -> tuple[Floats, Floats, Floats]:

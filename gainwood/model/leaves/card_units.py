@@ -62,6 +62,11 @@ class Units(ABC):
     def total_text(self, total: float) -> str:
         """A total on the link's scale, such as the base, as £955 or 20 points."""
 
+    def running_text(self, total: float) -> str:
+        """A total that was worked out, with no more digits than a reader needs."""
+        amount = float(self.family.link.answer_of(np.asarray(total)))
+        return self.amount_text(round(amount) if abs(amount) >= 100 else _four_digits(amount))
+
     def heading(self, base: float, estimate: Estimate | None) -> str:
         """Where a reader starts, and what to do with each factor."""
         assert isinstance(self.family, Amounts)
@@ -152,6 +157,9 @@ class PointUnits(Units):
 
     def total_text(self, total: float) -> str:
         return f"{with_commas(round(self._at_even_odds + total / self.effect_of(1), 1) + 0.0)} points"
+
+    def running_text(self, total: float) -> str:
+        return self.total_text(total)
 
     def heading(self, base: float, estimate: Estimate | None) -> str:
         return f"For the chance that {self._outcome}, start at {self.total_text(base)}. {self.instruction}"

@@ -26,6 +26,15 @@ _SIZEABLE_ZONE = 8  # rows
 
 
 @dataclass(frozen=True)
+class ExceptionLine:
+    """It holds only where the lines that it stands under do."""
+
+    depth: int  # how many those are
+    condition: str
+    effects: list[str]  # none, if it only leads to others
+
+
+@dataclass(frozen=True)
 class CardWords:
     """The words for each part of a card. A tier names at most about `most_named` of its categories."""
 
@@ -84,10 +93,12 @@ class CardWords:
         return all(factor.names_all(self.features[factor.feature].schema, self.most_named) for factor in factors)
 
     def exception_lines(self, exceptions: Sequence[CardException]) -> Iterator[str]:
-        """The exceptions as an outline, in which a line holds only where those that it stands under do.
+        for line in self.outline(exceptions):
+            effects = f": {'; and '.join(line.effects)}" if line.effects else ""
+            yield f"{_INDENT * (line.depth + 1)}{line.condition}{effects}"
 
-        A test gets a line of its own only if it has an effect, or leads two ways.
-        """
+    def outline(self, exceptions: Sequence[CardException]) -> Iterator[ExceptionLine]:
+        """A test gets a line of its own only if it has an effect, or leads two ways."""
         nodes = self.nodes
         passed = {step for each in exceptions for step in nodes.path(each.node)[1:]}
         ways_on = Counter(int(nodes.parent[node]) for node in passed)
@@ -95,9 +106,8 @@ class CardWords:
         for node in sorted(with_lines):
             above = [step for step in nodes.path(node)[:-1] if step in with_lines]
             condition = self.printed_condition(node, since=max(above, default=0))
-            line = f"{_INDENT * (len(above) + 1)}{'and' if above else 'If'} {condition}"
             effects = [self.exception_effect(each) for each in exceptions if each.node == node]
-            yield f"{line}: {'; and '.join(effects)}" if effects else line
+            yield ExceptionLine(len(above), f"{'and' if above else 'If'} {condition}", effects)
 
     def printed_condition(self, node: int, since: int) -> str:
         """The tests on the way from one node down to another. It mentions a missing cell only if training had some."""

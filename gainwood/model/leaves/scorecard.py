@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,15 @@ from gainwood.model.zoning import NO_ZONE
 from gainwood.table.cells.text import Label
 
 LONGEST_PAGE = 4_000  # characters
+
+
+@dataclass(frozen=True)
+class WorkingLine:
+    """One step of a row's sum, as printed."""
+
+    cause: str
+    effect: str
+    so_far: str
 
 
 class ScorecardLeaves(FormulaLeaves):
@@ -141,6 +150,17 @@ class ScorecardLeaves(FormulaLeaves):
             effect = float(np.sum(exception.effects(cells_of)))
             effects.append(self._effect(exception.feature, row, effect, self.words.condition(exception.node)))
         return sorted(effects, key=lambda effect: -abs(effect.effect))
+
+    def working(self, effects: list[Effect]) -> list[WorkingLine]:
+        """A row's way from the base to its total: first all that raises it, and then all that lowers it."""
+        units = self.words.units
+        total = self.card.base
+        lines = [WorkingLine("Start", "", units.total_text(total))]
+        for each in sorted(effects, key=lambda each: (each.effect == 0, each.effect < 0)):
+            total += each.effect
+            cause, _, size = each.text.rpartition(": ")
+            lines.append(WorkingLine(cause, size, units.running_text(total)))
+        return lines
 
     def _season_effect(self, seasons: Seasons, seconds: float, effect: float) -> Effect:
         name = seasons.name(self.features[seasons.feature].schema)

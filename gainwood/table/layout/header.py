@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 
-from gainwood.errors import InvalidInput, counted, quote
+from gainwood.errors import InvalidInput, Remedy, counted, quote
 from gainwood.notices import Notices
 from gainwood.table.cells.text import clean
 from gainwood.table.layout.likeness import Sample
@@ -118,4 +118,6 @@ def _note_likeness_to_data(header: Row, data: Sample, notices: Notices) -> None:
     remedy = "If that is wrong, set header_row to 0."
     if len({header.cells[at].strip() for at in header.filled}) < len(header.filled):
         raise InvalidInput("repeated_column", f"{message} It also repeats a name. Rename one, or set header_row to 0.")
-    notices.add("header_looks_like_data", f"{message} {remedy}")
+    notices.add(
+        "header_looks_like_data", f"{message} {remedy}", None, Remedy("Read it with no header", {"header_row": 0})
+    )

@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gainwood.errors import InvalidInput, quote, quote_some, suggest
+from gainwood.errors import InvalidInput, Remedy, quote, quote_some, suggest
 from gainwood.limits import Limits
 from gainwood.notices import Notices
 from gainwood.table.cells.text import fold_name, label_text
@@ -17,6 +17,8 @@ from gainwood.table.layout.header import Header, find_header, head_length
 from gainwood.table.layout.rows import Row
 from gainwood.table.options import ReadOptions
 from gainwood.table.raw import FileFormat, FileLayout, RawTable
+
+_MOST_REMEDIES = 4
 
 
 class Merge(NamedTuple):
@@ -76,7 +78,9 @@ def read_workbook(book: Workbook, options: ReadOptions, limits: Limits) -> RawTa
             first_error = first_error or _placed(error, book, name)
             continue
         if options.sheet is None and (others := [other for other in book.visible if other != name]):
-            raw.notices.add("other_sheets", f"Sheet {quote(name)} was read. Set sheet to read {quote_some(others)}.")
+            message = f"Sheet {quote(name)} was read. Set sheet to read {quote_some(others)}."
+            remedies = (Remedy(f"Read sheet {quote(other)}", {"sheet": other}) for other in others[:_MOST_REMEDIES])
+            raw.notices.add("other_sheets", message, None, *remedies)
         return raw
     detail = "No sheet of the workbook has a header and a row. Send one that does."
     raise first_error or InvalidInput("empty_table", detail)

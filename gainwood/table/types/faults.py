@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from gainwood.arrays import Bools, Floats
-from gainwood.errors import InvalidInput, counted, quote, quote_some
+from gainwood.errors import InvalidInput, Remedy, counted, quote, quote_some
 from gainwood.notices import Notice
 from gainwood.table.cells.dates import DateReadings
 from gainwood.table.cells.text import Distinct, fold_category, is_among, label_text
@@ -22,6 +22,7 @@ _MAYBE_YEAR_FIRST = (
     'could have the year first. If it does, write years with four digits; if not, set date_order to "dmy" or "mdy".'
 )
 _MOST_LOOKALIKES = 10_000  # beyond this, a column is free text and near twins are no news
+_LONGEST_MARKER = 40
 _FIX_STRAY = "Fix the cell, or list it in missing_values."
 
 
@@ -58,6 +59,9 @@ def note_strays(column: Column, raw: RawTable, name: str, cells: Distinct, stray
     complaint = f"is not a {noun}. {_FIX_STRAY}"
     more = f" The same goes for {quote_some(others, MOST_LISTED)}." if others else ""
     column.stray_error = raw.cell_error(f"not_a_{kind}", name, first, complaint, more)
+    if len(column.strays) <= MOST_LISTED and max(map(len, column.strays)) <= _LONGEST_MARKER:
+        markers = {"missing_by_column": {name: column.strays}}
+        column.stray_error.remedies = [Remedy(f"Take {quote_some(column.strays)} for missing", markers)]
     if (is_lost := strays & ~is_among(cells.texts, column.schema.words)).any():
         outcome = f"{counted(cells.count(is_lost), 'other cell')} became missing: {quote_some(cells.listed(is_lost))}"
         message = f"Column {quote(column.name)} holds {noun}s, so {outcome}."

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.errors import quote
+from gainwood.errors import Remedy, quote
 from gainwood.fitting.dataset import Dataset
 from gainwood.notices import Notices
 from gainwood.table.cells.text import name_in_words
@@ -33,7 +33,8 @@ def note_possible_counts(data: Dataset, notices: Notices) -> None:
         if _could_be_tabulated(data.rows, other_sizes, name) and _rows_all_differ(data, levels, feature):
             cause = f"Column {quote(name)} looks like a count of cases: no two rows agree in all the other columns."
             remedy = f"Each row was taken as one case. If it stands for that many, set frequency to {quote(name)}."
-            notices.add("possible_counts", f"{cause} {remedy}", name)
+            as_counts = Remedy(f"Read {quote(name)} as counts", {"frequency": name})
+            notices.add("possible_counts", f"{cause} {remedy}", name, as_counts)
             return
 
 

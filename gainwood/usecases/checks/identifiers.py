@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.errors import quote
+from gainwood.errors import Remedy, quote
 from gainwood.table.cells.text import name_in_words
 from gainwood.table.schema import Column
 from gainwood.table.table import Table
@@ -85,4 +85,5 @@ def note_repeated_identifiers(table: Table, cases: Cases, taken: set[str]) -> No
             )
             risk = "Their rows were not held out together, so scores may be too good for new ones."
             remedy = f"{risk} If you will predict for new ones, set cluster to {quote(name)}."
-            table.notices.add("repeated_identifier", f"{cause} {remedy}", name)
+            together = Remedy(f"Keep the rows of each {quote(name)} together", {"cluster": name})
+            table.notices.add("repeated_identifier", f"{cause} {remedy}", name, together)

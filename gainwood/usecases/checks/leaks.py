@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from gainwood.errors import quote, quote_some
+from gainwood.errors import leaving_out, quote, quote_some
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.validation.folds import most_folds
 from gainwood.fitting.validation.held_out import HeldOut
@@ -48,7 +48,8 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
         names = [_sent_name(data.schemas[at]) for at in by_importance if causes.get(at) == cause]
         suspect = " or ".join(map(quote, dict.fromkeys(names)))
         remedy = f"If {suspect} isn't known until the target is, or is worked out from it, list it in ignore."
-        notices.add("possible_leak", f"{cause} {remedy}", names[-1])  # the one that the model would miss least
+        least_missed = names[-1]
+        notices.add("possible_leak", f"{cause} {remedy}", least_missed, *map(leaving_out, dict.fromkeys(names)))
 
 
 def _sent_name(schema: ColumnSchema) -> str:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.errors import counted, quote
+from gainwood.errors import Remedy, counted, quote
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.slips import least_step
 from gainwood.notices import Notices
 from gainwood.table.cells.text import plain_number
 
+_LEAVING_OUT = "Leave those rows out"
 _MOST_LISTED = 10
 _FEWEST_PLACEHOLDERS = 4
 _PLACEHOLDER_SHARES = (0.01, 0.6)  # where more rows have one value, it is the usual outcome, as no claim is
@@ -36,15 +37,16 @@ def _note_slips(data: Dataset, table_rows: Ints, notices: Notices) -> None:
     listed = ", ".join(f"{table_rows[at] + 1} ({target.spell(values[at])})" for at in slips[:_MOST_LISTED])
     if len(slips) > _MOST_LISTED:
         listed += f" and {len(slips) - _MOST_LISTED:,} more"
-    bounds = [f"target_min={plain_number(low)}"] if values.min() < low else []
-    bounds += [f"target_max={plain_number(high)}"] if values.max() > high else []
+    bounds = {"target_min": plain_number(low)} if values.min() < low else {}
+    bounds |= {"target_max": plain_number(high)} if values.max() > high else {}
     cause = (
         f"The target {quote(target.name)} runs from {target.spell(low)} to {target.spell(high)}, "
         f"but is far outside that in {'row' if len(slips) == 1 else 'rows'} {listed}."
     )
     remedy = "A slip can spoil the model and its scores. Correct it"
-    remedy += f", or set {' and '.join(bounds)}." if bounds else "."
-    notices.add("outlying_target", f"{cause} {remedy}", target.name)
+    settings = " and ".join(f"{option}={bound}" for option, bound in bounds.items())
+    remedy += f", or set {settings}." if bounds else "."
+    notices.add("outlying_target", f"{cause} {remedy}", target.name, *[Remedy(_LEAVING_OUT, bounds)] * bool(bounds))
 
 
 def _note_placeholders(data: Dataset, notices: Notices) -> None:
@@ -66,8 +68,9 @@ def _note_placeholders(data: Dataset, notices: Notices) -> None:
         f"The target {quote(target.name)} is {target.spell(values[commonest])} in "
         f"{counted(int(counts[commonest]), 'row')}, far below the rest, which start at {target.spell(values[tiny])}."
     )
-    remedy = f"If that stands for an unknown amount, set target_min={plain_number(values[tiny])}."
-    notices.add("placeholder_targets", f"{cause} {remedy}", target.name)
+    least_real = plain_number(values[tiny])
+    message = f"{cause} If that stands for an unknown amount, set target_min={least_real}."
+    notices.add("placeholder_targets", message, target.name, Remedy(_LEAVING_OUT, {"target_min": least_real}))
 
 
 def _is_apart(values: Floats, counts: Ints, typical: float) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gainwood.arrays import Ints
-from gainwood.errors import counted, quote, quote_some
+from gainwood.errors import Remedy, counted, leaving_out, quote, quote_some
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.options import Plan, SizeOptions
 from gainwood.limits import Limits
@@ -14,6 +14,7 @@ from gainwood.model.tree import Tree
 from gainwood.notices import Notices
 
 _MOST_READABLE_LEAVES = 50
+_BALANCING = Remedy("Make rare classes count as much as common ones", {"class_weight": "balanced"})
 _MANY_RARE_LEVELS = 20
 _ROWS_OF_A_RARE_LEVEL = 20
 _RARE_BESIDE_THE_COMMONEST = 0.25
@@ -85,7 +86,8 @@ def _note_classes_never_predicted(tree: Tree, data: Dataset, predicted: Ints, no
         remedy = "Set class_weight to balanced, or to what a miss of each class costs, or go by the probabilities."
     else:
         remedy = "Give such a class a higher cost in class_weight, or go by the probabilities."
-    notices.add("class_never_predicted", f"{cause} {remedy}", tree.target.name)
+    balancing = [_BALANCING] if tree.class_weights is None else []
+    notices.add("class_never_predicted", f"{cause} {remedy}", tree.target.name, *balancing)
 
 
 def _note_size(tree: Tree, leaves: int, asked: Plan, settled: Plan, notices: Notices) -> None:
@@ -109,4 +111,4 @@ def note_many_categories(data: Dataset, features: Iterable[int], remedy: str, no
         rare = int(np.count_nonzero(rows < _ROWS_OF_A_RARE_LEVEL))
         if rare >= _MANY_RARE_LEVELS:
             cause = f"Column {quote(schema.name)} has {rare:,} categories of under {_ROWS_OF_A_RARE_LEVEL} rows each."
-            notices.add("many_categories", f"{cause} {remedy}", schema.name)
+            notices.add("many_categories", f"{cause} {remedy}", schema.name, leaving_out(schema.part_of or schema.name))

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.errors import InvalidInput, counted, quote, quote_some, suggest
+from gainwood.errors import InvalidInput, Remedy, counted, quote, quote_some, suggest
 from gainwood.fitting.dataset import Dataset, tie_order
 from gainwood.limits import Limits
 from gainwood.model.families import Criterion, Task
@@ -42,6 +42,7 @@ _MOST_WHOLE_CLASSES = 10
 _MOST_CLASSES_WITH_NUMBERS = 30
 _ROLES = ("target", "weight", "frequency", "out_of", "exposure", "cluster")
 TARGET_BOUNDS = ("target_min", "target_max")
+_MOST_TOTALS = 3
 _PROBE_ROWS = 1_000
 _STARTS_AS_AN_AMOUNT = re.compile(r"[^0-9A-Za-z]{0,4}(?:Rs\.? ?)?\d")
 
@@ -265,8 +266,26 @@ def _evident_task(table: Table, name: str, cases: Cases) -> Task:
         return "regression"
     if len(classes) > 2:
         message = f"The {len(classes)} whole numbers in {quote(name)} were taken as classes."
-        table.notices.add("numbers_as_classes", f"{message} If they are amounts, set task to regression.", name)
+        message += " If they are amounts, set task to regression."
+        as_amounts = Remedy("They are amounts", {"task": "regression"})
+        table.notices.add("numbers_as_classes", message, name, *_as_events(table, column, len(classes)), as_amounts)
     return "classification"
+
+
+def _as_events(table: Table, target: Column, distinct: int) -> list[Remedy]:
+    """One for each column that could count the cases of which the target counts events, the largest first.
+
+    A target whose values repeat, as a rating's do, counts nothing.
+    """
+    if 2 * distinct <= table.rows:
+        return []
+    numbers = (column for column in table.columns.values() if column.schema.type == "numeric" and column is not target)
+    whole = (column for column in numbers if np.ptp(column.values) and not (column.values % 1).any())
+    totals = sorted(
+        (each for each in whole if (each.values >= target.values).all()), key=lambda each: -each.values.max()
+    )
+    names = [column.name for column in totals[:_MOST_TOTALS]]
+    return [Remedy(f"Count {quote(target.name)} out of {quote(name)}", {"out_of": name}) for name in names]
 
 
 def _positive_labels(target: Column, named: list[Label] | None, limits: Limits) -> list[Label] | None:

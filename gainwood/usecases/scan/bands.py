@@ -7,7 +7,7 @@ import numpy as np
 from gainwood.cuts.bands import Bands
 from gainwood.cuts.candidates import FeatureScan
 from gainwood.cuts.tallies import Tallies, gains
-from gainwood.errors import quote
+from gainwood.errors import Remedy, quote
 from gainwood.fitting.dataset import Dataset
 from gainwood.measures.information import entropy, gini_impurity
 from gainwood.model.families import Criterion
@@ -78,7 +78,8 @@ def bands_reply(
     if counting and information_value is None:
         cause = f"A band of {quote(schema.name)} holds one class only, so its weight of evidence is infinite."
         remedy = "Set band_smoothing, to 0.5 for instance."
-        notices.add("pure_band", f"{cause} It and information_value are null. {remedy}", schema.name)
+        smoothing = Remedy("Add half a case to each class of each band", {"band_smoothing": 0.5})
+        notices.add("pure_band", f"{cause} It and information_value are null. {remedy}", schema.name, smoothing)
     thresholds = [] if found.thresholds is None else found.thresholds.tolist()
     starts = {index + 1: show_threshold(schema, threshold) for index, threshold in enumerate(thresholds)}
     bands = []
@@ -118,4 +119,7 @@ def note_small_band(
     if gain >= impurity[0] * max(_LEAST_SHARE_OF_IMPURITY, _BEYOND_CHANCE / data.cases):
         name = data.schemas[scan.feature].name
         cause = f"A cut of {quote(name)} gains far more than its bands do, but sets only {share:.1%} of the rows apart."
-        notices.add("small_band", f"{cause} To give that a band, lower min_band_share to below {share:.2g}.", name)
+        message = f"{cause} To give that a band, lower min_band_share to below {share:.2g}."
+        notices.add(
+            "small_band", message, name, Remedy("Allow a band that small", {"min_band_share": float(share) / 2})
+        )

@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.special import expit
 
 from tests.support.formulas import columns_used, uniform
-from tests.support.scorecards import LINKS, TOWNS, answers, card_of_flats, effect_of, factors, fit
+from tests.support.scorecards import LINKS, TOWNS, answers, card_of_flats, effect_of, factors, fit, flats
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 
