@@ -1,4 +1,4 @@
-"""Run the speed benchmarks. As each suite ends, its rows in docs/speed.md are replaced and the chart is redrawn."""
+"""Run the speed benchmarks. As each suite ends, its rows in docs/benchmarks.md are replaced and the chart is redrawn."""
 
 import argparse
 import re
@@ -25,6 +25,7 @@ from benchmarks import (
     scorecards,
     serving,
     shapes,
+    waits,
 )
 from benchmarks.results import Comparison, Figure
 from gainwood import GainwoodWarning
@@ -39,7 +40,8 @@ def main() -> None:
         "million": fitting.million_rows,
         "library": fitting.library,
         "formulas": formulas.against_boosting,
-        "scorecards": scorecards.scorecards,
+        "scorecards": scorecards.one_row,
+        "waits": lambda: waits.waits(flags.sales),
         "few-values": fitting.few_values,
         "hundred-thousand": fitting.hundred_thousand_rows,
         "shapes": shapes.shapes,
@@ -60,6 +62,7 @@ def main() -> None:
     parser.add_argument(
         "--mlserver", type=Path, default=Path(".venv-mlserver"), help="a venv with mlserver and mlserver-sklearn"
     )
+    parser.add_argument("--sales", type=Path, default=Path("examples/sales.csv"), help="a table with a price")
     parser.add_argument("--only", nargs="+", choices=suites, help="measure these, and keep the other rows")
     flags = parser.parse_args()
     warnings.simplefilter("ignore", GainwoodWarning)

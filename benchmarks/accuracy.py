@@ -1,4 +1,4 @@
-"""Held-out scores and sizes on real tables, beside the peers. Rewrites the tables in docs/accuracy.md.
+"""Held-out scores and sizes on real tables, beside the peers. Rewrites the tables in docs/benchmarks.md.
 
 Each learner's results are kept in a file of its own in `scores/`, so that it can be measured without the others.
 """
@@ -150,7 +150,7 @@ def main() -> None:
     for learner in flags.only:
         _measure(learner, flags.folder, tables)
     compared = (_compare(flags.folder, tables, task, unit) for unit in _BY_SIZE for task in _HEADINGS)
-    report.publish("accuracy.md", "skill", "\n\n".join(compared))
+    report.publish("skill", "\n\n".join(compared))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The chart at the top of docs/speed.md."""
+"""The chart at the top of docs/benchmarks.md."""
 
 from matplotlib.figure import Figure
 

@@ -42,7 +42,12 @@ class Measured:
 
     def filled_in(self, page: str) -> str:
         """The page, with these figures between its markers."""
-        return _PLACE.sub(lambda place: _holding(place, self._text(place["names"].split())), page)
+
+        def filled(place: re.Match[str]) -> str:
+            names = place["names"].split()
+            return _holding(place, self._text(names)) if names[0] in ("machine", "reading", *self.suites) else place[0]
+
+        return _PLACE.sub(filled, page)
 
     def _text(self, names: list[str]) -> str:
         if names == ["machine"]:
@@ -54,24 +59,24 @@ class Measured:
 
 
 def publish_suite(name: str, results: Iterable[Comparison | Figure], machine: str) -> Measured:
-    """Replace one suite's rows, in the record and then in docs/speed.md."""
+    """Replace one suite's rows, in the record and then in docs/benchmarks.md."""
     rows = [as_row(result) for result in results]
     measured = Measured.load()
     measured.machine = machine
     measured.suites[name] = rows
     measured.save()
-    page = DOCS / "speed.md"
+    page = DOCS / "benchmarks.md"
     page.write_text(measured.filled_in(page.read_text()))
     return measured
 
 
-def publish(page: str, name: str, text: str) -> None:
+def publish(name: str, text: str) -> None:
     """Replace what stands between the page's two markers of this name."""
 
     def filled(place: re.Match[str]) -> str:
         return _holding(place, text) if place["names"].strip() == name else place[0]
 
-    path = DOCS / page
+    path = DOCS / "benchmarks.md"
     path.write_text(_PLACE.sub(filled, path.read_text()))
 
 

@@ -82,7 +82,7 @@ def start_up() -> Iterator[Figure]:
 
     with tempfile.TemporaryDirectory() as name:
         yield Figure(
-            "From the first start, which compiles, to a small tree (one run)", seconds_to_a_tree(Path(name)), at_most=35
+            "From the first start, which compiles, to a small tree (one run)", seconds_to_a_tree(Path(name)), at_most=10
         )
         subprocess.run(
             [sys.executable, "-m", "gainwood.warm_up"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
@@ -10,6 +11,7 @@ import gainwood
 from benchmarks.results import Comparison, Figure, in_turn
 from benchmarks.scaling import Work, seconds_and_peaks
 from benchmarks.tables import Sample
+from gainwood.arrays import Floats
 
 _LEVELS = 9_000
 
@@ -30,19 +32,25 @@ def shapes() -> Iterator[Comparison | Figure]:
     )
 
 
-def _weighted_entropy() -> Comparison:
+def weighted_classes() -> tuple[Floats, dict[str, Any]]:
+    """The features, and a table of them with ten classes `y` and weights `w`."""
     sample = Sample.draw(300_000)
     random = np.random.default_rng(0)
     score = sample.x[:, :5].sum(axis=1) + random.normal(size=len(sample.x))
     classes = np.searchsorted(np.quantile(score, np.arange(1, 10) / 10), score)
     weights = random.uniform(0.5, 2, len(classes))
-    table = dict(zip(sample.names, sample.x.T, strict=True)) | {"y": classes, "w": weights}
+    return sample.x, sample.columns() | {"y": classes, "w": weights}
+
+
+def _weighted_entropy() -> Comparison:
+    x, table = weighted_classes()
+    classes, weights = table["y"], table["w"]
     peer = DecisionTreeClassifier(criterion="entropy", max_depth=8)
     ours, theirs = in_turn(
         partial(gainwood.fit, table, "y", weight="w", criterion="entropy", max_depth=8, folds=0),
-        partial(peer.fit, sample.x, classes, weights),
+        partial(peer.fit, x, classes, weights),
     )
-    scores = f"{ours.result.summary.training.accuracy:.3f} and {peer.score(sample.x, classes, weights):.3f}"
+    scores = f"{ours.result.summary.training.accuracy:.3f} and {peer.score(x, classes, weights):.3f}"
     check = f"{scores}; {ours.result.summary.leaves} and {peer.get_n_leaves()} leaves"
     work = "Fit 300,000 × 20, ten classes, weighted, entropy, depth 8"
     return Comparison(work, "scikit-learn", ours.seconds, theirs.seconds, at_least=15, check=check)

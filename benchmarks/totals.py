@@ -1,4 +1,4 @@
-"""Cards for counts and costs, beside a GLM and LightGBM with the same objective. For docs/accuracy.md."""
+"""Cards for counts and costs, beside a GLM and LightGBM with the same objective. For docs/benchmarks.md."""
 
 import argparse
 import warnings
@@ -90,7 +90,7 @@ def main() -> None:
         "bike-hour": _Table(hires, "cnt", 1),
     }
     lines = [[name, f"{len(table.rows):,}", table.power, *_scores(table)] for name, table in tables.items()]
-    report.publish("accuracy.md", "totals", report.markdown_table(["Deviance", "Rows", "Power", *_LEARNERS], lines))
+    report.publish("totals", report.markdown_table(["Deviance", "Rows", "Power", *_LEARNERS], lines))
 
 
 if __name__ == "__main__":

@@ -143,24 +143,24 @@ def test_a_refused_request_is_a_failure(server, tmp_path, monkeypatch):
 
 def test_the_speed_page_shows_every_measured_row():
     measured = report.Measured.load()
-    page = (ROOT / "docs/speed.md").read_text()
+    page = (ROOT / "docs/benchmarks.md").read_text()
     assert measured.filled_in(page) == page
     assert all(" | ".join(row.values()) in page for rows in measured.suites.values() for row in rows)
 
 
 def test_a_suite_replaces_only_its_own_rows_and_publishes_no_target(tmp_path, monkeypatch):
-    before = (ROOT / "docs/speed.md").read_text()
+    before = (ROOT / "docs/benchmarks.md").read_text()
     old = report.Measured.load()
     monkeypatch.setattr(report, "DOCS", tmp_path)
     monkeypatch.setattr(report, "RECORD", tmp_path / "measured.json")
-    (tmp_path / "speed.md").write_text(before)
+    (tmp_path / "benchmarks.md").write_text(before)
     old.save()
     slow = [Comparison("Wait", "Idle", 90, 3, "ms", at_most=7), Figure("Wake", 8, at_most=7)]
     assert all(result.miss for result in slow)
 
     report.publish_suite("latency", slow, old.machine)
     lines_before = set(before.splitlines())
-    lines_after = set((tmp_path / "speed.md").read_text().splitlines())
+    lines_after = set((tmp_path / "benchmarks.md").read_text().splitlines())
     assert lines_after - lines_before == {"| Wait | Idle | 90.0 ms | 3.00 ms | 30.0× as long |", "| Wake | 8.00 s |"}
     assert lines_before - lines_after == {f"| {' | '.join(row.values())} |" for row in old.suites["latency"]}
 

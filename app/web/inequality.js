@@ -4,7 +4,7 @@ import { ask } from "./kit/api.js";
 import { bars, lineChart } from "./kit/charts.js";
 import { curlFor } from "./kit/curl.js";
 import { html } from "./kit/dom.js";
-import { counted, decimal, number, percent, span } from "./kit/format.js";
+import { counted, decimal, number, percent, quantity, span } from "./kit/format.js";
 import { askedResult, liveResult } from "./kit/result.js";
 import { warningList } from "./kit/warnings.js";
 import {
@@ -71,8 +71,8 @@ export function inequalityView() {
       field("Amounts", value),
       field("By group", group),
       roleField("weight"),
-      roleField("frequency"),
-      roleField("cluster", "Households"),
+      roleField("frequency", "Counts, such as of households"),
+      roleField("cluster", "Household id, if rows share one"),
       submitButton("Draw"),
     ),
     hint("The amounts may be bands, such as “$5,000 to $9,999”. Then choose the column that counts each band's cases."),
@@ -120,6 +120,7 @@ const coefficient = (value) => decimal(value, 3);
 const nameOf = ({ label }) => String(label ?? "missing");
 
 function describe(whole, { value, group, weight, frequency, cluster, household_size }) {
+  const amount = (figure) => quantity(figure, whole.unit);
   const how = [
     `${value}, over ${counted(whole.count, frequency ? "case" : "row")}`,
     household_size && `for each person, divided by the square root of ${household_size}`,
@@ -140,14 +141,14 @@ function describe(whole, { value, group, weight, frequency, cluster, household_s
       whole.poverty && {
         name: "Below the poverty line",
         figure: percent(whole.poverty.rate),
-        remark: `of ${number(whole.poverty.line, 4)}${whole.poverty_interval ? `; 95% interval: ${span(whole.poverty_interval, percent)}` : ""}`,
+        remark: `of ${amount(whole.poverty.line)}${whole.poverty_interval ? `; 95% interval: ${span(whole.poverty_interval, percent)}` : ""}`,
       },
       whole.poverty && {
         name: "Poverty gap",
         figure: percent(whole.poverty.median_gap),
         remark: "how far the middle one of the poor falls short",
       },
-      { name: "Median", figure: number(whole.median, 4), remark: `mean ${number(whole.mean, 4)}` },
+      { name: "Median", figure: amount(whole.median), remark: `mean ${amount(whole.mean)}` },
       { name: "S80/S20", figure: number(whole.s80_s20), remark: "the richest fifth to the poorest" },
       { name: "The top 10% hold", figure: percent(whole.top_10_share), remark: "of the total" },
       { name: "Palma ratio", figure: number(whole.palma_ratio), remark: "the top 10% to the bottom 40%" },

@@ -90,7 +90,10 @@ def _page() -> str:
                 default = default_of(field)
                 row = (f"`{name}`", f"`{python_type(name, field)}`", default and f"`{default}`", f"{field.description}")
                 calls_by_row[row].append(f"`{prefix}{function.name}`")
-    rows = sorted((*row, ", ".join(calls)) for row, calls in calls_by_row.items())
+    with_a_table = max(calls_by_row.values(), key=len)
+    rows = sorted(
+        (*row, "Any with a table" if calls == with_a_table else ", ".join(calls)) for row, calls in calls_by_row.items()
+    )
     return _PAGE_HEAD + "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |\n" for row in rows)
 
 

@@ -27,6 +27,7 @@ class Bands:
 
     lows: Floats
     highs: Floats
+    unit: str | None = None  # as the labels have it: $k for $15k-$25k
 
     @property
     def has_open_top(self) -> bool:

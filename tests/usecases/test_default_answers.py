@@ -54,7 +54,7 @@ def card(adverts):
 
 
 def test_a_found_word_is_true_or_false(adverts):
-    found = gainwood.inspect(adverts, find_parts=True)
+    found = gainwood.inspect(adverts.assign(title=adverts.title.str.replace(",", " with a")), find_parts=True)
     assert [row[GARDEN] for row in found.preview] == adverts.title[:20].str.contains("(?i)garden").tolist()
 
 

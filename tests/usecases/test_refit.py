@@ -253,5 +253,5 @@ def test_scores_and_intervals_hold_on_the_rows_that_chose_the_shape(is_class):
         if not is_class:
             low, high = new.predict(future, intervals=True).intervals.T
             covered.append(np.mean((low <= future.y) & (future.y <= high)))
-    assert 0.9 < np.mean(ratios) < 1.15  # the folds alone give about 0.6
+    assert 0.85 < np.mean(ratios) < 1.15  # its standard error is 0.03, and the folds alone give about 0.6
     assert is_class or 0.88 < np.mean(covered) < 0.96

@@ -32,7 +32,7 @@ def test_odd_cells_are_counted_in_the_columns_that_the_tree_uses(api, tree):
     reply = api.ask(tree, "predict", data=ODD)
     assert warnings_of(reply) == {("out_of_range", "a"), ("unexpected_missing", "a"), ("out_of_range", "gappy")}
     assert "0 to 39, in 2 rows" in reply["warnings"][0]["message"] and "1 row," in reply["warnings"][1]["message"]
-    assert json.loads(scored(api, tree, data=ODD)[1]) == reply["warnings"]
+    assert [each | {"remedies": []} for each in json.loads(scored(api, tree, data=ODD)[1])] == reply["warnings"]
     assert api.ask(tree, "predict", data=TABLE)["warnings"] == []
 
 

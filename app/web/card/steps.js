@@ -3,37 +3,15 @@
 import { html } from "../kit/dom.js";
 import { percent, shortened } from "../kit/format.js";
 import { amountText, chanceOf, outcomeOf } from "../kit/outcomes.js";
-import { grid, gridRow } from "../kit/widgets.js";
-import { chanceFormula, pointsOf, unitsOf } from "./units.js";
+import { grid, gridRow, hint } from "../kit/widgets.js";
 
 const LONGEST_CAUSE = 120;
 
-export function cardSteps(tree, scorecard, { effects, prediction, probabilities }) {
-  const units = unitsOf(tree, scorecard);
-  let total = scorecard.base;
-  const lines = effects.map(({ effect, text }) => {
-    total += effect;
-    const cause = text.slice(0, text.lastIndexOf(": "));
-    return gridRow([shortened(cause, LONGEST_CAUSE), units.effect(effect), units.total(total)]);
-  });
-  const last = (name, figure) =>
-    html("tr", { class: "total" }, html("td", { colspan: 2 }, name), html("td", null, figure));
-  const ending = tree.classes
-    ? last(
-        [
-          `The chance ${chanceOf(outcomeOf(tree), tree.classes[1])} `,
-          html("small", null, chanceFormula(pointsOf(total))),
-        ],
-        percent(probabilities[String(tree.classes[1])]),
-      )
-    : last(
-        [scorecard.low, scorecard.high].includes(prediction) ? "Held at the card's limit" : "The answer",
-        amountText(tree, prediction),
-      );
-  return grid(
-    "The steps",
-    ["Step", "Effect", "So far"],
-    [gridRow(["Start", "", units.total(scorecard.base)]), lines, ending],
-    "sum",
-  );
+export function cardSteps(tree, { low, high, printed }, { working, prediction, probabilities }) {
+  const lines = working.map(({ cause, effect, so_far }) => gridRow([shortened(cause, LONGEST_CAUSE), effect, so_far]));
+  const [name, figure] = tree.classes
+    ? [`The chance ${chanceOf(outcomeOf(tree), tree.classes[1])}`, percent(probabilities[String(tree.classes[1])])]
+    : [[low, high].includes(prediction) ? "Held at the card's limit" : "The answer", amountText(tree, prediction)];
+  const ending = html("tr", { class: "total" }, html("td", { colspan: 2 }, name), html("td", null, figure));
+  return [grid("The steps", ["Step", "Effect", "So far"], [lines, ending], "sum"), hint(printed.notes.join(" "))];
 }

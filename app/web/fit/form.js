@@ -2,7 +2,7 @@
 
 import { html } from "../kit/dom.js";
 import { listed } from "../kit/format.js";
-import { card, checkField, field, folded, form, hint, row, select } from "../kit/widgets.js";
+import { card, checkbox, checkField, field, folded, form, hint, row, select } from "../kit/widgets.js";
 import {
   amountInput,
   bound,
@@ -32,8 +32,13 @@ const KINDS_THAT_TAKE = {
   max_factors: ["scorecard", "auto"],
   max_exceptions: ["scorecard", "auto"],
   link: ["scorecard", "auto"],
+  estimate: ["scorecard", "auto"],
+  place: ["scorecard", "auto"],
+  steps: ["scorecard", "auto"],
+  scale: ["scorecard", "auto"],
 };
-const MOST_ROWS_TO_PLOT = 200_000;
+const SCALE = { points: ["Points", 600], odds: ["stand for odds to 1 of", 50], double: ["and double with every", 20] };
+export const MOST_ROWS_TO_PLOT = 200_000;
 
 /** Fits a model to the study as it stands. */
 export const fit = () => startFit(whenRead, callFor, fit);
@@ -89,10 +94,34 @@ export function fitCard() {
           SIZES.map((name) => optionField(name, numberInput(name === "max_leaf_nodes" ? 2 : 1))),
         ),
         hint("These are limits. Within them, held-out rows still choose the size."),
+        checkField("Put numbers in bands, and not along slopes", optionCheckbox("steps")),
+        scaleFields(),
         checkField("Use columns that look like ids, such as names or row numbers", optionCheckbox("usesIds")),
       ),
     ),
   );
+}
+
+function scaleFields() {
+  const isScaled = bound(
+    checkbox(),
+    ({ options }) => Boolean(options.scale),
+    (isSet) => ({ scale: isSet ? {} : undefined }),
+  );
+  const figureField = ([name, [label, usual]]) =>
+    field(
+      label,
+      bound(
+        amountInput(usual),
+        ({ options }) => options.scale?.[name],
+        (text) => ({ scale: { ...study.options.scale, [name]: text ? Number(text) : undefined } }),
+      ),
+    );
+  const figures = row(Object.entries(SCALE).map(figureField));
+  return [
+    checkField("A lender's scale: whole points, for two classes", isScaled),
+    following(figures, ({ options }) => (figures.hidden = !options.scale)),
+  ];
 }
 
 function leftOut() {
@@ -113,7 +142,7 @@ function callFor(study) {
   const suits = (name) => KINDS_THAT_TAKE[name]?.includes(leaf_model) ?? true;
   const choices = picked(
     options,
-    ["name", "class_weight", "max_factors", "max_exceptions", ...SIZES, ...UNSHOWN].filter(suits),
+    ["name", "class_weight", "steps", "scale", "max_factors", "max_exceptions", ...SIZES, ...UNSHOWN].filter(suits),
   );
   const fields = { ...learningFields(study, ROLES), ...choices, leaf_model, find_parts: findsParts(study) };
   const canHoldOut = table.rows >= FEWEST_ROWS_TO_HOLD_OUT && fields.folds !== 0;

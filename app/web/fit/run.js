@@ -20,13 +20,16 @@ const STAGES = {
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
-const jobKey = (treeId) => `gainwood-job-${treeId}`;
+const fitKey = (treeId) => `gainwood-fit-${treeId}`;
 
-/** The job that fitted a tree in this tab, or null. It has the held-out predictions, which the tree doesn't store. */
-export const jobOf = (treeId) => sessionStorage.getItem(jobKey(treeId));
+/** What tells a file from others after a reload. */
+export const markOf = ({ name, size }) => `${size} ${name}`;
+
+/** How a tree was fitted in this tab, as {jobId, file}, or null. The job has the held-out predictions. */
+export const fitOf = (treeId) => JSON.parse(sessionStorage.getItem(fitKey(treeId)));
 
 export class Run {
-  #record; // {jobId, isSending, isCancelled}
+  #record; // {jobId, file, isSending, isCancelled}
   #report;
   #dropUploadIfSafe = () => {};
 
@@ -57,9 +60,12 @@ export class Run {
    */
   async seeThrough(callToMake) {
     let failure;
+    this.#note({});
     try {
       const call = await callToMake();
       if (call && !this.isCancelled) await this.#start(call);
+      if (!this.#record.file && !this.isCancelled)
+        throw new Error("The page was reloaded before the table was sent. Choose it again, and fit.");
     } catch (error) {
       failure = error;
     }
@@ -91,7 +97,7 @@ export class Run {
       this.#dropUploadIfSafe();
     };
     this.#report("Sending the table");
-    this.#note({ isSending: true });
+    this.#note({ isSending: true, file: markOf(call.file) });
     try {
       const job = await ask({ ...call, headers: { Prefer: "respond-async" } }, upload.signal, onSent);
       this.#note({ isSending: false, jobId: job.id });
@@ -118,7 +124,7 @@ export class Run {
 
   /** Looks at the job once, and cancels it if that is wanted. Gives the run's ending, if it has come. */
   async #look() {
-    const { isCancelled, jobId } = this.#record;
+    const { isCancelled, jobId, file } = this.#record;
     const job = await ask({ path: `jobs/${jobId}`, method: isCancelled ? "DELETE" : "GET" });
     if (job.state === "queued" || job.state === "running") {
       this.#report(STAGES[job.stage] ?? job.stage, job.progress);
@@ -128,8 +134,8 @@ export class Run {
       if (job.tree_id) await discard(job.tree_id);
       return {};
     }
-    if (job.error) return { failure: { message: job.error.detail, code: job.error.code } };
-    if (job.tree_id) sessionStorage.setItem(jobKey(job.tree_id), jobId);
+    if (job.error) return { failure: { ...job.error, message: job.error.detail } };
+    if (job.tree_id) sessionStorage.setItem(fitKey(job.tree_id), JSON.stringify({ jobId, file }));
     return { treeId: job.tree_id };
   }
 }

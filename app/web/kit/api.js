@@ -9,12 +9,13 @@ export const hasKey = () => Boolean(sessionStorage.getItem(KEY));
 
 export const address = (path) => new URL(path, document.baseURI).href;
 
-/** An error in a reply has the reply's `status` and `code`. One with neither means that no reply came. */
+/** An error in a reply has the reply's `status`, `code` and `remedies`. One with none means that no reply came. */
 class CallError extends Error {
-  constructor(message, status, code) {
+  constructor(message, status, code, remedies) {
     super(message);
     this.status = status;
     this.code = code;
+    this.remedies = remedies;
   }
 
   /** Whether the same call could succeed later. */
@@ -83,8 +84,8 @@ async function errorIn(request) {
     return new CallError(`${cause}. Enter one at the top of the page.`, status);
   }
   if (request.getResponseHeader("Content-Type") === "application/problem+json") {
-    const { detail, code } = JSON.parse(await request.response.text());
-    return new CallError(detail, status, code);
+    const { detail, code, remedies } = JSON.parse(await request.response.text());
+    return new CallError(detail, status, code, remedies);
   }
   const advice = status === 413 ? "A proxy in front of it takes no file this large: raise its body limit" : "Try again";
   return new CallError(`The server answered ${status}. ${advice}.`, status);

@@ -1,6 +1,8 @@
 // Figures as people read them.
 
 const SMALLEST_IN_FULL = 1e-9;
+const SMALLEST_SHARE = 1e-6;
+const LEAST_GROUPED = 10_000; // a smaller cell may be a year
 
 /** Rounded to some significant digits, but never beyond the whole number. */
 export function number(value, digits = 3) {
@@ -31,6 +33,7 @@ export const score = (value) => (value >= 0.995 && value < 1 ? decimal(Math.min(
 export function percent(share, places = 1) {
   if (share === null) return "–";
   const rounded = Number((100 * share).toFixed(places));
+  if (share > 0 && share < SMALLEST_SHARE) return `under ${percent(SMALLEST_SHARE)}`;
   if (share > 0 && share < 0.01) return `${number(100 * share, 2)}%`;
   if (share < 1 && rounded === 100) return `over ${100 - 10 ** -places}%`;
   return `${rounded}%`;
@@ -40,8 +43,11 @@ export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString
 
 export const span = (interval, show = number) => (interval ? `${show(interval.low)} to ${show(interval.high)}` : "–");
 
+/** A comma can't part values that hold one. */
+export const joined = (values) => values.join(values.some((value) => String(value).includes(",")) ? " · " : ", ");
+
 export const listed = (values, most = 6) =>
-  values.slice(0, most).join(", ") + (values.length > most ? ` and ${values.length - most} more` : "");
+  joined(values.slice(0, most)) + (values.length > most ? ` and ${values.length - most} more` : "");
 
 export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
@@ -51,7 +57,8 @@ const LEADING_CURRENCY = /^[A-Z]{0,2}[$£¥₹₩]$/;
 
 export function withUnit(text, unit) {
   if (!unit) return text;
-  return LEADING_CURRENCY.test(unit) ? text.replace(/^[−+-]?/, (sign) => sign + unit) : `${text} ${unit}`;
+  if (!LEADING_CURRENCY.test(unit)) return `${text} ${unit}`;
+  return text.replace(/^[−+-]?/, (sign) => sign + unit).replace(/\.\d$/, "$&0");
 }
 
 export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
@@ -79,7 +86,10 @@ export const cellText = (cell, unit) => (unit === SECONDS && Number.isInteger(ce
 export const quantity = (amount, unit, digits = 4) =>
   unit === SECONDS ? clockOf(amount) : withUnit(number(amount, digits), unit);
 
-export const rangeText = ({ min, max, unit }) =>
-  withUnit(`${cellText(min, unit)} to ${cellText(max, unit)}`, unit !== SECONDS && unit);
+export function rangeText({ min, max, unit }) {
+  const isGrouped = unit !== SECONDS && Math.max(-min, max) >= LEAST_GROUPED;
+  const [low, high] = [min, max].map((end) => (isGrouped ? number(end, 12) : cellText(end, unit)));
+  return `${LEADING_CURRENCY.test(unit) ? withUnit(low, unit) : low} to ${withUnit(high, unit !== SECONDS && unit)}`;
+}
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -20,6 +20,12 @@ export function className({ target, positive, out_of }, label) {
 export const classText = (outcome, label) =>
   outcome.out_of ? className(outcome, label) : `${outcome.target} is ${className(outcome, label)}`;
 
+/** For what is taken from the page, which has the API's names for the classes. */
+export function meaningOfTrue(tree) {
+  const outcome = outcomeOf(tree);
+  return outcome.out_of || outcome.positive?.length ? `“true” stands for “${classText(outcome, true)}”. ` : null;
+}
+
 /** What fits after "the chance". */
 export const chanceOf = (outcome, label) => `${outcome.out_of ? "of" : "that"} ${classText(outcome, label)}`;
 

@@ -3,7 +3,7 @@
 
 import { fill, html } from "./dom.js";
 import { smallButton } from "./widgets.js";
-import { inPageWords } from "./words.js";
+import { controlsNamedIn } from "./words.js";
 
 /**
  * A result that asks again by itself whenever its request changes, once it is in sight.
@@ -30,8 +30,8 @@ export const problem = (message, ...remedies) =>
   html(
     "div",
     { class: "error", role: "alert" },
-    html("p", null, inPageWords(message)),
-    html("div", { class: "remedies" }, remedies),
+    html("p", null, message),
+    html("div", { class: "remedies" }, remedies, controlsNamedIn(message)),
   );
 
 class Result extends HTMLElement {
@@ -60,6 +60,7 @@ class Result extends HTMLElement {
 
   /** Asks, and calls off what was asked before. Resolves to whether an answer is now shown. */
   run() {
+    this.#keepFocus();
     this.#work?.abort();
     this.#work = new AbortController();
     const request = this.#parts.request();
@@ -75,6 +76,7 @@ class Result extends HTMLElement {
   }
 
   clear() {
+    this.#keepFocus();
     this.#work?.abort();
     this.#work = null;
     this.#asked = null;
@@ -96,6 +98,13 @@ class Result extends HTMLElement {
     if (!this.#hasFailed) return;
     this.clear();
     this.review();
+  }
+
+  /** The content is about to go, and the keyboard's place must not go with it. */
+  #keepFocus() {
+    if (!this.contains(document.activeElement)) return;
+    this.tabIndex = -1;
+    this.focus({ preventScroll: true });
   }
 
   get #isCurrent() {

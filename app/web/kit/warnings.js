@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 import { counted } from "./format.js";
 import { folded } from "./widgets.js";
-import { inPageWords } from "./words.js";
+import { controlsNamedIn } from "./words.js";
 
 const NOTES = new Set([
   "absent_feature",
@@ -23,8 +23,8 @@ export function warningList(warnings, remedies = () => []) {
     html(
       "li",
       null,
-      html("p", null, inPageWords(warning.message)),
-      html("div", { class: "remedies" }, remedies(warning)),
+      html("p", null, warning.message),
+      html("div", { class: "remedies" }, remedies(warning), controlsNamedIn(warning.message)),
     );
   const notes = warnings.filter(({ code }) => NOTES.has(code));
   const kinds = Map.groupBy(

@@ -2,7 +2,7 @@
 
 import { send } from "./api.js";
 import { html } from "./dom.js";
-import { listed } from "./format.js";
+import { joined, listed } from "./format.js";
 
 const COPIED_MS = 1500;
 const DOWNLOAD_KEPT_MS = 60_000;
@@ -26,8 +26,8 @@ export const folded = (attributes, title, ...content) =>
 export function someOf(values) {
   const firstTooMany = values.findIndex((_, at) => values.slice(0, at + 1).join(", ").length > LONGEST_LIST);
   const most = Math.max(firstTooMany, 1);
-  if (firstTooMany < 0 || most + 1 >= values.length) return values.join(", ");
-  return folded({ class: "values" }, listed(values, most), values.join(", "));
+  if (firstTooMany < 0 || most + 1 >= values.length) return joined(values);
+  return folded({ class: "values" }, listed(values, most), joined(values));
 }
 
 export const button = (text, onclick, attributes) => html("button", { type: "button", onclick, ...attributes }, text);

@@ -4,6 +4,7 @@ import { ask } from "../kit/api.js";
 import { curlFor } from "../kit/curl.js";
 import { html } from "../kit/dom.js";
 import { counted, decimal, listed, percent, stemOf } from "../kit/format.js";
+import { meaningOfTrue } from "../kit/outcomes.js";
 import { askedResult, liveResult, reviewResults } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
 import {
@@ -22,7 +23,7 @@ import {
 import { LABELS } from "../kit/words.js";
 import { dropZone } from "../study/choosing.js";
 import { layoutControls } from "../study/layout.js";
-import { layoutRemedies } from "../study/remedies.js";
+import { remedyButtons } from "../study/remedies.js";
 import { rowsFor } from "../study/trees.js";
 
 export function newRowsCard(tree) {
@@ -37,7 +38,7 @@ export function newRowsCard(tree) {
     file && { file, fields: Object.fromEntries(controls.map(([name, control]) => [name, control.value])) };
 
   const remediesFor = (fault) =>
-    layoutRemedies(fault, (layout) => {
+    remedyButtons(fault, (layout) => {
       for (const [name, control] of controls) control.value = layout[name] ?? control.value;
       reviewResults();
     });
@@ -74,14 +75,14 @@ function describeDrift(tree, { drifted, rows, features, leaves, warnings }, file
     ...features.filter(({ drifted }) => drifted).map(({ name }) => name),
     ...(leaves.drifted ? ["which leaves they reach"] : []),
   ];
-  const subject = `The ${counted(rows, "row")} of ${file.name}`;
+  const subject = `${file.name}, with ${counted(rows, "row")},`;
   const verdict = drifted
     ? html(
         "p",
         { class: "bad" },
-        `${subject} have drifted from the training rows, in: ${listed(shifted, 8)}. Check them, or fit again.`,
+        `${subject} has drifted from the training rows, in: ${listed(shifted, 8)}. Check them, or fit again.`,
       )
-    : html("p", { class: "good" }, `${subject} show no drift beyond chance.`);
+    : html("p", { class: "good" }, `${subject} shows no drift beyond chance.`);
   const isUsed = (name) => tree.features.some((feature) => feature.name === name && feature.tested);
   const lineOf = ({ name, drifted, psi, missing_share, unseen_share, out_of_range_share }) =>
     gridRow([
@@ -139,6 +140,7 @@ function scoring(tree, { file, fields }) {
       return [
         hint(
           `Saved as ${call.saveAs}: the same rows, each with its prediction. `,
+          meaningOfTrue(tree),
           withIntervals.checked && intervalText(tree),
           skips.checked && " A row that can't be read has its cause under “error”.",
         ),

@@ -4,7 +4,7 @@ import { send } from "../kit/api.js";
 import { curlFor } from "../kit/curl.js";
 import { html } from "../kit/dom.js";
 import { shortened } from "../kit/format.js";
-import { className, outcomeOf } from "../kit/outcomes.js";
+import { className, meaningOfTrue, outcomeOf } from "../kit/outcomes.js";
 import { askedResult, liveResult } from "../kit/result.js";
 import {
   button,
@@ -73,6 +73,7 @@ export function downloadsCard(tree) {
 export function sqlCard(tree) {
   const outputs = [
     { text: "the prediction", query: { output: "prediction" } },
+    ...(tree.options.scale ? [{ text: "the score in points", query: { output: "score" } }] : []),
     { text: "the leaf's number", query: { output: "leaf_id" } },
     ...(tree.classes ?? []).map((label) => ({
       text: `the chance of ${className(outcomeOf(tree), label)}`,
@@ -108,6 +109,7 @@ export function sqlCard(tree) {
     "In a database",
     row(field("Gives", output), field("Database", dialect), field("Takes", columns)),
     hint(
+      meaningOfTrue(tree),
       "On the table as it was sent, it reads units and makes parts itself, and stops at a cell that it can't read. On clean columns, its first lines say what each must hold.",
     ),
     sql,

@@ -1,10 +1,10 @@
-// Choosing a file: from the disk, by dropping it, or among the samples.
+// Choosing a file: from the disk, by dropping or pasting it, or among the samples.
 
 import { ask, send } from "../kit/api.js";
 import { html } from "../kit/dom.js";
 import { stemOf } from "../kit/format.js";
 import { askedResult, liveResult } from "../kit/result.js";
-import { row, smallButton } from "../kit/widgets.js";
+import { field, folded, form, row, smallButton } from "../kit/widgets.js";
 import { keptNotice, keptOptions } from "./keeping.js";
 import { adopt } from "./study.js";
 
@@ -24,7 +24,17 @@ export function chooser() {
   samples.id = "samples";
   addEventListener("file", () => fetching.clear());
   const zone = dropZone("Choose a file", choose, "or drop it here: CSV, Excel, ods, Parquet or JSON", samples);
-  return [zone, keptNotice(), fetching];
+  return [zone, pasteBox(), keptNotice(), fetching];
+}
+
+export function pasteBox() {
+  const cells = html("textarea", { required: true, rows: 6, spellcheck: "false" });
+  const use = () => choose(new File([cells.value], "pasted.csv"));
+  return folded(
+    null,
+    "Or paste a table",
+    form(use, field("Its cells, under a row of names", cells), row(html("button", null, "Use this table"))),
+  );
 }
 
 function choose(file, source, target) {

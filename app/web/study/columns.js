@@ -1,7 +1,7 @@
 // The list of columns: what each holds, and what the user knows of it.
 
 import { fill, html } from "../kit/dom.js";
-import { counted, listed, named, rangeText, shortened } from "../kit/format.js";
+import { counted, joined, listed, named, rangeText, shortened } from "../kit/format.js";
 import { card, field, folded, grid, hint, select } from "../kit/widgets.js";
 import { bound, listInput } from "./controls.js";
 import { findsParts, hasOrder } from "./fields.js";
@@ -29,13 +29,14 @@ const MOST_WHOLE_CLASSES = 10; // as the server tells classes from amounts
 const TYPE_NAMES = { numeric: "number", categorical: "category", date: "date" };
 const ROLE_NAMES = {
   feature: "predict from it",
-  target: "predict it",
   ignore: "leave it out",
   weight: "weight: how much a row matters",
   frequency: "count: the cases in a row",
   out_of: "cases: what the outcome is out of",
+  exposure: "exposure: time at risk",
   cluster: "cluster: keep its rows together",
   time: "time: test on later rows",
+  target: "predict it",
 };
 
 export function columnsCard() {
@@ -106,7 +107,7 @@ function columnRow(name) {
     const held = roleOf(study, name);
     const exclusion = held === "feature" ? exclusionOf(study, column) : null;
     line.dataset.role = exclusion ? "excluded" : held;
-    role.options[0].text = exclusion ? exclusionText(study, name, exclusion) : ROLE_NAMES.feature;
+    role.options[0].text = exclusion ? exclusionText(study, column, exclusion) : ROLE_NAMES.feature;
     direction.options[1].text = `more never lowers ${subjectOf(study)}`;
     direction.options[2].text = `more never raises ${subjectOf(study)}`;
     fill(holds, contents(column));
@@ -114,16 +115,17 @@ function columnRow(name) {
     type.options[0].text = isForced ? "automatic" : `${column.levels ? "ordered" : TYPE_NAMES[column.type]} (found)`;
     // The target can be a feature only once another column is predicted.
     role.querySelector("[value=feature]").disabled = held === "target";
+    // Arrow keys choose each role that they pass, so the target is chosen elsewhere.
+    role.querySelector("[value=target]").disabled = held !== "target";
     direction.hidden = held !== "feature" || Boolean(exclusion) || !hasOrder(column);
     order.hidden = held !== "feature" || Boolean(exclusion) || column.type !== "categorical";
     costs.hidden = held !== "target" || !mayBeClassified(column, study.options);
   });
 }
 
-function exclusionText(study, name, reason) {
+function exclusionText(study, { type }, reason) {
   if (reason === "empty") return "left out: it is empty";
-  const hasParts = findsParts(study) && study.table.parts.some(({ column }) => column === name);
-  return hasParts ? "like an id: only its parts" : "left out: like an id";
+  return findsParts(study) && type === "categorical" ? "like an id: only its parts" : "left out: like an id";
 }
 
 /** What a direction is of: the target, or the chance of its outcome. */
@@ -168,5 +170,5 @@ function contents({ name, min, max, unit, levels, distinct_count, missing_count,
   if (levels) return [`in order: ${listed(levels, VALUES_SHOWN)}`, missing];
   const rest =
     distinct_count > commonest.length ? ` and ${(distinct_count - commonest.length).toLocaleString("en")} more` : "";
-  return [commonest.map((cell) => shortened(String(cell), 20)).join(", ") + rest, missing];
+  return [joined(commonest.map((cell) => shortened(String(cell), 20))) + rest, missing];
 }

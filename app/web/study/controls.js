@@ -38,7 +38,7 @@ export const optionCheckbox = (name) =>
   bound(
     checkbox(),
     ({ options }) => options[name],
-    (isSet) => ({ [name]: isSet }),
+    (isSet) => ({ [name]: isSet || undefined }),
   );
 
 export const numberInput = (min, placeholder = "automatic") =>

@@ -11,8 +11,8 @@ addEventListener("study", () => {
   sessionStorage.setItem(RECORD, JSON.stringify({ name: file.name, size: file.size, options }));
 });
 
-/** The study from before the reload, until another is begun. */
-const kept = () => (study ? null : JSON.parse(sessionStorage.getItem(RECORD)));
+/** The latest study, which may be from before a reload. */
+const kept = () => JSON.parse(sessionStorage.getItem(RECORD));
 
 export const keptOptions = ({ name, size }) => (kept()?.name === name && kept().size === size ? kept().options : null);
 

@@ -80,16 +80,19 @@ function partRow({ name: foundAs, column, pattern, commonest }) {
     };
   };
   const nameInput = html("input", { maxlength: 200, "aria-label": `Name of the part ${foundAs}` });
+  const refusal = html("small", { class: "bad", role: "alert" });
   const rename = (text) => {
     const name = text.trim();
     const taken = [...namesOf(study), ...study.table.parts.map((part) => part.name)];
     const isFree = name !== "" && (name === nameIn(study) || !taken.includes(name));
-    nameInput.setCustomValidity(isFree ? "" : "Give it a name that no other column or part has.");
-    return nameInput.reportValidity() ? settle(name, isUsedIn(study)) : {};
+    refusal.textContent = isFree ? "" : "Give it a name that no other column or part has.";
+    if (isFree) return settle(name, isUsedIn(study));
+    nameInput.value = nameIn(study);
+    return {};
   };
   return gridRow([
     bound(checkbox({ "aria-label": `Use the part ${foundAs}` }), isUsedIn, (isUsed) => settle(nameIn(study), isUsed)),
-    bound(nameInput, nameIn, rename),
+    [bound(nameInput, nameIn, rename), refusal],
     commonest.map((cell) => shortened(exact(cell), LONGEST_CELL)).join(" · "),
   ]);
 }

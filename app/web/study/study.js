@@ -11,15 +11,17 @@ import { reviewResults } from "../kit/result.js";
  */
 export let study = null;
 
-export const ROLES = ["weight", "frequency", "out_of", "cluster", "time"];
+export const ROLES = ["weight", "frequency", "out_of", "exposure", "cluster", "time"];
 
 /** Options that mean something for one target only. */
 const OF_THE_TARGET = Object.fromEntries(
-  ["task", "positive", "class_weight", "target_min", "target_max", "link"].map((name) => [name, undefined]),
+  ["task", "positive", "class_weight", "target_min", "target_max", "link", "scale"].map((name) => [name, undefined]),
 );
 
-const LIKE_AN_OUTCOME =
+const LIKE_A_PRICE =
   /^(?:monthly.?|sale.?)?(?:rent|price)(?:.?fee)?$|^(?:家賃|賃料|価格|가격|precio|prix|preis|preço|prezzo|miete)$/i;
+const LIKE_A_RESULT = /^(?:target|outcome|label|class|survived|died|default(?:ed)?|churn(?:ed)?|y)$/i;
+const LIKE_A_WEIGHT = /^(?:sampl\w*|survey)?.?(?:weights?|wt|wgt)$/i;
 const YES_OR_NO = /^(?:yes|no|y|n|true|false|\d+)$/i;
 
 const updates = new WeakMap();
@@ -52,13 +54,16 @@ export const namesOf = (study) => columnsOf(study).map(({ name }) => name);
 /** `table.byName` spares a search, since a table may have thousands of columns. */
 export const columnOf = ({ table }, name) => table?.byName.get(name);
 
-/** Until one is chosen, and while that one has another role, it is a price, or the last column that could be learned. */
+/** Until one is chosen, and while that one has another role, it is a price, a result, or the last that suits. */
 export function targetOf(study) {
   const { target } = study.options;
   if (columnOf(study, target) && !roleGiven(study.options, target)) return target;
   if (!suggestions.has(study)) {
     const free = columnsOf(study).filter(({ name }) => !roleGiven(study.options, name));
-    const likeliest = free.find(({ name }) => LIKE_AN_OUTCOME.test(name)) ?? free.findLast(({ excluded }) => !excluded);
+    const likeliest =
+      free.find(({ name }) => LIKE_A_PRICE.test(name)) ??
+      free.find(({ name }) => LIKE_A_RESULT.test(name)) ??
+      free.findLast(({ name, excluded }) => !excluded && !LIKE_A_WEIGHT.test(name));
     suggestions.set(study, (likeliest ?? free.at(-1))?.name);
   }
   return suggestions.get(study);

@@ -1,5 +1,6 @@
 // The study and a stored tree. The server keeps no rows, so whatever needs them takes the table that is in hand.
 
+import { fitOf, markOf } from "../fit/run.js";
 import { hint, link } from "../kit/widgets.js";
 import { layoutFields, picked } from "./fields.js";
 import { columnOf, namesOf, ROLES, study } from "./study.js";
@@ -23,6 +24,8 @@ const SHOWN = [
   "parts",
   "target_min",
   "target_max",
+  "steps",
+  "scale",
   "max_factors",
   "max_exceptions",
   "max_leaf_nodes",
@@ -38,6 +41,10 @@ export const UNSHOWN = [
   "seed",
   "max_terms",
   "link",
+  "estimate",
+  "place",
+  "find_place",
+  "find_clusters",
   "min_samples_split",
   "min_impurity_decrease",
   "ccp_alpha",
@@ -63,10 +70,27 @@ export const rowsFor = (tree) => (hasTableFor(tree) ? { file: study.file, fields
 export const needsTable = (purpose) =>
   hint(`The server keeps no rows. ${purpose}, `, link("#/", "choose the table"), " that this tree was fitted on.");
 
-/** A tree's own table if the page still has it, or else the one in hand if that has its columns, or null. */
-export const sourceOf = (tree) => sources.get(tree.id) ?? (hasTableFor(tree) ? study : null);
+/** A tree's own table, if the page still has it or it has been chosen again, or else null. */
+export const sourceOf = (tree) => sources.get(tree.id) ?? (hasTableFor(tree) && isOwnTable(tree) ? study : null);
 
-/** That table, with the options that the tree was fitted with. One that may not be the tree's own keeps its name. */
+/** The same columns don't make the same table. One that was fitted elsewhere is known by its rows and ranges. */
+function isOwnTable(tree) {
+  if (fitOf(tree.id)) return fitOf(tree.id).file === markOf(study.file);
+  const hasSameRange = ({ name, min, max }) => {
+    const column = columnOf(study, name);
+    return !column || min === null || (column.min === min && column.max === max);
+  };
+  return tree.rows === study.table.rows && tree.features.every(hasSameRange);
+}
+
+/** A study of a new file, with the choices that a tree was fitted with. */
+export const studyLike = (tree, file) => ({
+  file,
+  table: null,
+  options: { ...layoutFields(sourceOf(tree) ?? { options: {} }), ...picked(tree.options, SHOWN), name: tree.name },
+});
+
+/** That table, with the options that the tree was fitted with. */
 export function studyAsFitted(tree) {
   const { options } = tree;
   const source = sourceOf(tree);

@@ -3,7 +3,7 @@
 import { fitCard } from "../fit/form.js";
 import { html } from "../kit/dom.js";
 import { hint, link } from "../kit/widgets.js";
-import { chooser } from "./choosing.js";
+import { chooser, pasteBox } from "./choosing.js";
 import { columnsCard } from "./columns.js";
 import { partsCard } from "./parts.js";
 import { readingCard } from "./reading.js";
@@ -42,5 +42,5 @@ function withTable(content, instead) {
 export function viewOfTable(title, ...content) {
   const heading = html("h1", { tabindex: -1 }, title("a table"));
   following(heading, ({ file }) => (heading.textContent = title(file.name)));
-  return [heading, withTable(content, hint("First ", link("#/", "choose a table"), "."))];
+  return [heading, withTable(content, hint("First ", link("#/", "choose a table"), ".")), pasteBox()];
 }

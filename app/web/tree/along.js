@@ -8,6 +8,7 @@ import { amountText, chanceOf, className, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { axisFor } from "../kit/ticks.js";
 import { card, field, hint, option } from "../kit/widgets.js";
+import { sentAs } from "../study/trees.js";
 import { askedFeatures } from "./case-form.js";
 import { isWordFlag, valueText } from "./summary.js";
 
@@ -16,7 +17,9 @@ const MOST_CATEGORIES = 40;
 const MOST_CLASSES = 7;
 
 export function alongCard(tree, form) {
-  const features = askedFeatures(tree);
+  // The columns of a place mean nothing one at a time.
+  const features = askedFeatures(tree).filter(({ name }) => !tree.place?.includes(sentAs(tree, name)));
+  if (features.length === 0) return null;
   const column = html(
     "select",
     null,

@@ -17,14 +17,27 @@ export function askedFeatures(tree) {
   return tested.filter((feature) => !isInAnother(feature));
 }
 
+let opened = null; // {id, cells}: the latest row that was opened as a case
+
+/** Shows one of a table's rows under "Try a case". */
+export function openAsCase(tree, cells) {
+  opened = { id: tree.id, cells };
+  dispatchEvent(new Event("case-opened"));
+  location.hash = `#/trees/${tree.id}/case`;
+}
+
 /** Gives {element, read(), locked(), write(changes)}. It starts from the table's first row, if that is in hand. */
 export function caseForm(tree) {
-  const example = hasTableFor(tree) ? study.table.preview[0] : {};
   const fields = new Map(askedFeatures(tree).map((feature) => [feature.name, fieldFor(tree, feature)]));
   // A part is read from its own field only if the column that holds it isn't sent.
   const isSent = ({ name }) =>
     fields.has(name) || !tree.parts.some((part) => part.name === name || part.column === name);
-  for (const [name, { write }] of fields) write(Object.hasOwn(example, name) ? example[name] : null);
+  const start = () => {
+    const cells = opened?.id === tree.id ? opened.cells : hasTableFor(tree) ? study.table.preview[0] : {};
+    for (const [name, { write }] of fields) write(Object.hasOwn(cells, name) ? cells[name] : null);
+  };
+  start();
+  addEventListener("case-opened", start);
   const element = form(
     reviewResults,
     html(

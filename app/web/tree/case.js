@@ -36,7 +36,10 @@ export async function caseTab(tree, signal) {
   const diagram = scorecard ? null : new Diagram(tree, (await part("nodes")).nodes);
   const form = caseForm(tree);
   const answer = liveResult({
-    request: () => ({ path: `trees/${tree.id}/explain`, json: { data: [form.read()] } }),
+    request: () => ({
+      path: `trees/${tree.id}/explain`,
+      json: { data: [form.read()], working: scorecard ? true : undefined },
+    }),
     show: async (call, signal) => {
       const { explanations, warnings } = await ask(call, signal);
       const [explanation] = explanations;

@@ -9,7 +9,7 @@ import { named, number, percent } from "../kit/format.js";
 import { className, costOfAMiss, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { button, card, field, hint, row } from "../kit/widgets.js";
-import { needsTable, rowsFor } from "../study/trees.js";
+import { needsTable, rowsFor, sourceOf } from "../study/trees.js";
 
 const CURVES = {
   recall: "Caught (recall)",
@@ -20,24 +20,34 @@ const CURVES = {
 export function cutoffsCard(tree) {
   const name = named(className(outcomeOf(tree), tree.classes[1]));
   const cost = html("input", { type: "number", min: 0, step: "any", value: fittedCost(tree), class: "short" });
-  const scored = liveResult({
-    request: () => rowsFor(tree),
-    show: async (rows, signal) => {
-      if (!rows) return needsTable("To see what each cutoff would catch");
-      const call = { path: `trees/${tree.id}/evaluate`, ...rows };
+  const figures = liveResult({
+    request: () => ({ rows: rowsFor(tree), times: Number(cost.value) }),
+    show: async ({ rows, times }, signal) => {
+      if (!rows) return null;
+      if (!(times > 0)) return hint("Enter a cost above zero.");
+      // Flagging pays when the chance of a miss times its cost passes the chance of a false alarm.
+      const cutoff = 1 / (1 + times);
+      const call = { path: `trees/${tree.id}/evaluate`, file: rows.file, fields: { ...rows.fields, cutoff } };
       const { cutoffs } = await ask(call, signal);
       return [
-        row(
-          field(`Missing one ${name} costs as much as this many false alarms`, cost),
-          button("Fit again with this cost", () => fitWith(tree, cost), { class: "starts-a-fit" }),
-        ),
-        liveResult({ request: () => cost.value, show: (times) => describe(cutoffs, Number(times), name) }),
+        describe(cutoffs, cutoff, name),
         hint(
           `These figures are for the rows of ${rows.file.name}. If the model learned from those, new rows will do somewhat worse.`,
         ),
         curlFor(call),
       ];
     },
+  });
+  const refitButton = () => button("Fit again with this cost", () => fitWith(tree, cost), { class: "starts-a-fit" });
+  const scored = liveResult({
+    request: () => [rowsFor(tree), sourceOf(tree)?.file],
+    show: ([rows, ownFile]) =>
+      rows
+        ? [
+            row(field(`Missing one ${name} costs as much as this many false alarms`, cost), ownFile && refitButton()),
+            figures,
+          ]
+        : needsTable("To see what each cutoff would catch"),
   });
   scored.id = "cutoffs";
   return card("Where to draw the line", scored);
@@ -52,14 +62,11 @@ function fitWith(tree, cost) {
   refit(tree, () => ({ positive, out_of, class_weight: { [tree.classes[1]]: cost.valueAsNumber } }));
 }
 
-/** Flagging pays when the chance of a miss times its cost passes the chance of a false alarm. */
-function describe(cutoffs, cost, name) {
-  if (!(cost > 0)) return hint("Enter a cost above zero.");
-  const cutoff = 1 / (1 + cost);
+function describe(cutoffs, cutoff, name) {
   const reached = cutoffs.findLast((entry) => entry.cutoff >= cutoff);
-  const effect = reached
-    ? `That flags about ${percent(reached.flagged_share, 0)} of rows and catches ${percent(reached.recall, 0)} of ${name}; ${percent(reached.precision, 0)} of the flags are right.`
-    : "The model gives few rows so high a chance, or none.";
+  const effect = reached?.flagged_share
+    ? `That flags ${percent(reached.flagged_share, 0)} of rows and catches ${percent(reached.recall, 0)} of ${name}; ${percent(reached.precision, 0)} of the flags are right.`
+    : "The model gives no row so high a chance.";
   const lineOf = ([key, name]) => ({
     name,
     points: cutoffs

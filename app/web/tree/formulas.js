@@ -98,9 +98,7 @@ function smallPrint(tree, rules) {
 function numberRemark(tree, { feature, low, high, fill }, cell, range) {
   if (cell === null) return `is missing, so taken as ${exact(fill)}, held within ${range}`;
   const { min, max } = tree.features.find(({ name }) => name === feature);
-  return low !== min || high !== max || parseFloat(cell) < low || parseFloat(cell) > high
-    ? `held within ${range}`
-    : "";
+  return low !== min || high !== max || parseFloat(cell) < low || parseFloat(cell) > high ? `held within ${range}` : "";
 }
 
 /** How an explanation's formula comes to its answer, line by line. */

@@ -1,6 +1,6 @@
 // Each row's prediction by a fold that didn't see it, against the truth, and the rows that are furthest off.
 
-import { jobOf } from "../fit/run.js";
+import { fitOf } from "../fit/run.js";
 import { ask } from "../kit/api.js";
 import { lineChart } from "../kit/charts.js";
 import { html } from "../kit/dom.js";
@@ -8,14 +8,17 @@ import { counted, exact, percent, shortened, signed, sum } from "../kit/format.j
 import { amountText, chanceOf, className, outcomeOf } from "../kit/outcomes.js";
 import { liveResult } from "../kit/result.js";
 import { axisFor } from "../kit/ticks.js";
-import { card, field, grid, gridRow, hint, pair, row, saveFile, select, smallButton } from "../kit/widgets.js";
+import { card, field, grid, gridRow, hint, row, saveFile, select, smallButton } from "../kit/widgets.js";
 import { partFields, readingFields } from "../study/fields.js";
-import { sentAs, sources } from "../study/trees.js";
+import { sourceOf } from "../study/trees.js";
+import { openAsCase } from "./case-form.js";
+import { columnsUsed } from "./summary.js";
 
 const MOST_DOTS = 2000;
 const GROUPS = 10;
 const ROWS_LISTED = 10;
-const COLUMNS_LISTED = 5;
+const COLUMNS_LISTED = 6;
+const IDS_LISTED = 2;
 const LONGEST_CELL = 40;
 const WIDE_RANGE = 20; // past this ratio of largest to least, the axes are logarithmic
 
@@ -27,10 +30,10 @@ export function heldOutCards(tree) {
         return hint(
           "Each row's held-out prediction is kept only for a while after a fit on this page. Fit again to see them.",
         );
-      return pair(
+      return [
         card("Held-out predictions against the truth", (tree.classes ? calibration : scatter)(tree, rows)),
         card("Furthest off", furthest(tree, rows)),
-      );
+      ];
     },
   });
   result.id = "held-out";
@@ -39,8 +42,8 @@ export function heldOutCards(tree) {
 
 /** Each as {number, predicted, truth}, with the table's first row as 1. Null if the server doesn't have them. */
 async function heldOutRows(tree, signal) {
-  if (!jobOf(tree.id)) return null;
-  const job = await ask({ path: `jobs/${jobOf(tree.id)}` }, signal).catch((error) => {
+  if (!fitOf(tree.id)) return null;
+  const job = await ask({ path: `jobs/${fitOf(tree.id).jobId}` }, signal).catch((error) => {
     if (error.code !== "job_not_found") throw error;
   });
   if (!job?.held_out_predictions) return null;
@@ -121,14 +124,16 @@ async function rowsGrid(tree, rows, isInPercent, signal) {
   const { names, cells } = await cellsOf(tree, rows, signal);
   const lineOf = ({ number, predicted, truth }, at) => {
     const own = names.map((name) => shortened(exact(cells[at][name] ?? "–"), LONGEST_CELL));
+    const open = () => openAsCase(tree, cells[at]);
+    const label = cells ? smallButton(String(number), open, { "aria-label": `Try row ${number} as a case` }) : number;
     if (tree.classes) {
       const outcome = Number.isInteger(truth) ? className(outcomeOf(tree), tree.classes[truth]) : percent(truth);
-      return gridRow([number, outcome, percent(predicted), ...own]);
+      return gridRow([label, outcome, percent(predicted), ...own]);
     }
     const gap = truth - predicted;
     const size = isInPercent ? percent(Math.abs(gap) / predicted, 0) : amountText(tree, Math.abs(gap), 3);
     return gridRow([
-      number,
+      label,
       amountText(tree, truth),
       amountText(tree, predicted),
       html("strong", null, signed(gap, size)),
@@ -139,16 +144,18 @@ async function rowsGrid(tree, rows, isInPercent, signal) {
   return grid("Furthest off", header, rows.map(lineOf), "preview");
 }
 
-/** Some rows' cells in the columns that matter most, if the page still has the very table. */
+/** Some rows' cells, if the page has the very table. `names` are the columns that tell rows apart, or matter most. */
 async function cellsOf(tree, rows, signal) {
-  const source = sources.get(tree.id);
+  const source = sourceOf(tree);
   if (!source || rows.length === 0) return { names: [] };
-  const used = tree.features.filter(({ tested }) => tested).map(({ name }) => sentAs(tree, name));
   const fields = {
     ...readingFields(source),
     recode: partFields(source).recode,
+    parts: Object.fromEntries(tree.parts.map(({ name, column, pattern }) => [name, { column, pattern }])),
     preview_rows: rows.map(({ number }) => number),
   };
   const { preview } = await ask({ path: "tables/inspect", file: source.file, fields }, signal);
-  return { names: [...new Set(used)].slice(0, COLUMNS_LISTED), cells: preview };
+  const ids = tree.excluded.filter(({ reason }) => reason === "identifier").map(({ column }) => column);
+  const names = [...new Set([...ids.slice(0, IDS_LISTED), ...columnsUsed(tree).slice(0, COLUMNS_LISTED)])];
+  return { names, cells: preview };
 }

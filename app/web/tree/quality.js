@@ -21,8 +21,7 @@ const MOST_BARS = 12;
 export const qualityTab = (tree) => [
   tree.validation && !(tree.classes?.length > 2) && heldOutCards(tree),
   pair(
-    !isScorecard(tree) && card("Error by size", errorBySize(tree)),
-    card("Which columns matter", importance(tree)),
+    !isScorecard(tree) && [card("Error by size", errorBySize(tree)), card("Which columns matter", importance(tree))],
     groupsCard(tree),
   ),
   tree.classes?.length === 2 && cutoffsCard(tree),

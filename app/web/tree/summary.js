@@ -5,6 +5,7 @@ import { amountText } from "../kit/outcomes.js";
 import { tiles } from "../kit/widgets.js";
 import { FEWEST_ROWS_TO_HOLD_OUT } from "../study/fields.js";
 import { isPart } from "../study/reading.js";
+import { sentAs } from "../study/trees.js";
 
 const TESTED_ON = { random: "held-out rows", cluster: "held-out clusters", time: "later rows" };
 
@@ -30,10 +31,13 @@ const KINDS = { constant: "Decision tree", linear: "Tree with formulas", scoreca
 
 export const kindOf = ({ parameters }) => KINDS[parameters.leaf_model ?? "constant"];
 
+/** The table's columns that a tree needs, whole or by their parts, the most important first. */
+export const columnsUsed = (tree) => [
+  ...new Set(tree.features.filter(({ tested }) => tested).map(({ name }) => sentAs(tree, name))),
+];
+
 export const sizeText = (tree) =>
-  isScorecard(tree)
-    ? counted(tree.features.filter(({ tested }) => tested).length, "column")
-    : counted(tree.leaves, "leaf", "leaves");
+  isScorecard(tree) ? counted(columnsUsed(tree).length, "column") : counted(tree.leaves, "leaf", "leaves");
 
 /** The size of a tree or of a part of it. Where rows stood for counts, it is in cases. */
 export const rowsText = ({ parameters }, { rows }) =>
@@ -47,12 +51,13 @@ export function mainScore({ r2, roc_auc, accuracy }) {
 
 /** What sets this fit apart from another of the same file. */
 export function howFitted({ parameters, options = {} }) {
-  const { weight, frequency, cluster, time, increasing, decreasing, class_weight } = parameters;
+  const { weight, frequency, exposure, cluster, time, increasing, decreasing, class_weight } = parameters;
   const phrases = [
     options.ignore?.length && `without ${listed(options.ignore, 4)}`,
     options.features?.length && `from ${counted(options.features.length, "chosen column")}`,
     weight && `weighted by ${weight}`,
     frequency && `counted by ${frequency}`,
+    exposure && `per unit of ${exposure}`,
     cluster && `each ${cluster}'s rows kept together`,
     time && `in order of ${time}`,
     increasing?.length && `rising with ${listed(increasing)}`,
@@ -82,6 +87,7 @@ export function scoreTiles(tree) {
   return tiles(...(tree.validation ? heldOutScores(tree) : trainingScores(tree)), size);
 }
 
+/** The verdict's own figure comes first. Where rows repeat a building, it is there for known ones too. */
 function heldOutScores(tree) {
   const { validation } = tree;
   const rows = TESTED_ON[validation.scheme ?? "random"];
@@ -90,19 +96,21 @@ function heldOutScores(tree) {
     figure: show(validation[key]),
     remark: `against ${show(validation.baseline[key])} with no model`,
   });
-  if (!tree.classes) {
-    const error = (value) => amountText(tree, Number(value.toPrecision(3)));
-    return [
-      tile(`R² on ${rows}`, "r2", score),
-      Number.isFinite(validation.median_percent_error) &&
-        tile("Half of its answers are within", "median_percent_error", (error) => percent(error / 100)),
-      tile("Typical error (RMSE)", "rmse", error),
-    ];
-  }
+  const [name, key, show] = tree.classes
+    ? [`Accuracy on ${rows}`, "accuracy", percent]
+    : Number.isFinite(validation.median_percent_error)
+      ? ["Half of its answers are within", "median_percent_error", (error) => percent(error / 100)]
+      : ["Root mean square error", "rmse", (error) => amountText(tree, Number(error.toPrecision(3)))];
   return [
-    tile(`Accuracy on ${rows}`, "accuracy", percent),
-    validation.roc_auc !== null && tile("ROC AUC", "roc_auc", score),
-    tile("Brier score (lower is better)", "brier", number),
+    tile(name, key, show),
+    validation.known && {
+      name: "On known ones",
+      figure: show(validation.known[key]),
+      remark: "for further rows of them",
+    },
+    tree.classes
+      ? validation.roc_auc !== null && tile("ROC AUC", "roc_auc", score)
+      : tile(`R² on ${rows}`, "r2", score),
   ];
 }
 

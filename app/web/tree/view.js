@@ -9,8 +9,8 @@ import { liveResult } from "../kit/result.js";
 import { warningList } from "../kit/warnings.js";
 import { hint } from "../kit/widgets.js";
 import { useTab } from "../life/use.js";
-import { hasRemedy, remedyButtons } from "../study/remedies.js";
-import { needsTable, sourceOf, studyAsFitted } from "../study/trees.js";
+import { remedyButtons, withRemedy } from "../study/remedies.js";
+import { needsTable, sourceOf } from "../study/trees.js";
 import { caseTab } from "./case.js";
 import { modelTab } from "./model.js";
 import { otherModel } from "./other.js";
@@ -58,6 +58,7 @@ function describe(tree) {
       { id: "tree-heading" },
       html("h1", null, `What predicts ${question(outcomeOf(tree))}?`),
       hint([tree.name, ...howFitted(tree), `fitted ${moment(tree.created_at)}`].filter(Boolean).join(" · ")),
+      tree.verdict && html("p", { id: "verdict" }, tree.verdict),
       scoreTiles(tree),
       otherModel(tree),
       warningsOf(tree),
@@ -84,9 +85,8 @@ function showTab(page) {
 
 /** With its table in hand, a remedy fits the tree again as it was, but for that one change. */
 function warningsOf(tree) {
-  const offer = (warning) =>
-    hasRemedy(warning) && remedyButtons(warning, studyAsFitted(tree), (changeFor) => refit(tree, changeFor));
-  const askForTable = (warning) => hasRemedy(warning) && needsTable("To put this right");
+  const offer = (warning) => remedyButtons(warning, (remedy) => refit(tree, (study) => withRemedy(study, remedy)));
+  const askForTable = (warning) => offer(warning).length > 0 && needsTable("To put this right");
   return liveResult({
     request: () => sourceOf(tree)?.file,
     show: (file) => warningList(tree.warnings ?? [], file ? offer : askForTable),

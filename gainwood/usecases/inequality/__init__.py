@@ -77,6 +77,7 @@ class Inequality(TableResult):
     poverty: Poverty | None = None
     poverty_interval: Interval | None = Field(None, description="Of the poverty rate. With bands there is none.")
     gini_bounds: Bounds | None = Field(None, description="With bands: the least and the most that the table allows.")
+    unit: str | None = Field(None, description="Of the mean, the median and the poverty line, if the cells had one.")
 
     def to_frame(self) -> DataFrame:
         """A pandas frame with a row for each group, or without `group` one row of the figures for the whole."""
@@ -170,6 +171,7 @@ def inequality(source: Source, options: GiniOptions, context: Context) -> Inequa
         top_10_share=1 - bottom_90,
         groups=groups,
         decomposition=decomposition,
+        unit=bands.unit if bands else column.schema.unit_name,
         table=table.summary() if options.values is None else None,
         warnings=list(notices),
     )

@@ -1,7 +1,7 @@
 """A column of bands, such as `$5,000 to $9,999`, as amounts whose inequality can be measured."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -45,7 +45,8 @@ def read_bands(table: Table, name: str) -> tuple[Bands, Column] | None:
         raise InvalidInput(
             "invalid_bands", f"Column {quote(name)} holds bands, but also {quote_some(others, 12)}. {remedy}"
         )
-    fullest = max((unit for _, _, unit in ends.values()), key=len)
+    fullest_label = max(ends, key=lambda label: len(ends[label][2]))
+    fullest = ends[fullest_label][2]
     if others := [label for label, (_, _, unit) in ends.items() if not unit <= fullest]:
         raise InvalidInput(
             "invalid_bands", f"Column {quote(name)}: {quote(others[0])} has another unit. Write all in one."
@@ -53,6 +54,7 @@ def read_bands(table: Table, name: str) -> tuple[Bands, Column] | None:
     spans = {label: (low, high) for label, (low, high, _) in ends.items()}
     rising = sorted(set(spans.values()))
     bands = _end_to_end(name, rising, {span: label for label, span in spans.items()})
+    bands = replace(bands, unit="".join(sorted(fullest, key=fullest_label.casefold().find)) or None)
     # The last entry serves the missing cells.
     places = np.array([rising.index(spans[label]) if label in spans else np.nan for label in labels] + [np.nan])
     return bands, Column(column.schema, places[np.nan_to_num(column.values, nan=-1).astype(int)])

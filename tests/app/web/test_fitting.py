@@ -14,6 +14,8 @@ from tests.support.waiting import eventually
 
 SLOW_TO_FIT = noisy_csv(60_000, 12)
 
+LEAVE_DEPOSIT_OUT = 'Leave "deposit" out'
+
 
 @pytest.fixture
 def new_trees(server):
@@ -46,7 +48,8 @@ def test_one_upload_gives_the_better_model_and_one_click_the_other(visit, server
     (card,) = new_trees()
     own, other = card["alternatives"]
     assert len(uploads) == 1 and card["parameters"]["leaf_model"] == "scorecard"
-    user.sees(".tiles", f"{card['validation']['r2']:.2f}", f"{card['validation']['median_percent_error']:.1f}%")
+    user.sees(".tiles", f"{card['validation']['r2']:.2f}", f"{round(card['validation']['median_percent_error'], 1):g}%")
+    user.sees("#verdict", card["verdict"])
     comparison = f"{other['leaves']} leaves had a mean absolute error of {other['error']:.3g}"
     user.sees("#other-model", comparison, f"{own['error']:.3g}")
     tree = server.get(f"/trees/{user.fit(button='Fit a decision tree instead')['id']}")
@@ -196,7 +199,7 @@ def test_a_leak_is_left_out_by_its_button_even_after_a_reload(visit, server):
     user.upload(as_csv(table))
     user.sees("#reading", "400 rows")
     user.go("Model")
-    tree = server.get(f"/trees/{user.fit(button='Leave “deposit” out')['id']}")
+    tree = server.get(f"/trees/{user.fit(button=LEAVE_DEPOSIT_OUT)['id']}")
     assert set(tree["options"]["ignore"]) == {"lift", "deposit"} and tree["validation"]["r2"] < 0.95
 
 
@@ -215,18 +218,21 @@ def test_a_remedy_keeps_options_that_the_page_has_no_control_for(visit, server, 
     user.upload(as_csv(table))
     user.sees("#reading", "400 rows")
     user.page.evaluate("id => { location.hash = `#/trees/${id}` }", first["id"])
-    second = server.get(f"/trees/{user.fit(button='Leave “deposit” out')['id']}")
+    second = server.get(f"/trees/{user.fit(button=LEAVE_DEPOSIT_OUT)['id']}")
     expected = server.fit(as_csv(table), target="rent", ignore="deposit", **options)
     assert (second["parameters"], second["validation"]) == (expected["parameters"], expected["validation"])
 
 
-def test_a_repeating_id_is_made_the_cluster_by_its_button(visit):
+def test_where_rows_repeat_a_patient_both_errors_are_shown(visit):
     table = flats(150).assign(patient_id=[f"P{n}" for n in range(150)])
     visits = pd.concat([table] * 3).assign(rent=lambda rows: rows["rent"] + np.arange(450) % 7)
     user = visit()
     user.upload(as_csv(visits))
     user.fit("rent")
-    user.fit(button="Keep each “patient_id”'s rows together")
+    user.sees("#tree-heading", "On new ones", "On known ones")
+    user.go("Table")
+    user.choose("Role of patient_id", "cluster")
+    user.fit()
     user.sees("#tree-heading", "R² on held-out clusters", "each patient_id's rows kept together")
 
 
@@ -236,7 +242,7 @@ def test_a_column_of_counts_is_read_so_by_its_button(visit):
     user = visit()
     user.upload(as_csv(pd.DataFrame(cells, columns=["kind", "area", "answer"]).assign(Freq=counts)))
     user.fit("answer")
-    user.fit(button="Read “Freq” as counts")
+    user.fit(button='Read "Freq" as counts')
     user.sees("#tree-heading", f"from {sum(counts):,} cases")
 
 
@@ -250,8 +256,8 @@ def test_a_remedy_changes_one_thing_and_a_second_waits_its_turn(visit, server, n
     user.choose("Direction of size", "increasing")
     user.go("Model")
     user.page.route("**/jobs/*", lambda route: route.abort())
-    user.press("Leave “area” out")
-    user.press("Leave “size” out")
+    user.press('Leave "area" out')
+    user.press('Leave "size" out')
     user.page.unroute("**/jobs/*")
     user.sees("#tree-heading", "without area")
     assert new_trees()[0]["options"].get("increasing", []) == []
@@ -322,7 +328,7 @@ def test_a_remedy_is_for_the_models_own_table_whatever_is_chosen_since(visit, se
     user.upload(as_csv(flats(300).assign(deposit=1)), "new.csv")
     user.sees("#reading", "300 rows")
     user.go("Model")
-    tree = server.get(f"/trees/{user.fit(button='Leave “deposit” out')['id']}")
+    tree = server.get(f"/trees/{user.fit(button=LEAVE_DEPOSIT_OUT)['id']}")
     assert (tree["name"], tree["rows"]) == ("old", 400)
     user.go("Table")
     expect(user.field("Role of deposit")).to_have_value("feature")

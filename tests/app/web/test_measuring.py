@@ -30,7 +30,7 @@ def test_the_age_at_which_risk_changes_in_a_published_table(visit):
     user.choose("Column to cut", "age_group")
     user.field("Test against chance").check()
     user.press("Scan")
-    user.press("Count “death” out of “tested_positive”")
+    user.press('Count "death" out of "tested_positive"')
     user.sees("#scan-result .tiles", "informationage_group under 70", "Gini impurityage_group under 80", "≤ 0.001")
     expect(user.at("#scan-result .legend span")).to_have_text(["Information", "Gini impurity"])
     user.sees("#scan-result", "70 and over: 27,000 cases", "8.1% (2,190)")
@@ -98,7 +98,7 @@ def test_inequality_by_household_says_how_it_was_measured_and_when_it_is_stale(v
     expect(user.at(".out-of-date")).to_have_count(0)
 
     user.choose("Weights", "w")
-    user.choose("Households", "household")
+    user.choose("Household id", "household")
     user.press("Draw")
     interval = server.post("/inequality/gini", INCOMES, value="income", weight="w", cluster="household")["interval"]
     user.sees("#inequality-result", "weighted by w", f"{interval['low']:.3f} to {interval['high']:.3f}")

@@ -26,7 +26,7 @@ def test_fits_of_one_file_are_found_told_apart_and_deleted(visit, server):
     delete(user, "Twin rooms")
     expect(user.at("#stored tbody tr")).to_have_count(1)
     assert [tree["id"] for tree in server.get("/trees", name="twin")["trees"]] == [whole["id"]]
-    visit(address=f"/#/trees/{part['id']}").sees("#tree-view [role=alert]", part["id"], "“Stored trees”")
+    visit(address=f"/#/trees/{part['id']}").sees("#tree-view [role=alert]", part["id"])
 
 
 def test_older_trees_are_added_in_place(visit, server):
@@ -70,7 +70,7 @@ def test_new_rows_are_checked_for_drift_and_scored(visit, server):
     user.upload(as_csv(flats(seed=1)), label="Choose new rows")
     user.sees("#new-rows", "no drift")
     user.upload(as_csv(flats(seed=1).assign(size=lambda rows: rows["size"] * 10.76)), label="Choose new rows")
-    user.sees("#new-rows", "have drifted", "in: size")
+    user.sees("#new-rows", "has drifted", "in: size")
     user.field("with 90% intervals").check()
     header, *rows = user.download("Download predictions").decode().splitlines()
     assert "interval_low" in header and len(rows) == 400

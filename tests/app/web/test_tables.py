@@ -30,7 +30,7 @@ def test_a_dropped_file_is_shown_as_read(visit):
 def test_an_error_speaks_the_pages_words_and_goes_when_put_right(visit, server):
     user = visit()
     user.upload(JAPANESE.encode("cp932"), "物件.csv")
-    user.sees("#reading [role=alert]", "not UTF-8", "Set “Encoding”")
+    user.sees("#reading [role=alert]", "not UTF-8", "Set encoding")
     expect(user.at("#reading")).not_to_contain_text("cp1252")
     user.press("Read as Japanese (Shift JIS)")
     user.choose("Type of 地区", "categorical")
@@ -45,7 +45,7 @@ def test_an_error_speaks_the_pages_words_and_goes_when_put_right(visit, server):
 def test_advice_leads_to_its_control(visit):
     user = visit()
     user.upload("Rooms\n" + ROOMS)
-    user.press("“Header row”")
+    user.press("Go to “Header row”")
     expect(user.field("Header row")).to_be_focused()
 
 
@@ -80,7 +80,7 @@ def test_sheets_are_chosen_by_name_and_a_header_may_have_a_line_break(visit):
     user.upload(workbook.getvalue(), "book.xlsx")
     user.unfold("Reading options")
     expect(user.field("Sheet").locator("option")).to_have_text(["automatic", "Flats", "Rooms"])
-    user.press("Read sheet “Rooms”")
+    user.press('Read sheet "Rooms"')
     user.sees("#reading", "13 rows")
     user.choose("Role of floor", "ignore")
     user.fit()
@@ -155,8 +155,8 @@ def test_the_target_comes_back_from_a_role_in_another_view(visit):
     user.upload(as_csv(flats()))
     user.choose("Column to predict", "district")
     user.go("Inequality")
-    user.choose("Households", "district")
-    user.choose("Households", "")
+    user.choose("Household id", "district")
+    user.choose("Household id", "")
     user.go("Table")
     expect(user.field("Column to predict")).to_have_value("district")
 
