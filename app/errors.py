@@ -3,8 +3,10 @@
 import errno
 import logging
 import traceback
+from collections.abc import Iterable
+from typing import Any
 
-from gainwood.errors import GainwoodError, TooLarge
+from gainwood.errors import GainwoodError, Remedy, TooLarge
 
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -31,10 +33,12 @@ class InternalError(GainwoodError):
     trace = ""
 
 
-def error_of_kind(kind: str, code: str, detail: str) -> GainwoodError:
+def error_of_kind(kind: str, code: str, detail: str, remedies: Iterable[dict[str, Any]] = ()) -> GainwoodError:
     """An error again, from its class's name."""
     kinds = {known.__name__: known for known in GainwoodError.__subclasses__()}
-    return kinds.get(kind, GainwoodError)(code, detail)
+    error = kinds.get(kind, GainwoodError)(code, detail)
+    error.remedies = [Remedy(**each) for each in remedies]
+    return error
 
 
 def as_our_error(error: Exception) -> GainwoodError:

@@ -1,4 +1,4 @@
-"""Run the speed benchmarks. As each suite ends, its rows in docs/benchmarks.md are replaced and the chart is redrawn."""
+"""Run the speed benchmarks. As each suite ends, its rows in docs/benchmarks.md and the chart are replaced."""
 
 import argparse
 import re

@@ -100,7 +100,8 @@ def forget_held_out(connection: sa.Connection, which: sa.ColumnElement[bool]) ->
 
 
 def _fail(connection: sa.Connection, which: sa.ColumnElement[bool], error: GainwoodError) -> None:
-    described = {"kind": type(error).__name__, "code": error.code, "detail": error.detail}
+    remedies = [asdict(remedy) for remedy in error.remedies]
+    described = {"kind": type(error).__name__, "code": error.code, "detail": error.detail, "remedies": remedies}
     _update(connection, which, state="failed", error=described)
 
 

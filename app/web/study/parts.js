@@ -80,7 +80,7 @@ function partRow({ name: foundAs, column, pattern, commonest }) {
     };
   };
   const nameInput = html("input", { maxlength: 200, "aria-label": `Name of the part ${foundAs}` });
-  const refusal = html("small", { class: "bad", role: "alert" });
+  const refusal = html("small", { class: "bad", "aria-live": "polite" });
   const rename = (text) => {
     const name = text.trim();
     const taken = [...namesOf(study), ...study.table.parts.map((part) => part.name)];

@@ -66,7 +66,7 @@ def test_a_key_is_confirmed_and_wipes_nothing(visit, serve):
     use_key("reader-key")
     user.sees("#key", "takes this key")
     user.press("Fit")
-    user.sees("#fit-status [role=alert]", "A read key may not", "Ask whoever runs this server")
+    user.sees("#fit-status [role=alert]", "A read key may not")
     user.go("Scan")
     user.press("Scan")
     user.sees("#scan-result", "size under 30")

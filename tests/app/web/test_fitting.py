@@ -316,7 +316,7 @@ def test_choices_outlast_a_reload(visit):
     user.sees("#kept", "“flats.csv” are kept")
     user.upload(as_csv(flats()), "flats.csv")
     expect(user.field("Role of lift")).to_have_value("ignore")
-    user.upload(as_csv(flats()), "flats.csv")
+    user.upload(as_csv(flats()), "others.csv")
     expect(user.field("Role of lift")).to_have_value("feature")
 
 

@@ -84,7 +84,7 @@ def test_an_exception_names_only_the_tighter_of_two_bounds(visit, server):
     table = as_csv({"hour": hour, "work": work, "heat": heat, "rides": rides})
     tree = server.fit(table, target="rides", leaf_model="scorecard", link="identity", folds=0)
     user = visit(address=f"/#/trees/{tree['id']}")
-    expect(user.at(".exceptions span")).to_have_text(["If hour <= 5", "If hour > 20"])
+    expect(user.at(".exceptions span")).to_have_text(["If hour <= 5 and work is 1", "If hour > 20"])
 
 
 def test_bars_are_on_one_scale_and_a_category_can_be_found(visit, server):
@@ -111,7 +111,9 @@ def test_a_cases_steps_come_to_the_answer_for_the_raw_row(visit, server):
         float(text.replace("−", "-").rstrip("%")) for text in user.at(".sum td:nth-child(2)").all_inner_texts()[1:-1]
     ]
     assert last == answer
-    assert float(start.replace(",", "")) * np.prod(1 + np.array(percents) / 100) == pytest.approx(rent, rel=0.003)
+    assert float(start.replace(",", "")) * np.prod(1 + np.array(percents) / 100) == pytest.approx(
+        rent, rel=0.01
+    )  # whole percents
 
 
 def test_a_word_in_the_text_is_asked_as_yes_or_no_and_pounds_come_first(visit, server):

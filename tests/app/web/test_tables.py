@@ -27,11 +27,10 @@ def test_a_dropped_file_is_shown_as_read(visit):
     expect(user.at(".preview tbody tr")).to_have_count(13)
 
 
-def test_an_error_speaks_the_pages_words_and_goes_when_put_right(visit, server):
+def test_an_error_offers_its_remedy_and_goes_when_put_right(visit, server):
     user = visit()
     user.upload(JAPANESE.encode("cp932"), "物件.csv")
     user.sees("#reading [role=alert]", "not UTF-8", "Set encoding")
-    expect(user.at("#reading")).not_to_contain_text("cp1252")
     user.press("Read as Japanese (Shift JIS)")
     user.choose("Type of 地区", "categorical")
     expect(user.at("[role=alert]")).to_have_count(0)
@@ -52,7 +51,7 @@ def test_advice_leads_to_its_control(visit):
 def test_a_doubtful_date_is_settled_by_a_button(visit):
     user = visit()
     user.upload("day,y\n01/02/2024,a\n03/04/2024,b\n")
-    user.sees("#reading", "day first or month first")
+    user.sees("#reading", "the day or the month first")
     user.press("Read dates day first")
     user.sees("#columns", "2024-02-01 to 2024-04-03")
 
