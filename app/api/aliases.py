@@ -45,8 +45,7 @@ class AliasesReply(BaseModel):
     aliases: list[Alias]
 
 
-# A name with a slash must get here too, to be told what a name may hold.
-@router.put("/aliases/{name:path}", openapi_extra=json_body(AliasRequest, examples.ALIAS))
+@router.put("/aliases/{name}", openapi_extra=json_body(AliasRequest, examples.ALIAS))
 async def set_alias(request: Request, name: _Name) -> MovedAlias:
     """Make an alias, or move it. Every request meanwhile is answered by the old tree or the new."""
     with await receive(request, accepts_form=False) as submission:

@@ -23,8 +23,8 @@ _PAGE = Path(__file__).parents[2] / "docs" / "options.md"
 _PAGE_HEAD = """\
 # Options
 
-Every option of [the library](interfaces.md#names). The matching route takes it under the same name, but spells `class_` as
-`class`, and takes an id for `tree_id`. `make reference` writes this page from the options' declarations.
+Every option of [the library](interfaces.md#names). The matching route takes it under the same name, but spells
+`class_` as `class`, and takes an id for `tree_id`. `make reference` writes this page from the options' declarations.
 
 `None` means "not given". A `Column` is a column's name, or its number where a frame's columns are numbered. A `Label`
 is a text, a number or a boolean. Over HTTP, an `Iterable` is a JSON array and a `Mapping` is an object.

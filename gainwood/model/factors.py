@@ -83,6 +83,11 @@ class Factor(ABC):
     def figures(self) -> list[float]:
         """All of its effects, of which every cell's is a weighted mean. That of a missing cell is the last."""
 
+    @property
+    def size(self) -> int:
+        """How many points, bands or tiers it has."""
+        return len(self.figures) - 1
+
     @abstractmethod
     def with_figures(self, figures: Sequence[float]) -> Self:
         """The same shape, with other effects."""
@@ -218,6 +223,10 @@ class Tiers(Factor):
     @property
     def figures(self) -> list[float]:
         return [*(tier.effect for tier in self.tiers), self.other, self.missing]
+
+    @property
+    def size(self) -> int:
+        return len(self.tiers)
 
     def with_figures(self, figures: Sequence[float]) -> Self:
         return replace(self, tiers=with_effects(self.tiers, figures), other=figures[-2], missing=figures[-1])

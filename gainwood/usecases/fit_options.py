@@ -57,7 +57,10 @@ def settle_plans(options: FitOptions, data: Dataset, limits: Limits, notices: No
     if options.leaf_model != "linear":
         options.refuse(["max_terms"], "without leaf_model=linear")
     if options.leaf_model not in ("scorecard", "auto"):
-        options.refuse(_FOR_CARDS, "without leaf_model=scorecard")
+        # Every tree's `parameters` have `steps`, and can be sent back.
+        options.refuse(
+            [name for name in _FOR_CARDS if name != "steps" or options.steps], "without leaf_model=scorecard"
+        )
     if options.scale:
         if not options.steps:
             options.refuse(["steps"], "as false beside scale, since a slope has no whole points")

@@ -73,7 +73,7 @@ def test_a_fit_is_the_librarys(run):
     status, printed, _ = run("fit", FLATS, "--target", "rent", "-o", "model.json", *flags)
     options = {"ignore": ["age", "lift"], "max_depth": 2, "recode": {"district": {"west": "east"}}}
     expected = gainwood.fit(FLATS, "rent", **options)
-    assert status == 0 and printed.startswith(str(expected)) and "On held-out rows" in printed
+    assert status == 0 and printed.startswith(str(expected)) and expected.summary.verdict in printed
     assert str(gainwood.load("model.json")) == str(expected)
 
 

@@ -119,7 +119,8 @@ def test_ticks_say_where_they_are(tree):
 def test_only_two_classes_get_a_ruler_of_chances(tree):
     drawn = texts(picture(tree))
     if tree.scorecard().link == "logit":
-        assert drawn[drawn.index("Points") :][25:27] == ["20", "73.1%"]  # 1 / (1 + 1 / e)
+        ruler = drawn[drawn.index("Points") :]
+        assert ruler[ruler.index("20") + 1] == "73.1%"  # 1 / (1 + 1 / e)
     else:
         assert "Points" not in drawn and any("held within" in text for text in drawn)
 

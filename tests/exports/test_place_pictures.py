@@ -114,7 +114,7 @@ def test_months_run_from_january_to_december():
 def test_the_report_has_the_map():
     tree = card("both")
     shown = base64.b64decode(re.search(r"base64,([^\"]*)", tree.report())[1])
-    assert texts(ET.fromstring(shown)) == texts(picture(tree))
+    assert texts(ET.fromstring(shown)) == texts(ET.fromstring(tree.image("svg", only_place=True)))
 
 
 def test_only_a_place_can_be_drawn_alone():

@@ -35,7 +35,7 @@ def test_it_has_the_model_its_scores_and_its_warnings_as_text(api, tmp_path, lea
     path = f"/trees/{summary['id']}"
     html = api.text(f"{path}/report")
     page = Page(html)
-    assert "script" not in page.tags and [source[:18] for source in page.sources] == ["data:image/svg+xml"]
+    assert "script" not in page.tags and all(source.startswith("data:image/svg+xml") for source in page.sources)
     assert MARKUP in page.text and summary["verdict"] in page.text
     assert leaf_model == "auto" or api.text(f"{path}/text").strip() in page.text
     assert summary["warnings"][0]["message"] in page.text

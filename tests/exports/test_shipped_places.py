@@ -191,4 +191,4 @@ def test_steps_and_scores_ship(database, raw):
 
 def test_only_a_card_with_a_scale_has_scores():
     with pytest.raises(gainwood.GainwoodError, match="scale"):
-        card(KINDS[0]).sql(output="score")
+        card("names").sql(output="score")

@@ -1,4 +1,4 @@
-"""Pickles from the times of formats 2 and 3 still load, and say what the answers beside them say they did."""
+"""Pickles from the times of each format still load, and say what the answers beside them say they did."""
 
 import json
 import pickle
@@ -62,11 +62,12 @@ def test_a_result_has_the_same_fields(name):
     assert as_then(to_jsonable_python(load(name)), ANSWERS[name]) == ANSWERS[name]
 
 
-@pytest.mark.parametrize("name", ["percents", "points"])
-def test_a_scorecard_has_the_same_figures_and_answers(name):
-    tree = load(f"{name}_tree", CARDS)
-    then = json.loads((CARDS.parent / f"{name}.answers.json").read_text())
-    drop_outdated_contributions(json.loads((CARDS.parent / f"{name}.tree.json").read_text()), then)
+@pytest.mark.parametrize("version, name", [(3, "percents"), (3, "points"), (4, "place"), (4, "scale")])
+def test_a_scorecard_has_the_same_figures_and_answers(version, name):
+    folder = ROOT / f"tests/fixtures/format-{version}"
+    tree = load(f"{name}_tree", folder / "pickles")
+    then = json.loads((folder / f"{name}.answers.json").read_text())
+    drop_outdated_contributions(json.loads((folder / f"{name}.tree.json").read_text()), then)
     assert_holds(to_jsonable_python(tree.scorecard()), then["scorecard"])
     assert_holds(to_jsonable_python(tree.explain(then["rows"]).explanations), then["explanations"])
 

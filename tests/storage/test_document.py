@@ -45,6 +45,7 @@ def test_a_copy_gives_the_same_answers(api, document):
         *[(1, "classes"), (1, "values")],
         *[(2, "formulas"), (2, "odds"), (2, "directions"), (2, "shares")],
         *[(3, "parts"), (3, "percents"), (3, "points")],
+        *[(4, "place"), (4, "pinned"), (4, "rates"), (4, "scale")],
     ],
 )
 def test_every_stored_format_opens(api, api_with, tmp_path, version, name):

@@ -55,7 +55,7 @@ def card(adverts):
 
 def test_a_found_word_is_true_or_false(adverts):
     found = gainwood.inspect(adverts.assign(title=adverts.title.str.replace(",", " with a")), find_parts=True)
-    assert [row[GARDEN] for row in found.preview] == adverts.title[:20].str.contains("(?i)garden").tolist()
+    assert [row["title: has Garden"] for row in found.preview] == adverts.title[:20].str.contains("(?i)garden").tolist()
 
 
 def test_no_found_part_tells_a_word_s_spellings_apart(adverts):

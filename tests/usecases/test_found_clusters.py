@@ -6,7 +6,6 @@ import pytest
 from pytest import approx
 
 import gainwood
-from gainwood.exports.verdict import score_sentences
 
 pytestmark = pytest.mark.filterwarnings("ignore::gainwood.GainwoodWarning")
 
@@ -54,9 +53,9 @@ def test_all_that_is_said_is_for_new_buildings(tmp_path):
 
 def test_the_verdict_gives_both_figures():
     tree = gainwood.fit(rooms(), "rent", max_depth=3)
-    said, verdict = tree.summary.validation, " ".join(score_sentences(tree.record))
-    assert f"within {said.median_percent_error:.1f}% of" in verdict
-    assert f"that it knows, half are within {said.known.median_percent_error:.1f}%" in verdict
+    said, verdict = tree.summary.validation, tree.summary.verdict
+    assert f"within {said.median_percent_error:.1f}%, against" in verdict
+    assert f"that it knows, half of its answers are within {said.known.median_percent_error:.1f}%" in verdict
 
 
 @pytest.mark.parametrize("options", [{}, {"ignore": "house"}, {"features": ["area"]}])

@@ -26,6 +26,8 @@ function mover(request) {
   const result = askedResult({
     request,
     show: async ({ name, treeId }) => {
+      // A slash would make another address, where the server could not say what is wrong.
+      if (name.includes("/")) throw new Error("An alias can't hold a slash. Use letters, digits, dots and hyphens.");
       const call = { path: pathOf(name), method: "PUT", json: { tree_id: treeId, require_compatible: !isForced } };
       isForced = false;
       const { warnings } = await ask(call);

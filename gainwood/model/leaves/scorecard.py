@@ -123,7 +123,7 @@ class ScorecardLeaves(FormulaLeaves):
     def cases_behind(self, leaves: Ints) -> Floats:
         """Variances add: the factors' numbers rest on all cases, and each exception's on those that it holds for."""
         nodes = self.nodes
-        in_factors = sum(len({*factor.figures}) for factor in self.card.factors)
+        in_factors = sum(factor.size for factor in self.card.factors)
         # Zones lean on each other. In simulations they err as about the square root of their number of figures would.
         in_place = math.sqrt(len(self.card.place.zoning)) if self.card.place else 0
         variances = np.full(len(nodes), (1 + in_factors + in_place) / max(nodes.rows[0], self.card.earlier_cases))

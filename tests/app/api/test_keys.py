@@ -12,7 +12,11 @@ from tests.support.api import ROOT, assert_problem, in_process
 
 PATHS = json.loads((ROOT / "openapi/openapi.json").read_text())["paths"]
 ROUTES = [(method.upper(), path) for path in PATHS for method in PATHS[path] if path != "/health"]
-WRITES = [route for route in ROUTES if route[0] in ("PUT", "DELETE")] + [("POST", "/trees"), ("POST", "/trees/import")]
+WRITES = [route for route in ROUTES if route[0] in ("PUT", "DELETE")] + [
+    ("POST", "/trees"),
+    ("POST", "/trees/{id}/refit"),
+    ("POST", "/trees/import"),
+]
 
 
 @pytest.fixture(scope="module")

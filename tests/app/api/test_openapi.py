@@ -32,7 +32,7 @@ def test_operations_are_tidy_and_typed():
 
 @pytest.mark.parametrize("path, operation", [(path, found) for path, method, found in OPERATIONS if method == "post"])
 def test_each_example_works(api, path, operation):
-    tree = api.post("/trees", **examples.FIT)
+    tree = api.post("/trees", **examples.FIT, leaf_model="scorecard" if "refit" in path else None)
     example = operation["requestBody"]["content"]["application/json"]["example"]
     example = example | {"other": tree["id"]} if "other" in example else example
     assert "warnings" in api.post(path.format(id=tree["id"]), **example)

@@ -111,9 +111,7 @@ def test_a_cases_steps_come_to_the_answer_for_the_raw_row(visit, server):
         float(text.replace("−", "-").rstrip("%")) for text in user.at(".sum td:nth-child(2)").all_inner_texts()[1:-1]
     ]
     assert last == answer
-    assert float(start.replace(",", "")) * np.prod(1 + np.array(percents) / 100) == pytest.approx(
-        rent, rel=0.01
-    )  # whole percents
+    assert float(start.replace(",", "")) * np.prod(1 + np.array(percents) / 100) == pytest.approx(rent, rel=0.01)
 
 
 def test_a_word_in_the_text_is_asked_as_yes_or_no_and_pounds_come_first(visit, server):
