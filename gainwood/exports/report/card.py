@@ -14,7 +14,7 @@ def figures(card: Card, place_picture: str) -> Iterator[str]:
     printed = card.printed
     assert printed is not None
     yield element("h2", printed.heading)
-    yield element("p", f"{printed.instruction} The factors that matter most come first.")
+    yield element("p", f"{printed.instruction} Beside its name is its share of the importance.")
     if card.place:
         yield _title(card.place.name, card.place.importance)
         yield place_picture

@@ -181,7 +181,7 @@ class PointUnits(Units):
 
     def rules(self) -> list[str]:
         """What the table of chances doesn't say."""
-        return ["Beyond the table, the chance is within 0.7 of 0% or 100%.", self._cutoff_text()]
+        return ["Beyond the table, the chance is under 0.7% or over 99.3%.", self._cutoff_text()]
 
     def _cutoff_text(self) -> str:
         return f"Above {self.total_text(self.family.cutoff)}, the prediction is that {self._outcome}."
