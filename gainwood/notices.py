@@ -1,7 +1,7 @@
 """The warnings that a result carries."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gainwood.errors import Remedy
@@ -39,6 +39,11 @@ class Notices:
     def discard(self, code: str, column: str | None) -> None:
         """Take back a notice that later work has made untrue."""
         self._first.pop((code, column), None)
+
+    def reword(self, code: str, column: str | None, message: str) -> None:
+        """Bring a notice up to date with later work, if it was given."""
+        if notice := self._first.get((code, column)):
+            self._first[code, column] = replace(notice, message=message)
 
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._first.values())

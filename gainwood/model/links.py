@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, inv_boxcox, logit
 
 from gainwood.arrays import Floats
 
@@ -61,7 +61,8 @@ class Log(Link):
         return np.log(answers, out=np.full(answers.shape, -np.inf), where=answers > 0)
 
     def answer_of(self, totals: Floats) -> Floats:
-        return np.exp(np.minimum(totals, _LARGEST_LOGARITHM))
+        # This is exp. numpy's own has another last digit on processors with AVX-512, and a stored model must not.
+        return np.asarray(inv_boxcox(np.minimum(totals, _LARGEST_LOGARITHM), 0))
 
     def slope_at(self, answer: float) -> float:
         return answer

@@ -1,7 +1,5 @@
 """What a fit notices by itself, and when it stays quiet."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,13 +13,7 @@ ALARMS = {"repeated_rows", "repeated_identifier", "possible_leak", "possible_clu
 
 
 def alarms(tree):
-    """Each alarm's code with its column, or for a leak with each column that its remedy names."""
-
-    def columns(notice):
-        remedy = notice.message.rpartition(". If ")[2]
-        return {notice.column, *re.findall('"(.*?)"', remedy if notice.code == "possible_leak" else "")}
-
-    return {(notice.code, name) for notice in tree.warnings if notice.code in ALARMS for name in columns(notice)}
+    return {(notice.code, notice.column) for notice in tree.warnings if notice.code in ALARMS}
 
 
 def coin_flips(rows=400):

@@ -24,6 +24,7 @@ from gainwood.model.zoning import CellsOf
 
 _NEAR_THE_MEDIAN = 0.25  # in standard deviations of the rows' totals
 _LARGEST_MOVE = 5  # of a factor, in standard deviations of its own effects
+_SHARE_OF_AN_END = 0.9  # that a move may take off it, so that rounding leaves its sign
 _ROUNDS_OF_TUNING = 3
 _STEPS_TO_ADD_UP = 8  # one would do, but for the limits
 
@@ -54,9 +55,19 @@ class Draft:
             abs(median) > _NEAR_THE_MEDIAN * effects.std()
             and (strongest := _strongest(sample, regression, median)) is not None
         ):
-            draft = cls._without_base(family, regression, splits, {strongest: -median})
+            draft = cls._without_base(
+                family, regression, splits, {strongest: draft._keeping_a_zero(strongest, -median)}
+            )
             _, effects = draft.totals(sample.cells.__getitem__, len(exact))
         return draft.with_base(family, float(np.average(exact - effects, weights=regression.curvatures)))
+
+    def _keeping_a_zero(self, key: Hashable, move: float) -> float:
+        """As much of a move as leaves the factor with effects on both sides of zero."""
+        factor = next((each for each in self.card.factors if each.feature == key), None)
+        if factor is None:
+            return move
+        effects = factor.figures[: factor.size]
+        return float(np.clip(move, -_SHARE_OF_AN_END * max(*effects, 0), -_SHARE_OF_AN_END * min(*effects, 0)))
 
     @classmethod
     def of_stored(cls, leaves: ScorecardLeaves) -> "Draft":

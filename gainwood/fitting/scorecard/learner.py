@@ -40,7 +40,7 @@ _TRUST_IN_THE_TEACHER = 0.85
 _CASES_IN_A_TAUGHT_ROW = 4.5  # a taught target has far less noise than a true one
 # Of the held-out error. A taught card is longer, and a mean whose effects add can fall below zero.
 _MARGIN_FOR_A_SECOND_CHOICE = 0.002
-_MARGIN_FOR_EXCEPTIONS = 0.015  # likewise. Under the wrong link, they stand in for what the right one does unasked
+_MARGIN_FOR_EXCEPTIONS = 0.02  # likewise. Under the wrong link, they stand in for what the right one does unasked
 _MOST_CASES_IN_A_CLUSTER = 4  # that count as only one
 _MOST_COPIES_THAT_COUNT = 2  # for each that a typical case has
 _ROWS_OF_OVERALL_ERROR = 10

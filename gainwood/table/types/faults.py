@@ -10,7 +10,7 @@ from gainwood.arrays import Bools, Floats
 from gainwood.errors import InvalidInput, Remedy, counted, quote, quote_some
 from gainwood.notices import Notice
 from gainwood.table.cells.dates import DateReadings
-from gainwood.table.cells.text import Distinct, fold_category, is_among, label_text
+from gainwood.table.cells.text import Distinct, fold_category, label_text
 from gainwood.table.raw import RawTable
 from gainwood.table.schema import Column, ColumnSchema
 
@@ -62,10 +62,10 @@ def note_strays(column: Column, raw: RawTable, name: str, cells: Distinct, stray
     if len(column.strays) <= MOST_LISTED and max(map(len, column.strays)) <= _LONGEST_MARKER:
         markers = {"missing_by_column": {name: column.strays}}
         column.stray_error.remedies = [Remedy(f"Take {quote_some(column.strays)} for missing", markers)]
-    if (is_lost := strays & ~is_among(cells.texts, column.schema.words)).any():
-        outcome = f"{counted(cells.count(is_lost), 'other cell')} became missing: {quote_some(cells.listed(is_lost))}"
-        message = f"Column {quote(column.name)} holds {noun}s, so {outcome}."
-        column.notices.append(Notice("stray_cells", message, column.name))
+    outcome = f"{counted(cells.count(strays), 'other cell')} became missing: {quote_some(column.strays)}"
+    column.notices.append(
+        Notice("stray_cells", f"Column {quote(column.name)} holds {noun}s, so {outcome}.", column.name)
+    )
 
 
 def lookalike_notices(schema: ColumnSchema) -> Iterator[Notice]:

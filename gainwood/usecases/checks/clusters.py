@@ -49,6 +49,10 @@ _KNOTS = np.array([0.0, 0.1, 0.35, 0.65, 0.9])  # as shares of the rows
 _MOST_TERMS = 150
 _ROWS_FOR_A_TERM = 5
 _AREA = re.compile(r"(?<![a-z])(town|city|suburb|district|county|neighbou?rhood|zip|post(al)?).?(code|name)?$")
+_FOUND_IDENTIFIER = (
+    "Column {name} looks like an id, and its values repeat. The scores allow for that. "
+    "For the model's size to be chosen for new ones too, set cluster to {name}."
+)
 
 
 class Clusters(NamedTuple):
@@ -96,7 +100,7 @@ def note_clusters(clusters: Clusters, notices: Notices) -> None:
     )
     notices.add("possible_cluster", message, first)
     for name in clusters.whole_identifiers:
-        notices.discard("repeated_identifier", name)
+        notices.reword("repeated_identifier", name, _FOUND_IDENTIFIER.format(name=quote(name)))
 
 
 def _places(data: Dataset, rows: Ints) -> Ints:

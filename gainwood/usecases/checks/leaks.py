@@ -45,11 +45,12 @@ def note_leaks(tree: Tree, data: Dataset, held_out: HeldOut, criterion: Criterio
         falls = _givers(sample, probe_with, suspects, with_all) or _missed(sample, probe_with, suspects, with_all)
         causes = {feature: f"{explains}, but {fall}." for feature, fall in falls.items()}
     for cause in dict.fromkeys(causes.values()):
-        names = [_sent_name(data.schemas[at]) for at in by_importance if causes.get(at) == cause]
-        suspect = " or ".join(map(quote, dict.fromkeys(names)))
-        remedy = f"If {suspect} isn't known until the target is, or is worked out from it, list it in ignore."
-        least_missed = names[-1]
-        notices.add("possible_leak", f"{cause} {remedy}", least_missed, *map(leaving_out, dict.fromkeys(names)))
+        names = dict.fromkeys(_sent_name(data.schemas[at]) for at in by_importance if causes.get(at) == cause)
+        for place, name in enumerate(names):
+            # Each column has a warning of its own, for programs, and the cause is told once.
+            told = f"Column {quote(name)} has a part in that too." if place else cause
+            remedy = f"If {quote(name)} isn't known until the target is, or is worked out from it, list it in ignore."
+            notices.add("possible_leak", f"{told} {remedy}", name, leaving_out(name))
 
 
 def _sent_name(schema: ColumnSchema) -> str:

@@ -48,7 +48,7 @@ def test_without_cluster_the_patients_are_found():
     tree = gainwood.fit(visits(0, 200), "ill", features=FEATURES)
     said, on_new = tree.summary.validation, tree.evaluate(visits(100, 3000, each=1)).accuracy
     assert abs(said.accuracy - on_new) < 0.08 and said.known.accuracy > on_new + 0.15
-    assert "repeated_identifier" not in [notice.code for notice in tree.warnings]
+    assert "The scores allow for that" in {each.code: each.message for each in tree.warnings}["repeated_identifier"]
     unsought = gainwood.fit(visits(0, 200), "ill", features=FEATURES, find_clusters=False)
     assert ("repeated_identifier", "patient") in [(notice.code, notice.column) for notice in unsought.warnings]
 
