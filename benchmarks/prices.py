@@ -38,7 +38,7 @@ def _for_boosting(cells: pd.Series) -> pd.Series:
     """A column as an analyst would hand it over: dates as numbers, numbers without their units, or else categories."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells
-    cells = cells.replace("", None)
+    cells = cells.str.normalize("NFKC").replace("", None)
     is_date = cells.str.fullmatch(r"\d+[-/]\d+[-/]\d+.*|\d{8}T\d+", na=False)
     dates = pd.to_datetime(cells[is_date], format="mixed", dayfirst=cells.str.contains("/").any(), errors="coerce")
     days = (dates - dates.min()).dt.days.reindex(cells.index)

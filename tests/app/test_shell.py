@@ -261,3 +261,14 @@ def test_pieces_are_answered_or_refused_as_the_whole_is(run, tmp_path, monkeypat
     assert in_pieces[0] == whole[0] == (status if bad_rows == "refuse" else 0)
     compared = 2 if whole[0] else 1  # the message, or else the rows
     assert in_pieces[compared] == whole[compared]
+
+
+def test_a_card_is_refitted_and_compared_as_over_http(run, api):
+    gainwood.fit(FLATS, "rent", leaf_model="scorecard", folds=0).save("old.json")
+    assert run("refit", "old.json", FLATS, "--drop", "age", "-o", "new.json")[0] == 0
+    status, printed, _ = run("compare", "new.json", "--other", "old.json")
+    assert status == 0 and "age was removed" in printed
+    old = api.fit(FLATS.read_text(), target="rent", leaf_model="scorecard", folds=0)
+    job = api.send(f"/trees/{old['id']}/refit", FLATS.read_text(), headers={"prefer": "respond-async"}, drop="age")
+    new = api.job_when(job.headers["location"], "succeeded", "failed")["tree_id"]
+    assert api.text(f"/trees/{new}/text").strip() == str(gainwood.load("new.json")).strip()

@@ -169,3 +169,12 @@ def test_no_skill_is_said():
     tree = gainwood.fit(table, "rent")
     assert "no_better_than_baseline" not in {notice.code for notice in tree.warnings}
     assert message(tree.evaluate(table.assign(rent=table.rent.to_numpy()[::-1])), "no_better_than_baseline")
+
+
+def test_a_leak_of_two_columns_is_told_once_and_each_has_its_remedy():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"size": random.uniform(20, 120, 500), "per_metre": random.uniform(8, 20, 500)})
+    tree = gainwood.fit(table.assign(rent=table["size"] * table.per_metre), "rent")
+    leaks = [notice for notice in tree.warnings if notice.code == "possible_leak"]
+    assert sum("equals the target" in notice.message for notice in leaks) == 1
+    assert sorted(notice.remedies[0].options["ignore"] for notice in leaks) == [["per_metre"], ["size"]]

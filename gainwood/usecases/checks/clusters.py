@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.stats import rankdata
 
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.errors import quote, quote_some
@@ -289,7 +288,7 @@ class _Sample:
     def _targets(self) -> Floats:
         """For each row, its target's rank, or a flag for each of the commonest classes."""
         target = self.data.target[self.rows]
-        return _flags(target, _MOST_CLASSES) if self.data.classes else rankdata(target)[:, None] / len(target)
+        return _flags(target, _MOST_CLASSES) if self.data.classes else _rank_shares(target)
 
     @cached_property
     def _residuals(self) -> Floats:
@@ -298,7 +297,7 @@ class _Sample:
         for schema, column in zip(self.data.schemas, self.data.columns, strict=True):
             values = _comparable(column[self._places])
             if schema.has_order:
-                shares = rankdata(values)[:, None] / len(values)
+                shares = _rank_shares(values)
                 terms += [np.maximum(shares - _KNOTS, 0), np.isinf(values)[:, None].astype(float)]
             elif len(schema.categories) <= _MOST_CATEGORIES:
                 terms.append(_flags(values, _MOST_CATEGORIES))
@@ -317,3 +316,9 @@ def _flags(values: Floats, most: int) -> Floats:
     """Rows by the commonest values: 1 where the row has it."""
     distinct, counts = np.unique(values, return_counts=True)
     return np.asarray(values[:, None] == distinct[np.argsort(-counts, kind="stable")[:most]], dtype=float)
+
+
+def _rank_shares(values: Floats) -> Floats:
+    """A column of each value's mid-rank over their number. `scipy.stats` would add half a second to every start."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[places, None] / len(values))

@@ -121,3 +121,14 @@ def test_a_card_keeps_to_its_form(link):
             values = [value for tier in factor.tiers for value in tier.values]
             assert len(factor.tiers) <= 7 and len(values) == len(set(values))
     assert sum(tier.rows for tier in factors(tree)["town"].tiers) == sum(map(bool, flats(link)["town"]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_factor_keeps_a_zero_when_the_typical_row_is_unusual(seed):
+    random = np.random.default_rng(seed)
+    table = {f"flag{at}": random.random(1500) < 0.4 for at in range(8)} | {"years": random.integers(0, 30, 1500)}
+    total = sum(table[f"flag{at}"] for at in range(8)) + table["years"] / 20
+    card = fit(table | {"y": total + random.normal(0, 0.3, 1500)}, folds=0).scorecard()
+    for factor in card.factors:
+        effects = [step.effect for step in factor.points or factor.tiers]
+        assert min(effects) <= 0 <= max(effects)
