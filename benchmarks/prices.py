@@ -1,6 +1,7 @@
 """Cards on real sales and rents, sent as they were published, beside LightGBM. For docs/benchmarks.md."""
 
 import argparse
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -55,8 +56,11 @@ def boosted(features: pd.DataFrame, truth: Floats, is_test: Bools) -> Floats:
 
 
 def _card(cells: pd.DataFrame, target: str, traps: list[str], is_test: Bools) -> Floats:
-    card = gainwood.fit(cells[~is_test], target, leaf_model="auto")
-    return np.asarray(card.predict(cells[is_test].assign(**dict.fromkeys(traps, ""))).predictions, dtype=float)
+    with tempfile.TemporaryDirectory() as folder:
+        training, test = Path(folder, "training.csv"), Path(folder, "test.csv")
+        cells[~is_test].to_csv(training, index=False)
+        cells[is_test].drop(columns=target).assign(**dict.fromkeys(traps, "")).to_csv(test, index=False)
+        return np.asarray(gainwood.fit(training, target, leaf_model="auto").predict(test).predictions, dtype=float)
 
 
 def _lines(folder: Path) -> Iterator[list[str]]:
