@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gainwood.model.card import CardException
-from gainwood.model.factors import MONTHS, Curve, Factor, Labelled, Seasons
+from gainwood.model.factors import MONTHS, Curve, Factor, LabelledEffect, Seasons
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.words import on_one_line, percent
 
@@ -62,7 +62,7 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Scale:
+class EffectRange:
     """A range of effects."""
 
     low: float
@@ -87,11 +87,11 @@ def _chart(leaves: ScorecardLeaves, factor: Factor) -> Chart:
     return Chart(title, factor.stability, factor.is_pinned, steps)
 
 
-def _seasons(factor: Seasons) -> list[Labelled]:
+def _seasons(factor: Seasons) -> list[LabelledEffect]:
     """The year from January on, in runs of months that have one effect."""
     effects = {MONTHS[code - 1]: tier.effect for tier in factor.months for code in tier.codes}
     runs = (list(run) for _, run in groupby(MONTHS, effects.get))
-    return [Labelled(f"{run[0]} to {run[-1]}" if run[1:] else run[0], effects[run[0]]) for run in runs]
+    return [LabelledEffect(f"{run[0]} to {run[-1]}" if run[1:] else run[0], effects[run[0]]) for run in runs]
 
 
 def branches(leaves: ScorecardLeaves, also: Collection[int] = ()) -> list[Branch]:
@@ -123,13 +123,13 @@ def reach(branches: Iterable[Branch]) -> tuple[float, float]:
     return min(effects), max(effects)
 
 
-def scale(leaves: ScorecardLeaves) -> Scale:
+def scale(leaves: ScorecardLeaves) -> EffectRange:
     """The one scale of all charts. It spans every factor's effects, and zero."""
     effects = [0.0, *(step.effect for chart in charts(leaves) for step in chart.steps)]
     return scale_between(leaves, min(effects), max(effects))
 
 
-def scale_between(leaves: ScorecardLeaves, low: float, high: float) -> Scale:
+def scale_between(leaves: ScorecardLeaves, low: float, high: float) -> EffectRange:
     """A scale that has zero within it, and ticks that are round in the reader's units."""
     if low == high:
         ticks = [0.0]
@@ -138,7 +138,7 @@ def scale_between(leaves: ScorecardLeaves, low: float, high: float) -> Scale:
     else:
         unit = leaves.words.units.effect_of(1)
         ticks = [tick * unit for tick in _round_numbers(low / unit, high / unit)]
-    return Scale(low, high, [Tick(tick, leaves.words.units.effect_text(tick)) for tick in sorted(ticks)])
+    return EffectRange(low, high, [Tick(tick, leaves.words.units.effect_text(tick)) for tick in sorted(ticks)])
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

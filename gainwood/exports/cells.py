@@ -64,7 +64,7 @@ def read_cells(tree: Tree, schema: ColumnSchema, texts: list[str]) -> dict[str, 
 
 
 @dataclass(frozen=True)
-class Prepared:
+class CleanInput:
     """What an input must hold, where no text is read for the caller."""
 
     holds: str  # in words
@@ -74,7 +74,7 @@ class Prepared:
     pattern: str | None
 
     @classmethod
-    def of(cls, schema: ColumnSchema, dates: str) -> "Prepared":
+    def of(cls, schema: ColumnSchema, dates: str) -> "CleanInput":
         """`dates` says how a date is held."""
         unit = "seconds" if schema.is_clock else str(schema.full_unit) or None
         magnitude = 10 ** wording_of(schema.full_unit).power

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from gainwood.errors import InvalidInput
-from gainwood.exports.cells import Prepared, fit_doubles
+from gainwood.exports.cells import CleanInput, fit_doubles
 from gainwood.exports.onnx_graph import Graph
 from gainwood.exports.onnx_inputs import MISSING, Input
 from gainwood.exports.onnx_place import place_effects
@@ -37,7 +37,7 @@ def to_onnx(tree: Tree) -> bytes:
     graph = Graph([*names.values(), *_OUTPUTS])
     inputs = {feature: Input(graph, name, tree, tree.features[feature].schema) for feature, name in names.items()}
     leaves = _find_leaves(graph, tree.nodes, inputs)
-    described = {name: asdict(Prepared.of(tree.features[at].schema, _DATES)) for at, name in names.items()}
+    described = {name: asdict(CleanInput.of(tree.features[at].schema, _DATES)) for at, name in names.items()}
     metadata = {"target": tree.target.name, "inputs": json.dumps(described, ensure_ascii=False)}
     if isinstance(tree.family, Classes):
         labels = _class_labels(tree.classes)

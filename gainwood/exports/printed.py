@@ -27,7 +27,7 @@ class FactorLine:
 
 
 @dataclass(frozen=True)
-class Chance:
+class TabledChance:
     points: int
     probability: float
 
@@ -41,7 +41,7 @@ class Printed:
     notes: list[str]
     place_rule: str | None
     exceptions: list[ExceptionLine]
-    chances: list[Chance]  # for two classes
+    chances: list[TabledChance]  # for two classes
 
     @classmethod
     def of(cls, leaves: ScorecardLeaves) -> "Printed":
@@ -54,7 +54,7 @@ class Printed:
             notes=[*notes, *leaves.amount_notes(), *(units.rules() if isinstance(units, PointUnits) else ())],
             place_rule=words.place_rule(card.place) if card.place else None,
             exceptions=list(words.outline(card.exceptions)),
-            chances=[Chance(*each) for each in units.chances()] if isinstance(units, PointUnits) else [],
+            chances=[TabledChance(*each) for each in units.chances()] if isinstance(units, PointUnits) else [],
         )
 
 

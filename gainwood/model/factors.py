@@ -42,7 +42,7 @@ class Products(NamedTuple):
     coefficients: list[tuple[Term, float]]
 
 
-class Labelled(NamedTuple):
+class LabelledEffect(NamedTuple):
     """An effect, with the words for the cells that get it."""
 
     label: str
@@ -75,7 +75,7 @@ class Factor(ABC):
         """The same effects, as a formula computes them."""
 
     @abstractmethod
-    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+    def labelled(self, feature: Feature, most_named: int) -> list[LabelledEffect]:
         """The effects that a page prints. One label names at most about so many categories."""
 
     @property
@@ -96,9 +96,13 @@ class Factor(ABC):
         """Whether its labels are enough to find every cell's effect."""
         return True
 
-    def _if_missing(self, feature: Feature) -> list[Labelled]:
+    def _if_missing(self, feature: Feature) -> list[LabelledEffect]:
         """A missing cell is mentioned only if training had some."""
-        return [Labelled("no match" if feature.schema.part else "missing", self.missing)] if feature.has_missing else []
+        return (
+            [LabelledEffect("no match" if feature.schema.part else "missing", self.missing)]
+            if feature.has_missing
+            else []
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,10 +130,10 @@ class Curve(Factor):
         coefficients.append((Term(self.feature, "is_missing"), self.missing - self.points[0].effect))
         return Products(constant, [(term, coefficient) for term, coefficient in coefficients if coefficient])
 
-    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+    def labelled(self, feature: Feature, most_named: int) -> list[LabelledEffect]:
         if len({point.effect for point in self.points}) == 1:
-            return [Labelled("any value", self.points[0].effect), *self._if_missing(feature)]
-        return [*map(Labelled, self.point_labels(feature.schema), self.figures), *self._if_missing(feature)]
+            return [LabelledEffect("any value", self.points[0].effect), *self._if_missing(feature)]
+        return [*map(LabelledEffect, self.point_labels(feature.schema), self.figures), *self._if_missing(feature)]
 
     def point_labels(self, schema: ColumnSchema) -> list[str]:
         values = [point.value for point in self.points]
@@ -164,12 +168,12 @@ class Steps(Factor):
         coefficients.append((Term(self.feature, "is_missing"), self.missing - self.bands[0]))
         return Products(self.bands[0], [(term, coefficient) for term, coefficient in coefficients if coefficient])
 
-    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+    def labelled(self, feature: Feature, most_named: int) -> list[LabelledEffect]:
         cuts = [value_text(feature.schema, cut) for cut in self.cuts]
         over = "after" if feature.schema.type == "date" else "over"
         between = (f"{over} {low}, up to {high}" for low, high in pairwise(cuts))
         labels = [f"up to {cuts[0]}", *between, f"{over} {cuts[-1]}"] if cuts else ["any value"]
-        return [*map(Labelled, labels, self.bands), *self._if_missing(feature)]
+        return [*map(LabelledEffect, labels, self.bands), *self._if_missing(feature)]
 
     @property
     def figures(self) -> list[float]:
@@ -204,21 +208,21 @@ class Tiers(Factor):
         effects.append((Term(self.feature, "is_missing"), self.missing))
         return Products(self.other, [(term, effect - self.other) for term, effect in effects if effect != self.other])
 
-    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
+    def labelled(self, feature: Feature, most_named: int) -> list[LabelledEffect]:
         """Levels stay in their order. Other tiers go from the highest effect down, with all that share one."""
         schema = feature.schema
         if schema.is_flag:
-            return list(map(Labelled, ("yes", "no"), self.effects(np.array([1.0, 0.0])).tolist()))
+            return list(map(LabelledEffect, ("yes", "no"), self.effects(np.array([1.0, 0.0])).tolist()))
         if schema.is_one_word and len(self.tiers) == 1:
-            return [Labelled("yes", self.tiers[0].effect), Labelled("no", self.missing)]
-        of_tiers = [Labelled(tier_text(schema, tier, most_named), tier.effect) for tier in self.tiers]
+            return [LabelledEffect("yes", self.tiers[0].effect), LabelledEffect("no", self.missing)]
+        of_tiers = [LabelledEffect(tier_text(schema, tier, most_named), tier.effect) for tier in self.tiers]
         if schema.is_ordered:
             return of_tiers + self._if_missing(feature)
-        others = [Labelled("any other", self.other)] if len(schema.categories) > 2 else []
+        others = [LabelledEffect("any other", self.other)] if len(schema.categories) > 2 else []
         labels = defaultdict(list)
         for label, effect in of_tiers + self._if_missing(feature) + others:
             labels[effect].append(label)
-        return [Labelled(_any_of(labels[effect]), effect) for effect in sorted(labels, reverse=True)]
+        return [LabelledEffect(_any_of(labels[effect]), effect) for effect in sorted(labels, reverse=True)]
 
     @property
     def figures(self) -> list[float]:
@@ -255,8 +259,8 @@ class Seasons(Factor):
         terms = [(Term(self.feature, "in_months", tier.codes), tier.effect) for tier in self.months if tier.effect]
         return Products(0.0, terms)
 
-    def labelled(self, feature: Feature, most_named: int) -> list[Labelled]:
-        return [Labelled(", ".join(MONTHS[code - 1] for code in tier.codes), tier.effect) for tier in self.months]
+    def labelled(self, feature: Feature, most_named: int) -> list[LabelledEffect]:
+        return [LabelledEffect(", ".join(MONTHS[code - 1] for code in tier.codes), tier.effect) for tier in self.months]
 
     @property
     def figures(self) -> list[float]:

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gainwood.arrays import Bools, Floats, Ints
+from gainwood.arrays import Floats, Ints
 from gainwood.model.kernels.zones import find_nearest
 from gainwood.model.nodes import require
 from gainwood.table.schema import ColumnSchema
@@ -89,11 +89,6 @@ class Zoning:
             at = np.searchsorted(known[:-1], keys)
             zones = np.where(known[at] == keys, first + at, zones)
         return zones
-
-    def are_far(self, cells_of: CellsOf) -> Bools:
-        """Which rows have coordinates that no centre is near. The zoning must have centres."""
-        points = self.points(cells_of)
-        return np.asarray(~np.isnan(points[0]) & (self.by_centres(points) == NO_ZONE))
 
     @cached_property
     def keys_by_level(self) -> list[tuple[int, Ints]]:

@@ -8,7 +8,7 @@ from gainwood.exports.sql.characters import DIGITS, RARE_SPACES, SPACES, plain_c
 from gainwood.exports.sql.dialects import Dialect
 from gainwood.exports.sql.forms import number_of
 from gainwood.exports.sql.patterns import UnsupportedPattern
-from gainwood.exports.sql.reading import Reading, Steps, first_of, refusal
+from gainwood.exports.sql.reading import NamedValues, Reading, first_of, refusal
 from gainwood.model.tree import Tree
 from gainwood.table.cells.text import Label, label_text
 from gainwood.table.parts.patterns import word_among_numbers
@@ -70,7 +70,7 @@ def sent_name(tree: Tree, name: str) -> str:
     return next((each.schema.sent_name or name for each in tree.features if each.name == name), name)
 
 
-def value_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None, steps: Steps) -> Value:
+def value_of(tree: Tree, schema: ColumnSchema, dialect: Dialect, table: str | None, steps: NamedValues) -> Value:
     """Read a column, or take a part out of one and read that."""
     cell = column_of(tree, schema.part_of or schema.name, dialect, table)
     reading = Reading(tree, schema, dialect, steps, cell, steps.named(dialect.trimmed(dialect.cell_text(cell), SPACES)))

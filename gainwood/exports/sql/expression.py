@@ -12,7 +12,7 @@ from gainwood.exports.sql.columns import sent_name, value_of
 from gainwood.exports.sql.dialects import DIALECTS, DialectName
 from gainwood.exports.sql.place import place_effect
 from gainwood.exports.sql.prepared import PreparedValue, comment_on
-from gainwood.exports.sql.reading import Steps
+from gainwood.exports.sql.reading import NamedValues
 from gainwood.limits import LIBRARY_LIMITS, Limits
 from gainwood.model.conditions import Condition, condition_into, conditions_of
 from gainwood.model.families import Classes
@@ -86,7 +86,7 @@ class _Writer:
         self._literal = self._dialect.literal
         self._double = self._dialect.double
         self._is_raw = options.raw
-        self.steps = Steps(self._dialect)
+        self.steps = NamedValues(self._dialect)
         schemas = {feature: tree.features[feature].schema for feature in tree.used}
         self._values = {
             feature: value_of(tree, schema, self._dialect, options.table, self.steps)

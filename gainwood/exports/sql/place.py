@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from gainwood.exports.sql.columns import Value
 from gainwood.exports.sql.dialects import Dialect, DialectName
-from gainwood.exports.sql.reading import Steps
-from gainwood.exports.sql.searches import SEARCHES, Search
+from gainwood.exports.sql.reading import NamedValues
+from gainwood.exports.sql.searches import SEARCHES, LookUp
 from gainwood.model.place import Place
 from gainwood.model.zoning import NO_ZONE
 
 
-def place_effect(place: Place, values: Mapping[int, Value], name: DialectName | None, steps: Steps) -> str:
+def place_effect(place: Place, values: Mapping[int, Value], name: DialectName | None, steps: NamedValues) -> str:
     """`values` has the clean value of each feature."""
     zoning, dialect = place.zoning, steps.dialect
     searches = []
@@ -22,7 +22,7 @@ def place_effect(place: Place, values: Mapping[int, Value], name: DialectName | 
     return f"COALESCE({found},\n{dialect.literal(place.other)})"
 
 
-def _nearest_centre(place: Place, point: list[str], dialect: Dialect) -> Search:
+def _nearest_centre(place: Place, point: list[str], dialect: Dialect) -> LookUp:
     """Each step rounds as the kernel's does, so a row that is halfway between two centres gets the same one."""
     zoning = place.zoning
     latitude, longitude = point
@@ -34,7 +34,7 @@ def _nearest_centre(place: Place, point: list[str], dialect: Dialect) -> Search:
         return f"{north} * {north} + {east} * {east}"
 
     centres = zip(place.zone_effects.tolist(), zoning.centres.T.tolist(), strict=False)
-    return Search(
+    return LookUp(
         given=[f"CASE WHEN {is_somewhere} THEN {latitude} END", longitude],
         are_texts=[False, False],
         lines=[(effect, list(map(dialect.literal, centre))) for effect, centre in centres],
@@ -43,7 +43,7 @@ def _nearest_centre(place: Place, point: list[str], dialect: Dialect) -> Search:
     )
 
 
-def _narrowest_name(place: Place, levels: list[Value]) -> Search:
+def _narrowest_name(place: Place, levels: list[Value]) -> LookUp:
     """A zone's keys are its name and those of the zones that it lies in, with NULL at each other level.
 
     A row takes a name at the widest level at which it can, and so on down. So of the zones whose names are all its
@@ -60,7 +60,7 @@ def _narrowest_name(place: Place, levels: list[Value]) -> Search:
         pairs = zip(given, names, strict=True)
         return " AND ".join(f"({name} = {own} OR {name} IS NULL)" for own, name in pairs)
 
-    return Search(
+    return LookUp(
         given=[level.as_key for level in levels],
         are_texts=[level.is_text for level in levels],
         lines=[(float(place.zone_effects[zone]), keys[zone]) for zone in zones],

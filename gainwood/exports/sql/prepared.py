@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
-from gainwood.exports.cells import Prepared, holds_numbers, missing_numbers, missing_texts, recoded_cell
+from gainwood.exports.cells import CleanInput, holds_numbers, missing_numbers, missing_texts, recoded_cell
 from gainwood.exports.sql.columns import Value, column_of
 from gainwood.exports.sql.dialects import Dialect
 from gainwood.model.tree import Tree
@@ -44,7 +44,7 @@ def comment_on(schemas: Iterable[ColumnSchema]) -> str:
     """What each input must hold. A name can't end its line, nor be taken for one of Spark's variables."""
     lines = ["This expression reads no text. A missing cell is NULL, and each other must hold:"]
     for schema in schemas:
-        holds = Prepared.of(schema, "a date or a timestamp, in UTC unless it has a zone").holds
+        holds = CleanInput.of(schema, "a date or a timestamp, in UTC unless it has a zone").holds
         lines.append(f"  {json.dumps(schema.sent_name or schema.name, ensure_ascii=False)}: {holds}")
     return "".join("-- " + re.sub(r"[^\S ]|(?<=\$)(?=\{)", " ", line) + "\n" for line in lines)
 

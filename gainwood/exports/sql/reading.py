@@ -13,7 +13,7 @@ from gainwood.table.cells.text import MISSING_MARKERS
 from gainwood.table.schema import ColumnSchema
 
 
-class Steps:
+class NamedValues:
     """The values that an expression works out once and then uses by name, if its dialect can."""
 
     def __init__(self, dialect: Dialect) -> None:
@@ -48,7 +48,7 @@ class Reading:
     tree: Tree
     schema: ColumnSchema
     dialect: Dialect
-    steps: Steps
+    steps: NamedValues
     cell: str  # as it is held, of any type
     text: str  # trimmed
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from gainwood.exports.sql.dialects import Dialect, DialectName
-from gainwood.exports.sql.reading import Steps
+from gainwood.exports.sql.reading import NamedValues
 
 Comparison: TypeAlias = Callable[[Sequence[str], Sequence[str]], str]  # of the given values with a line's keys
 
 
 @dataclass(frozen=True)
-class Search:
+class LookUp:
     """The effect of the line that passes `test` and has the least `measure`, or NULL. The first wins a tie."""
 
     given: list[str]  # each is worked out once for a row
@@ -60,14 +60,14 @@ def _aliased(values: Sequence[str], names: Sequence[str]) -> str:
     return ", ".join(f"{value} AS {name}" for value, name in zip(values, names, strict=True))
 
 
-def _by_subquery(search: Search, steps: Steps) -> str:
+def _by_subquery(search: LookUp, steps: NamedValues) -> str:
     """For PostgreSQL and SQLite. MATERIALIZED has the lines made once for all rows."""
     lines = ",\n".join(f"({line})" for line in search.written(steps.dialect))
     zones = f"gw_zones({', '.join(search.columns)}) AS MATERIALIZED (VALUES\n{lines})"
     return f"(WITH {zones},\ngw_row AS MATERIALIZED (SELECT {search.named_given})\n{search.query('gw_row, gw_zones')})"
 
 
-def _by_json_table(search: Search, steps: Steps) -> str:
+def _by_json_table(search: LookUp, steps: NamedValues) -> str:
     """For MySQL. In MariaDB only JSON_TABLE can bring an outer row's values into FROM."""
     types = ["TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" if is_text else "DOUBLE" for is_text in search.are_texts]
     columns = ", ".join(f"gw_given{at} {kind} PATH '$[{at}]'" for at, kind in enumerate(types))
@@ -77,7 +77,7 @@ def _by_json_table(search: Search, steps: Steps) -> str:
     return f"(WITH gw_zones({', '.join(search.columns)}) AS (\n{lines})\n{query})"
 
 
-def _by_unnesting(search: Search, steps: Steps) -> str:
+def _by_unnesting(search: LookUp, steps: NamedValues) -> str:
     """For BigQuery."""
     types = ["INT64", steps.dialect.double_type, *search.types(steps.dialect)]
     fields = ", ".join(f"{name} {kind}" for name, kind in zip(search.columns, types, strict=True))
@@ -86,7 +86,7 @@ def _by_unnesting(search: Search, steps: Steps) -> str:
     return f"({search.query(tables)})"
 
 
-def _by_lists(search: Search, steps: Steps) -> str:
+def _by_lists(search: LookUp, steps: NamedValues) -> str:
     """For DuckDB. A subquery would become a join, which loses the rows' order."""
     given = [f"gw_row[{at + 1}]" for at in range(len(search.given))]
     keys = [f"gw_zone[{at + 3}]" for at in range(len(search.given))]
@@ -97,7 +97,7 @@ def _by_lists(search: Search, steps: Steps) -> str:
     return f"[{best}[{3 if search.measure else 2}]\nFOR gw_row IN [row({', '.join(search.given)})]][1]"
 
 
-def _by_arrays(search: Search, steps: Steps) -> str:
+def _by_arrays(search: LookUp, steps: NamedValues) -> str:
     """For Spark, which calls a struct's unnamed fields col1, col2 and so on."""
     given = search.names("gw_row.gw_given")
     keys = [f"gw_zone.col{at + 3}" for at in range(len(search.given))]
@@ -108,7 +108,7 @@ def _by_arrays(search: Search, steps: Steps) -> str:
     return f"transform(array(struct({search.named_given})), gw_row -> {best})[0]"
 
 
-def _by_reducing(search: Search, steps: Steps) -> str:
+def _by_reducing(search: LookUp, steps: NamedValues) -> str:
     """For Snowflake, which has no subquery of this kind. An empty array stands for no line so far."""
 
     def items(array: str, start: int) -> list[str]:
@@ -125,7 +125,7 @@ def _by_reducing(search: Search, steps: Steps) -> str:
     return steps.dialect.double(f"TRANSFORM([[{', '.join(search.given)}]], gw_row -> {best}[1])[0]")
 
 
-SEARCHES: dict[DialectName | None, Callable[[Search, Steps], str]] = {
+SEARCHES: dict[DialectName | None, Callable[[LookUp, NamedValues], str]] = {
     None: _by_subquery,
     "postgresql": _by_subquery,
     "sqlite": _by_subquery,

@@ -10,10 +10,10 @@ from gainwood.fitting.formulas.joint import JointFit
 from gainwood.fitting.formulas.kernels.noise import LEAST_NOISE
 from gainwood.fitting.formulas.layout import errors_of_nodes, lay_out
 from gainwood.fitting.formulas.rounding import round_formula, round_term
-from gainwood.fitting.formulas.sample import Sample, evidence_weights
-from gainwood.fitting.formulas.splits import Split, rows_by_node
 from gainwood.fitting.formulas.stage import Stage
 from gainwood.fitting.midpoints import midpoints
+from gainwood.fitting.sample import Sample, evidence_weights
+from gainwood.fitting.splits import Split, rows_by_node
 from gainwood.measures.information import shares
 from gainwood.model.families import Criterion
 from gainwood.model.formulas import Formulas

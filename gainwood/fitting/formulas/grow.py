@@ -6,11 +6,12 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.fitting.formulas.joint import JointFit
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.formulas.selection import TermSelector
-from gainwood.fitting.formulas.splits import Split, best_split, sharpened
+from gainwood.fitting.formulas.splits import best_split, sharpened
 from gainwood.fitting.formulas.stage import Stage
 from gainwood.fitting.options import Plan
+from gainwood.fitting.sample import Sample
+from gainwood.fitting.splits import Split
 
 _ROW_LIMITS = ("min_samples_leaf", "min_samples_split")
 _SWAPS_AT_THE_ROOT = 6

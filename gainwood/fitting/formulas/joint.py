@@ -14,7 +14,7 @@ import numpy as np
 from gainwood.arrays import Bools, Floats, Ints
 from gainwood.fitting.formulas.kernels.coefficients import measure_rows, solve_tree, sum_moments
 from gainwood.fitting.formulas.kernels.noise import LEAST_NOISE, estimate_noise
-from gainwood.fitting.formulas.sample import centre_and_scale
+from gainwood.fitting.sample import centre_and_scale
 from gainwood.model.formulas import Term
 
 # Precisions of normal priors, for standardised terms: of log-odds, and of a standardised value.

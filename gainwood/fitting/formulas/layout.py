@@ -6,8 +6,8 @@ import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.dataset import Dataset
-from gainwood.fitting.formulas.splits import Split
 from gainwood.fitting.levels import with_levels_listed
+from gainwood.fitting.splits import Split
 from gainwood.model.families import Criterion
 from gainwood.model.kernels.kinds import BY_CATEGORY, BY_PRESENCE, BY_THRESHOLD, LEAF
 from gainwood.model.nodes import Nodes

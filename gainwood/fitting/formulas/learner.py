@@ -10,11 +10,11 @@ from gainwood.arrays import Floats, Ints
 from gainwood.fitting.dataset import Dataset, Subset
 from gainwood.fitting.formulas.freeze import freeze
 from gainwood.fitting.formulas.grow import grow_stages
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.formulas.stage import Stage
 from gainwood.fitting.formulas.teacher import MOST_ROWS_TO_TEACH, taught_target
 from gainwood.fitting.learner import Learned, Learner, Report
 from gainwood.fitting.options import Plan
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.validation.folds import Fold
 from gainwood.fitting.validation.held_out import Tested
 from gainwood.limits import Limits

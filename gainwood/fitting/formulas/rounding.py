@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.fitting.formulas.sample import Bins
+from gainwood.fitting.sample import Bins
 from gainwood.model.decimals import shortest_decimal
 from gainwood.model.formulas import Term
 

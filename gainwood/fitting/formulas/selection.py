@@ -13,7 +13,7 @@ import numpy as np
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.formulas.joint import JointFit
 from gainwood.fitting.formulas.kernels import terms as kernels
-from gainwood.fitting.formulas.sample import Sample, centre_and_scale
+from gainwood.fitting.sample import Sample, centre_and_scale
 from gainwood.model.features import ORDINARY_RANGE
 from gainwood.model.formulas import Term
 

@@ -1,54 +1,19 @@
 """Finding a leaf's best split, for the formulas that will lie below it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from gainwood.arrays import Bools, Floats, Ints
+from gainwood.arrays import Bools, Ints
 from gainwood.fitting.formulas.joint import JointFit
 from gainwood.fitting.formulas.kernels.splits import best_cut, sum_bins
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.options import SizeOptions
-from gainwood.model.kernels.kinds import BY_THRESHOLD
-from gainwood.model.nodes import Nodes
+from gainwood.fitting.sample import Sample
+from gainwood.fitting.splits import Split
 
 _FEATURES_AT_ONCE = 24  # so that their sums stay in the processor's cache
 _SHARE_OF_ROWS_NEAR_A_CUT = 1 / 32  # about a bin
 _LOSS_WORTH_MOVING_A_CUT = 1.0
-
-
-@dataclass(frozen=True)
-class Split:
-    """A test of one feature. With neither a threshold nor codes, it sends left the rows that have a value."""
-
-    feature: int
-    threshold: float | None = None
-    codes: tuple[int, ...] | None = None
-    missing_left: bool = False
-
-    @classmethod
-    def at(cls, nodes: Nodes, node: int) -> "Split":
-        """The test at a node of a fitted tree."""
-        threshold = float(nodes.threshold[node]) if nodes.kind[node] == BY_THRESHOLD else None
-        codes = tuple(map(int, nodes.left_codes(node))) or None
-        return cls(int(nodes.feature[node]), threshold, codes, bool(nodes.missing_left[node]))
-
-    def goes_left(self, cells: Floats) -> Bools:
-        is_missing = np.isnan(cells)
-        if self.threshold is None and self.codes is None:
-            return ~is_missing
-        passes = np.isin(cells, self.codes or ()) if self.threshold is None else cells <= self.threshold
-        return passes | is_missing if self.missing_left else passes
-
-
-def rows_by_node(splits: Sequence[tuple[int, Split]], cells_of: Callable[[int], Floats], rows: int) -> list[Ints]:
-    """The rows that reach each node. Each split comes with its node, and split i makes the nodes 2i + 1 and 2i + 2."""
-    reaching = [np.arange(rows)]
-    for node, split in splits:
-        goes_left = split.goes_left(cells_of(split.feature)[reaching[node]])
-        reaching += [reaching[node][goes_left], reaching[node][~goes_left]]
-    return reaching
 
 
 def best_split(sample: Sample, fit: JointFit, rows: Ints, options: SizeOptions) -> tuple[float, Split] | None:

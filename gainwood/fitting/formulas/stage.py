@@ -7,7 +7,7 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.fitting.formulas.joint import JointFit
-from gainwood.fitting.formulas.splits import Split, rows_by_node
+from gainwood.fitting.splits import Split, rows_by_node
 from gainwood.model.answers import Answers
 from gainwood.model.families import Family
 from gainwood.model.formulas import Term

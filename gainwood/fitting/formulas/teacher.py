@@ -9,8 +9,8 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.fitting.formulas.kernels.boosting import grow_random_tree
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.losses import plain_loss
+from gainwood.fitting.sample import Sample
 
 MOST_ROWS_TO_TEACH = 10_000  # with more, the rows speak for themselves
 

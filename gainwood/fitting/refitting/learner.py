@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.fitting.formulas.sample import Sample
-from gainwood.fitting.formulas.splits import rows_by_node
 from gainwood.fitting.learner import Learned, Report
 from gainwood.fitting.losses import Loss
 from gainwood.fitting.places.field import Field
 from gainwood.fitting.refitting.indices import extended
 from gainwood.fitting.refitting.moves import Part, move_of, moved_place, with_new_categories
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.draft import Draft, place_of
 from gainwood.fitting.scorecard.factors import FactorSearch, Key, feature_of
 from gainwood.fitting.scorecard.learner import CardTrial, ScorecardLearner
 from gainwood.fitting.scorecard.regression import Block, Regression
+from gainwood.fitting.splits import rows_by_node
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.factors import Curve, Factor, Point
 from gainwood.model.leaves.card_units import units_of

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from gainwood.arrays import Floats
-from gainwood.fitting.formulas.sample import Sample
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.regression import Block, Prior, Regression, Rounding, Shape
 from gainwood.fitting.scorecard.tiers import levels_of
 from gainwood.model.card import CardException
@@ -21,7 +21,7 @@ _LEAST_PRECISION = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Move(Shape):
+class MoveShape(Shape):
     """Its coefficients are what is added to a part's figures. Figures that were equal move together."""
 
     part: Part
@@ -57,7 +57,7 @@ def move_of(
     prior = Prior.for_steps(quadratic, np.ones(len(columns)))
     of_earlier_rows = _WEIGHT_OF_AN_EARLIER_CASE * earlier_share * quadratic.hessian.diagonal()
     precisions = np.minimum(1 / prior.variance, of_earlier_rows.clip(min=_LEAST_PRECISION))
-    shape = Move(part, groups, regression.loss.scale, direction)
+    shape = MoveShape(part, groups, regression.loss.scale, direction)
     return Block(shape, columns, precisions, 0.0, len(columns), np.zeros(len(columns)))
 
 

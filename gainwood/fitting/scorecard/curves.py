@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.fitting.scorecard.grid import Grid, ramps
+from gainwood.fitting.scorecard.grid import KnotGrid, ramps
 from gainwood.fitting.scorecard.kernels.knots import best_knots
 from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
 from gainwood.model.factors import Curve, Point
@@ -48,7 +48,7 @@ class CurveShape(FactorShape):
 
 
 def best_curve(
-    regression: Regression, feature: int, cells: Floats, grid: Grid, direction: int, room_price: float
+    regression: Regression, feature: int, cells: Floats, grid: KnotGrid, direction: int, room_price: float
 ) -> tuple[float, Block] | None:
     """The curve that gains most in place of the feature's present one, with its gain less its price."""
     fine_columns = CurveShape(feature, grid.knots, grid.typical, grid.missing_share).columns(cells)

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from gainwood.arrays import Floats, Ints
-from gainwood.fitting.formulas.sample import Sample
-from gainwood.fitting.formulas.splits import Split, rows_by_node
 from gainwood.fitting.losses import Loss
 from gainwood.fitting.places.field import Field
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.regression import FactorShape, Regression, Rounding
+from gainwood.fitting.splits import Split, rows_by_node
 from gainwood.model.answers import Answers
 from gainwood.model.card import CardException, Scorecard
 from gainwood.model.factors import Factor

@@ -5,9 +5,9 @@ import numpy as np
 from gainwood.arrays import Floats
 from gainwood.errors import InvalidInput, quote
 from gainwood.fitting.dataset import Dataset
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.losses import SHARE_OF_SLIPS, HeavyTailed, Loss, SquaredError, Tweedie, variance_power
 from gainwood.fitting.options import Plan
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.grid import handful
 from gainwood.fitting.scorecard.regression import Regression
 from gainwood.fitting.scorecard.whereabouts import quick_card

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gainwood.arrays import Bools, Floats
-from gainwood.fitting.formulas.sample import Sample
-from gainwood.fitting.formulas.splits import Split
 from gainwood.fitting.options import Plan
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.questions import Line, Questions
 from gainwood.fitting.scorecard.regression import Block, Prior, Quadratic, Regression, Rounding, Shape
 from gainwood.fitting.scorecard.screening import Screen
+from gainwood.fitting.splits import Split
 from gainwood.model.card import CardException
 from gainwood.model.factors import Point
 

@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.options import Plan
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.curves import best_curve
-from gainwood.fitting.scorecard.grid import Grid
+from gainwood.fitting.scorecard.grid import KnotGrid
 from gainwood.fitting.scorecard.regression import Block, Regression
 from gainwood.fitting.scorecard.steps import in_bands
 from gainwood.fitting.scorecard.tiers import Levels, best_runs, best_tiers
@@ -46,11 +46,11 @@ class FactorSearch:
         self.room_price = _ROOM_PRICE * cases
 
     @cached_property
-    def grids(self) -> dict[int, Grid]:
+    def grids(self) -> dict[int, KnotGrid]:
         """Of each number or date that can have a curve."""
         sample = self._sample
         numbers = (at for at, schema in self._usable.items() if schema.type != "categorical")
-        grids = {at: Grid.of(sample.schemas[at], sample.cells[at], sample.weights, sample.counts) for at in numbers}
+        grids = {at: KnotGrid.of(sample.schemas[at], sample.cells[at], sample.weights, sample.counts) for at in numbers}
         return {at: grid for at, grid in grids.items() if grid}
 
     @cached_property

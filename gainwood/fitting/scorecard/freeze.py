@@ -8,10 +8,10 @@ import numpy as np
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.layout import errors_of_nodes, lay_out
-from gainwood.fitting.formulas.splits import rows_by_node
 from gainwood.fitting.places.naming import zone_names
 from gainwood.fitting.scorecard.draft import Draft
 from gainwood.fitting.scorecard.tiers import levels_of
+from gainwood.fitting.splits import rows_by_node
 from gainwood.model.card import Scorecard
 from gainwood.model.factors import Factor, Seasons, Tier, Tiers
 from gainwood.model.families import Classes, Criterion, Family

@@ -26,14 +26,14 @@ def handful(cases: float) -> float:
 
 
 @dataclass(frozen=True)
-class Grid:
+class KnotGrid:
     knots: Floats  # rising
     shares: Floats  # of the weight that lies below each knot, with half of that on it
     typical: float  # the median
     missing_share: float  # of the weight. It is 0 if only a handful of cells are missing
 
     @classmethod
-    def of(cls, schema: ColumnSchema, cells: Floats, weights: Floats, counts: Floats) -> "Grid | None":
+    def of(cls, schema: ColumnSchema, cells: Floats, weights: Floats, counts: Floats) -> "KnotGrid | None":
         """`None` if the column can have no curve. The ends leave out a handful of cases that lie far out."""
         is_present = ~np.isnan(cells)
         fewest = handful(counts.sum())

@@ -10,12 +10,11 @@ import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.dataset import Dataset, Subset
-from gainwood.fitting.formulas.sample import Sample
-from gainwood.fitting.formulas.splits import Split
 from gainwood.fitting.formulas.teacher import MOST_ROWS_TO_TEACH, taught_target
 from gainwood.fitting.learner import Learned, Learner, Report
 from gainwood.fitting.losses import Logistic, Loss
 from gainwood.fitting.options import Plan
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.draft import Draft
 from gainwood.fitting.scorecard.estimates import links_to_try, loss_of_amounts
 from gainwood.fitting.scorecard.exceptions import ExceptionSearch
@@ -23,6 +22,7 @@ from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.freeze import freeze
 from gainwood.fitting.scorecard.regression import Regression
 from gainwood.fitting.scorecard.whereabouts import Whereabouts, whereabouts_of
+from gainwood.fitting.splits import Split
 from gainwood.fitting.validation.folds import Fold
 from gainwood.fitting.validation.held_out import Tested
 from gainwood.fitting.validation.yardsticks import Yardstick

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from gainwood.arrays import Bools, Floats, Ints
-from gainwood.fitting.formulas.sample import Sample
-from gainwood.fitting.formulas.splits import Split
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.factors import FactorSearch
-from gainwood.fitting.scorecard.grid import Grid, ramps
+from gainwood.fitting.scorecard.grid import KnotGrid, ramps
 from gainwood.fitting.scorecard.regression import Regression
 from gainwood.fitting.scorecard.tiers import Levels, TierShape
+from gainwood.fitting.splits import Split
 
 _MOST_FEATURES = 20  # in a wider table, only the factors' features are asked about
 _MOST_LEVELS = 16
@@ -38,7 +38,7 @@ class Line:
         rising[np.isnan(rising)] = 0
         return np.asarray(rising)
 
-    def within(self, cells: Floats, nearest_knots: Ints, weights: Floats, grid: Grid) -> "Line | None":
+    def within(self, cells: Floats, nearest_knots: Ints, weights: Floats, grid: KnotGrid) -> "Line | None":
         """The stretch of the line that these cells cover, so that no figure is printed for rows that aren't there.
 
         A missing cell is put where the others are on average.
@@ -103,7 +103,7 @@ class Questions:
             columns.append(probe.values(cells) if isinstance(probe, Line) else probe.goes_left(cells).astype(float))
         return np.column_stack(columns)
 
-    def _take_number(self, feature: int, grid: Grid, has_slopes: bool) -> None:
+    def _take_number(self, feature: int, grid: KnotGrid, has_slopes: bool) -> None:
         """It is cut at each knot, with missing cells on the larger side, and between present and missing.
 
         In a card with no slopes, or if it has two values, it has a second split at the median in place of lines.

@@ -7,7 +7,7 @@ import numpy as np
 
 from gainwood.arrays import Floats
 from gainwood.fitting.scorecard.curves import CurveShape
-from gainwood.fitting.scorecard.grid import Grid
+from gainwood.fitting.scorecard.grid import KnotGrid
 from gainwood.fitting.scorecard.regression import Block, FactorShape, Regression, Rounding
 from gainwood.fitting.scorecard.tiers import best_division
 from gainwood.model.factors import Steps
@@ -35,7 +35,7 @@ class StepShape(FactorShape):
 
 
 def in_bands(
-    regression: Regression, curve: Block, cells: Floats, counts: Floats, grid: Grid, room_price: float
+    regression: Regression, curve: Block, cells: Floats, counts: Floats, grid: KnotGrid, room_price: float
 ) -> tuple[float, Block]:
     """The block of a curve as one of bands, with its gain less its cost."""
     shape = curve.shape

@@ -6,7 +6,7 @@ import numpy as np
 
 from gainwood.arrays import Floats, Ints
 from gainwood.fitting.scorecard.curves import CurveShape
-from gainwood.fitting.scorecard.grid import Grid
+from gainwood.fitting.scorecard.grid import KnotGrid
 from gainwood.fitting.scorecard.regression import Block, FactorShape, Prior, Regression, Rounding
 from gainwood.fitting.scorecard.tiers import best_division, levels_of
 from gainwood.model.factors import Curve, Point, Seasons, Tier
@@ -72,7 +72,7 @@ def are_moments(dates: Floats) -> bool:
 
 
 def best_index(
-    regression: Regression, feature: int, cells: Floats, grid: Grid, direction: int
+    regression: Regression, feature: int, cells: Floats, grid: KnotGrid, direction: int
 ) -> tuple[float, Block] | None:
     """The date's index, with its gain less its cost. Its prior is a random walk, so a thin month leans on the last.
 
@@ -99,7 +99,7 @@ def best_index(
     return prior.fall - prior.occam_factor, block
 
 
-def index_knots(cells: Floats, grid: Grid) -> Floats:
+def index_knots(cells: Floats, grid: KnotGrid) -> Floats:
     """The ends of the dates' grid, and between them the starts of evenly spaced years, months, days or moments."""
     first, last = grid.knots[[0, -1]]
     distinct = np.unique(cells[(cells >= first) & (cells <= last)])
@@ -118,7 +118,7 @@ def index_knots(cells: Floats, grid: Grid) -> Floats:
     return np.concatenate([[first], seconds[(seconds > first + margin) & (seconds < last - margin)], [last]])
 
 
-def has_seasons(cells: Floats, grid: Grid) -> bool:
+def has_seasons(cells: Floats, grid: KnotGrid) -> bool:
     """Whether the dates span two years, and are finer than years."""
     return bool(np.ptp(grid.knots) >= _SPAN_FOR_SEASONS and np.nanstd(months_of(cells)) > 0)
 

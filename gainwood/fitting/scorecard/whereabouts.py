@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from gainwood.fitting.dataset import Dataset
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.losses import Loss
 from gainwood.fitting.options import Plan
 from gainwood.fitting.places.choosing import best_zoning
 from gainwood.fitting.places.field import Field
 from gainwood.fitting.places.zones import draw_centres, with_names
+from gainwood.fitting.sample import Sample
 from gainwood.fitting.scorecard.factors import FactorSearch
 from gainwood.fitting.scorecard.regression import Regression
 from gainwood.model.zoning import CellsOf, Zoning

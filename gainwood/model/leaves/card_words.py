@@ -10,7 +10,7 @@ import numpy as np
 
 from gainwood.errors import counted
 from gainwood.model.card import CardException
-from gainwood.model.factors import LONGEST_CATEGORY, Curve, Factor, Labelled, Point
+from gainwood.model.factors import LONGEST_CATEGORY, Curve, Factor, LabelledEffect, Point
 from gainwood.model.features import Feature
 from gainwood.model.leaves.card_units import Units
 from gainwood.model.nodes import Nodes
@@ -85,7 +85,7 @@ class CardWords:
         rules += [listed(zoning.levels)] if zoning.levels else []
         return f"by {', or else by '.join(rules)}"
 
-    def labelled(self, factor: Factor) -> list[Labelled]:
+    def labelled(self, factor: Factor) -> list[LabelledEffect]:
         return factor.labelled(self.features[factor.feature], self.most_named)
 
     def names_all(self, factors: Sequence[Factor]) -> bool:

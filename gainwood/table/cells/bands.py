@@ -126,13 +126,13 @@ def band_ends(label: str, marks: Sequence[DecimalMark]) -> tuple[float, float, f
     return next(((band.low, band.high, wording.unit) for band in bands if band), None)
 
 
-class Place(NamedTuple):
+class Placing(NamedTuple):
     rank: int
     is_within: bool  # the cell is a number that this band holds. Otherwise the band is only the nearest
 
 
 @dataclass(frozen=True)
-class Bands:
+class BandScale:
     """A column's bands, lowest first, among which a number or another band can be placed."""
 
     starts: Sequence[float]
@@ -143,7 +143,7 @@ class Bands:
     marks: list[DecimalMark]  # the labels' own first
 
     @classmethod
-    def of(cls, labels: Sequence[str], starts: Sequence[float]) -> "Bands | None":
+    def of(cls, labels: Sequence[str], starts: Sequence[float]) -> "BandScale | None":
         """`starts` are those that `band_starts` found, and tell which decimal mark the labels have."""
         marks: list[DecimalMark] = [",", "."] if band_starts(labels, ["."]) != list(starts) else [".", ","]
         ends = [band for label in labels if (band := band_ends(label, marks))]
@@ -161,7 +161,7 @@ class Bands:
             starts, lows, highs, max((unit for _, _, unit in ends), key=len), max(map(_magnitude, labels)), marks
         )
 
-    def place_of(self, text: str) -> Place | None:
+    def place_of(self, text: str) -> Placing | None:
         """The band that holds a number or lies nearest to it, or the one that starts nearest to another band."""
         if (band := band_ends(text, self.marks)) is None:
             return None
@@ -174,7 +174,7 @@ class Bands:
             distances = [abs(start - max(low, self.starts[0])) for start in self.starts]
         else:
             distances = [max(least - low, low - most, 0) for least, most in zip(self.lows, self.highs, strict=True)]
-        return Place(distances.index(min(distances)), is_within=low == high and min(distances) == 0)
+        return Placing(distances.index(min(distances)), is_within=low == high and min(distances) == 0)
 
 
 def _magnitude(label: str) -> float:

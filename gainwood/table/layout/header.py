@@ -7,7 +7,7 @@ from itertools import dropwhile
 from gainwood.errors import InvalidInput, Remedy, counted, quote
 from gainwood.notices import Notices
 from gainwood.table.cells.text import clean
-from gainwood.table.layout.likeness import Sample
+from gainwood.table.layout.likeness import DataRows
 from gainwood.table.layout.preamble import header_index
 from gainwood.table.layout.rows import Row
 from gainwood.table.options import ReadOptions
@@ -47,8 +47,8 @@ def find_header(head: list[Row], options: ReadOptions, notices: Notices) -> Head
     index = header_index(rows)
     _note_lines_above(rows, index, notices)
     below = [row for row in rows[index + 1 :] if row.cells != rows[index].cells]
-    _check_line_end(rows[index], Sample(below))
-    _note_likeness_to_data(rows[index], Sample(below), notices)
+    _check_line_end(rows[index], DataRows(below))
+    _note_likeness_to_data(rows[index], DataRows(below), notices)
     return _header_on_line(rows, rows[index].line)
 
 
@@ -92,7 +92,7 @@ def _note_lines_above(rows: list[Row], index: int, notices: Notices) -> None:
         notices.add("lines_above_header", message)
 
 
-def _check_line_end(header: Row, data: Sample) -> None:
+def _check_line_end(header: Row, data: DataRows) -> None:
     """Refuse a header that runs on into the first row. Where its last name ends, only the file's owner can tell.
 
     town,size,rentOslo,18,900    twice as wide as the rows, and its second half is like them
@@ -110,7 +110,7 @@ def _check_line_end(header: Row, data: Sample) -> None:
         raise InvalidInput("invalid_header", f"{cause}. {remedy}")
 
 
-def _note_likeness_to_data(header: Row, data: Sample, notices: Notices) -> None:
+def _note_likeness_to_data(header: Row, data: DataRows, notices: Notices) -> None:
     """Warn if the guessed header is more like the rows below it than unlike them."""
     if data.without_labels().clashing(header) or len(data.fitting(header)) <= len(data.novel(header)):
         return

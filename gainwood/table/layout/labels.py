@@ -9,7 +9,7 @@ from gainwood.arrays import Ints
 from gainwood.errors import counted, quote_some
 from gainwood.table.cells.numbers import UNITS
 from gainwood.table.cells.text import fold_name
-from gainwood.table.layout.likeness import SAMPLE_ROWS, Sample
+from gainwood.table.layout.likeness import SAMPLE_ROWS, DataRows
 from gainwood.table.layout.repeats import drop_repeated_headers, drop_repeated_labels
 from gainwood.table.layout.rows import Row, text_row
 from gainwood.table.raw import RawTable
@@ -60,7 +60,7 @@ def _drop_label_rows(raw: RawTable, names: list[str], after_repeats: Ints) -> li
         pasted = {int(start) + offset for start in after_repeats[:SAMPLE_ROWS] for offset in range(count)}
         label_cells = [label.cells for label in labels]
         below = enumerate(rows[count:], count)
-        data = Sample([row for index, row in below if index not in pasted or row.cells not in label_cells])
+        data = DataRows([row for index, row in below if index not in pasted or row.cells not in label_cells])
         if any(map(data.could_include, labels)):
             continue
         if _label_evidence(labels[-1], names, data) >= _EVIDENCE_FOR_LABELS:
@@ -73,7 +73,7 @@ def _drop_label_rows(raw: RawTable, names: list[str], after_repeats: Ints) -> li
     return []
 
 
-def _label_evidence(row: Row, names: list[str], data: Sample) -> int:
+def _label_evidence(row: Row, names: list[str], data: DataRows) -> int:
     """Points for taking a row, none of whose cells fits its column, as labels. `_EVIDENCE_FOR_LABELS` are enough.
 
     Data too can have a word among numbers, so that alone counts for little:
@@ -121,7 +121,7 @@ def _describes_figures(text: str, name: str, has_other_words: bool) -> bool:
     return _describes(text, name) or bool(_UNIT.fullmatch(text)) or len(text.split()) > 2
 
 
-def _is_dashes_over_figures(row: Row, data: Sample) -> bool:
+def _is_dashes_over_figures(row: Row, data: DataRows) -> bool:
     """Whether the row has `-`, for "no unit", in some columns of figures, and is blank in all the others.
 
     A row with a dash in every cell is not that, but data whose values are all missing.
@@ -130,11 +130,11 @@ def _is_dashes_over_figures(row: Row, data: Sample) -> bool:
     return 0 < len(are_dashes) < len(row.cells) and all(are_dashes)
 
 
-def _is_unlike_in_every_cell(row: Row, data: Sample) -> bool:
+def _is_unlike_in_every_cell(row: Row, data: DataRows) -> bool:
     return len(set(row.values.values())) > 1 and row.values.keys() <= data.clashing(row) | data.novel(row)
 
 
-def _note_labels(raw: RawTable, labels: list[Row], data: Sample) -> None:
+def _note_labels(raw: RawTable, labels: list[Row], data: DataRows) -> None:
     first = labels[0]
     shown = quote_some([cell for cell in first.cells if cell])
     remedy = f"If that is wrong, set first_data_row to {first.line}."

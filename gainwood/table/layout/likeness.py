@@ -26,19 +26,19 @@ _YEAR = re.compile(r"((?:19|20)[0-9]{2})(?:年度?)?")
 _VARYING_PART = re.compile(r"[0-9]+|^\S+@\S+$")  # of a code or an email address
 
 
-class Sample:
+class DataRows:
     """Some rows that are taken to be data, to compare another row with. `at` is always a column's position."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows[:SAMPLE_ROWS]
 
-    def without_labels(self) -> "Sample":
+    def without_labels(self) -> "DataRows":
         """Only the rows that have a figure, unless those are under a quarter of all.
 
         In a short table, a row or two of labels would hide that a column holds figures.
         """
         with_figures = [row for row in self.rows if row.figures]
-        return Sample(with_figures) if 4 * len(with_figures) >= len(self.rows) else self
+        return DataRows(with_figures) if 4 * len(with_figures) >= len(self.rows) else self
 
     def _values(self, at: int) -> list[str]:
         return [row.values[at] for row in self.rows if at in row.values]

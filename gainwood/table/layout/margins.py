@@ -10,7 +10,7 @@ from gainwood.arrays import Floats
 from gainwood.errors import counted, quote
 from gainwood.table.cells.numbers import UNITS, NumberReadings, is_number, shared_unit
 from gainwood.table.cells.text import Distinct, fold_name, narrow
-from gainwood.table.layout.likeness import SAMPLE_ROWS, Sample
+from gainwood.table.layout.likeness import SAMPLE_ROWS, DataRows
 from gainwood.table.layout.rows import Row, text_row
 from gainwood.table.raw import RawTable
 
@@ -36,7 +36,7 @@ def drop_closing_notes(raw: RawTable) -> None:
     starts = [index for index in _rows_set_apart(raw) if _opens_notes(text_row(raw, index))]
     if not starts:
         return
-    data = Sample([text_row(raw, index) for index in range(min(starts[0], SAMPLE_ROWS))])
+    data = DataRows([text_row(raw, index) for index in range(min(starts[0], SAMPLE_ROWS))])
     if not any(map(data.holds_figures, range(len(raw.columns)))):
         return
     from_the_end = reversed(range(starts[0], raw.rows))
@@ -69,7 +69,7 @@ def _opens_notes(row: Row) -> bool:
     return len(row.filled) == 1 and (row.is_note or bool(_RULE.fullmatch(row.opening)))
 
 
-def _could_be_note(row: Row, data: Sample) -> bool:
+def _could_be_note(row: Row, data: DataRows) -> bool:
     return len(set(row.values.values())) <= _MOST_TEXTS_IN_A_NOTE and not data.could_include(row)
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import dropwhile, pairwise
 
-from gainwood.table.layout.likeness import Sample
+from gainwood.table.layout.likeness import DataRows
 from gainwood.table.layout.rows import Row, commonest_width
 
 _LONGEST_PREAMBLE = 40
@@ -32,7 +32,7 @@ def _first_header_index(rows: list[Row]) -> int:
     last = len(rows) - 1
     first = next((index for index in range(last) if not _is_title(rows[index], rows[index + 1], width)), last)
     for index in _indices_after(first, rows):
-        if rows[index].span >= width and _ends_preamble(rows[first:index], rows[index], Sample(rows[index + 1 :])):
+        if rows[index].span >= width and _ends_preamble(rows[first:index], rows[index], DataRows(rows[index + 1 :])):
             return index
     return first
 
@@ -57,7 +57,7 @@ def _is_title(row: Row, next_row: Row, width: int) -> bool:
     return len(row.filled) == 1 and width > 1 and not is_header_beside_index
 
 
-def _ends_preamble(above: list[Row], row: Row, data: Sample) -> bool:
+def _ends_preamble(above: list[Row], row: Row, data: DataRows) -> bool:
     """Whether `row` is the real header of `data`, and the rows `above` it are a preamble.
 
     That takes `_EVIDENCE_FOR_A_PREAMBLE` points: 1 if the row is unlike the data, 1 if a blank line comes before it,
@@ -85,7 +85,7 @@ def _heads_longer_table(above: list[Row], row: Row, below: list[Row]) -> bool:
     has_gap = any(_is_set_apart(later, earlier) for earlier, later in pairwise(below[:needed]))
     if len(below) < needed or has_gap:
         return False
-    data = Sample(below).without_labels()
+    data = DataRows(below).without_labels()
     figure_columns = data.clashing(row)
     if len(figure_columns) < 2 or row.is_comment or not data.could_be_named_by(row):
         return False
@@ -100,7 +100,7 @@ def _is_set_apart(row: Row, previous: Row) -> bool:
     return row.line > previous.last_line + 1
 
 
-def _could_be_header(row: Row, top: Row, data: Sample) -> bool:
+def _could_be_header(row: Row, top: Row, data: DataRows) -> bool:
     """Whether `row` could hold the names of `data`'s columns, where `top` is the first guess at the header.
 
     It can't if it is blank over a used column, other than the first, that `top` names. It is then a row of labels:
@@ -115,7 +115,7 @@ def _could_be_header(row: Row, top: Row, data: Sample) -> bool:
     return data.could_be_named_by(row) and not row.is_comment and not any(map(data.is_used, left_to_top))
 
 
-def _preamble_evidence(above: list[Row], header: Row, data: Sample) -> int:
+def _preamble_evidence(above: list[Row], header: Row, data: DataRows) -> int:
     """From 0 to 2 points, for how unlikely the rows `above` a proposed `header` are to be the table's own start.
 
         Account:,1234          2        Account,1234       1        name,age       0

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from gainwood.arrays import Bools, Ints
 from gainwood.errors import counted
 from gainwood.table.cells.figures import is_figure
-from gainwood.table.layout.likeness import SAMPLE_ROWS, Sample
+from gainwood.table.layout.likeness import SAMPLE_ROWS, DataRows
 from gainwood.table.layout.rows import Row, text_row
 from gainwood.table.raw import RawTable
 
@@ -29,7 +29,7 @@ def drop_repeated_headers(raw: RawTable, names: list[str]) -> Ints:
     kept = np.ones(raw.rows, dtype=bool)
     kept[copies] = False
     header = Row(0, 0, names)
-    data = Sample([text_row(raw, int(index)) for index in np.flatnonzero(kept)[:SAMPLE_ROWS]])
+    data = DataRows([text_row(raw, int(index)) for index in np.flatnonzero(kept)[:SAMPLE_ROWS]])
     are_rare_words = len(header.values) > 1 and 3 * len(copies) <= raw.rows and not data.fitting(header)
     if not (data.without_labels().clashing(header) or are_rare_words):
         return none

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from gainwood.errors import counted, quote, quote_some
 from gainwood.notices import Notice
-from gainwood.table.cells.bands import Bands
+from gainwood.table.cells.bands import BandScale
 from gainwood.table.cells.quantities import are_statistical_gaps
 from gainwood.table.cells.text import (
     BOOLEANS,
@@ -162,7 +162,7 @@ def conform_categories(cells: Distinct, schema: ColumnSchema) -> Column:
     respelled: list[str] = []
     ranked: list[str] = []
     unseen: list[str] = []
-    bands = Bands.of(list(schema.codes), schema.band_starts) if unknown and schema.band_starts else None
+    bands = BandScale.of(list(schema.codes), schema.band_starts) if unknown and schema.band_starts else None
     for text in unknown:
         if (code := schema.loose_codes.get(schema.fold(text), _unpadded_code(schema, text))) is not None:
             codes[text] = code

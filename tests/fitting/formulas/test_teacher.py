@@ -8,8 +8,8 @@ from scipy.special import expit, logit
 
 from gainwood.fitting.dataset import Dataset
 from gainwood.fitting.formulas.kernels.boosting import grow_random_tree
-from gainwood.fitting.formulas.sample import Sample
 from gainwood.fitting.formulas.teacher import taught_target
+from gainwood.fitting.sample import Sample
 from gainwood.table.schema import ColumnSchema
 
 
