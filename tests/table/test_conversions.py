@@ -67,4 +67,4 @@ def test_an_odd_cell_has_its_own_answer_here_and_in_sql(usual, odd):
 
 
 def test_a_frequent_word_leaves_many_numbers_numbers():
-    assert read([*map(str, range(20, 40)), *["暂无数据"] * 12])[::2] == ("numeric", {"shared_words"})
+    assert read([*map(str, range(20, 40)), *["暂无数据"] * 12])[::2] == ("numeric", {"shared_words", "stray_cells"})

@@ -23,7 +23,6 @@ from gainwood.model.scores import weighted_median
 from gainwood.model.zoning import CellsOf
 
 _NEAR_THE_MEDIAN = 0.25  # in standard deviations of the rows' totals
-_LARGEST_MOVE = 5  # of a factor, in standard deviations of its own effects
 _SHARE_OF_AN_END = 0.9  # that a move may take off it, so that rounding leaves its sign
 _ROUNDS_OF_TUNING = 3
 _STEPS_TO_ADD_UP = 8  # one would do, but for the limits
@@ -41,8 +40,8 @@ class Draft:
     def of(cls, sample: Sample, family: Family, regression: Regression, splits: list[tuple[int, Split]]) -> "Draft":
         """Anchor each factor on its typical cell, and round it. The base then takes up what that moved on average.
 
-        A row that is typical in every way may still be unusual. The strongest factor is then moved, until the base is
-        the median row's answer, at the latest date.
+        A row that is typical in every way may still be unusual. Factors are then moved, the strongest first, toward
+        a base that is the median row's answer at the latest date.
         """
         loss = regression.loss
         exact = loss.totals(regression.effects + loss.bias(regression.effects))
@@ -51,22 +50,18 @@ class Draft:
         of_dates = (each for each in draft.card.factors if sample.schemas[each.feature].type == "date")
         at_the_latest = effects - sum(factor.effects(sample.cells[factor.feature]) for factor in of_dates)
         median = weighted_median(at_the_latest, sample.weights)
-        if (
-            abs(median) > _NEAR_THE_MEDIAN * effects.std()
-            and (strongest := _strongest(sample, regression, median)) is not None
-        ):
-            draft = cls._without_base(
-                family, regression, splits, {strongest: draft._keeping_a_zero(strongest, -median)}
-            )
+        if abs(median) > _NEAR_THE_MEDIAN * effects.std():
+            moves: dict[Hashable, float] = {}
+            for key in _by_strength(sample, regression):
+                moves[key] = draft._keeping_a_zero(key, -median - sum(moves.values()))
+            draft = cls._without_base(family, regression, splits, moves)
             _, effects = draft.totals(sample.cells.__getitem__, len(exact))
         return draft.with_base(family, float(np.average(exact - effects, weights=regression.curvatures)))
 
     def _keeping_a_zero(self, key: Hashable, move: float) -> float:
         """As much of a move as leaves the factor with effects on both sides of zero."""
-        factor = next((each for each in self.card.factors if each.feature == key), None)
-        if factor is None:
-            return move
-        effects = factor.figures[: factor.size]
+        figures: dict[Hashable, list[float]] = {each.feature: each.figures[: each.size] for each in self.card.factors}
+        effects = self.card.place.zone_effects.tolist() if self.card.place and key == PLACE else figures.get(key, [0.0])
         return float(np.clip(move, -_SHARE_OF_AN_END * max(*effects, 0), -_SHARE_OF_AN_END * min(*effects, 0)))
 
     @classmethod
@@ -172,11 +167,8 @@ def place_of(regression: Regression, rounded: Rounding) -> Place | None:
     return Place(field.zoning, np.array(effects), other, rows=np.zeros(len(effects), dtype=np.int64))
 
 
-def _strongest(sample: Sample, regression: Regression, move: float) -> Hashable | None:
-    """The key of the factor whose effects vary most, among those with no plain zero such as a "no".
-
-    There is none if the move would dwarf its own effects.
-    """
+def _by_strength(sample: Sample, regression: Regression) -> list[Hashable]:
+    """The keys of the factors that have no plain zero such as a "no", by how much their effects vary."""
     spreads = {
         key: float(regression.effects_of(key).std())
         for key, block in regression.blocks.items()
@@ -184,8 +176,7 @@ def _strongest(sample: Sample, regression: Regression, move: float) -> Hashable 
     }
     if regression.field:
         spreads[PLACE] = float(regression.zone_effects[regression.field.zone_of_row].std())
-    large = [key for key, spread in spreads.items() if _LARGEST_MOVE * spread * regression.loss.scale >= abs(move)]
-    return max(large, key=spreads.__getitem__, default=None)
+    return sorted(spreads, key=spreads.__getitem__, reverse=True)
 
 
 def _may_move(sample: Sample, feature: int) -> bool:

@@ -8,6 +8,7 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from pydantic_core import to_jsonable_python
 
 import gainwood
 from app.registry import database as database_module
@@ -38,7 +39,7 @@ def test_a_fits_warnings_stay_with_the_tree(api, tmp_path):
     fitted = api.fit(data=FLATS, target="size")
     assert fitted["warnings"] and api.get(f"/trees/{fitted['id']}")["warnings"] == fitted["warnings"]
     (tmp_path / "tree.json").write_text(api.text(f"/trees/{fitted['id']}/export"))
-    assert [vars(notice) for notice in gainwood.load(tmp_path / "tree.json").warnings] == fitted["warnings"]
+    assert to_jsonable_python(gainwood.load(tmp_path / "tree.json").warnings) == fitted["warnings"]
 
 
 def test_trees_are_found_by_a_part_of_their_name(api_with):

@@ -48,5 +48,6 @@ def test_the_base_is_a_typical_rows_answer():
     random = np.random.default_rng(0)
     extras = pd.DataFrame(random.random((2000, 8)) < 0.4).add_prefix("extra")
     size = random.uniform(0, 100, 2000).round()
-    y = 500 + 100 * extras.sum(axis=1) + 3 * size + random.normal(0, 10, 2000)
-    assert card_of(extras.assign(size=size, y=y)).scorecard().base == approx(np.median(y), rel=0.02)
+    light = random.uniform(0, 100, 2000).round()  # neither could take the whole move and keep a zero
+    y = 500 + 100 * extras.sum(axis=1) + 4 * size + 4 * light + random.normal(0, 10, 2000)
+    assert card_of(extras.assign(size=size, light=light, y=y)).scorecard().base == approx(np.median(y), rel=0.02)
