@@ -20,7 +20,7 @@ ROOMS: dict[str, list[object]] = {
 
 
 @dataclass(frozen=True)
-class SampleTable:
+class Sample:
     name: str
     title: str
     target: str
@@ -28,17 +28,17 @@ class SampleTable:
 
 
 class SamplesReply(BaseModel):
-    samples: list[SampleTable]
+    samples: list[Sample]
 
 
 SAMPLES = [
-    SampleTable("rooms", "Rooms for rent", "rented", "A Qiita tutorial on decision trees, by Hawaii"),
-    SampleTable("iris", "Iris flowers", "species", "R. A. Fisher, as shipped with scikit-learn"),
-    SampleTable("wine", "Wine cultivars", "cultivar", "M. Forina and others, as shipped with scikit-learn"),
-    SampleTable(
+    Sample("rooms", "Rooms for rent", "rented", "A Qiita tutorial on decision trees, by Hawaii"),
+    Sample("iris", "Iris flowers", "species", "R. A. Fisher, as shipped with scikit-learn"),
+    Sample("wine", "Wine cultivars", "cultivar", "M. Forina and others, as shipped with scikit-learn"),
+    Sample(
         "breast_cancer", "Breast tumours", "diagnosis", "Wolberg, Street and Mangasarian, as shipped with scikit-learn"
     ),
-    SampleTable("diabetes", "Diabetes a year on", "progression", "Efron and others, as shipped with scikit-learn"),
+    Sample("diabetes", "Diabetes a year on", "progression", "Efron and others, as shipped with scikit-learn"),
 ]
 
 
@@ -52,7 +52,7 @@ def sample_csv(name: str, call: Call) -> bytes:
     return text.getvalue().encode()
 
 
-def _bundled(sample: SampleTable) -> dict[str, list[object]]:
+def _bundled(sample: Sample) -> dict[str, list[object]]:
     """One of the tables that scikit-learn ships. It is imported late, since that takes over a second."""
     from sklearn import datasets
 
