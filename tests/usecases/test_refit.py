@@ -255,3 +255,12 @@ def test_scores_and_intervals_hold_on_the_rows_that_chose_the_shape(is_class):
             covered.append(np.mean((low <= future.y) & (future.y <= high)))
     assert 0.85 < np.mean(ratios) < 1.15  # its standard error is 0.03, and the folds alone give about 0.6
     assert is_class or 0.88 < np.mean(covered) < 0.96
+
+
+def test_one_blank_cell_does_not_shift_the_base_against_its_factor():
+    table = pd.read_csv("examples/flats.csv")
+    old = gainwood.fit(table, "rent", leaf_model="scorecard", folds=0)
+    newer = table[:120].astype({"size": float})
+    whole = old.refit(newer).scorecard().base
+    newer.loc[0, "size"] = np.nan
+    assert old.refit(newer).scorecard().base == approx(whole, rel=0.02)

@@ -28,8 +28,10 @@ class MoveShape(Shape):
     groups: Floats  # coefficients by figures, of 0 and 1
     scale: float  # of the loss's effects
     direction: int
+    shares: Floats  # of the rows, for each coefficient. They are 0 if the part has an anchor
 
     def entry(self, coefficients: Floats, rounded: Rounding) -> Part:
+        coefficients = coefficients - self.shares @ coefficients  # a move of every row alike belongs in the base
         moves = zip(self.part.figures, (coefficients @ self.groups).tolist(), strict=True)
         figures = np.array([rounded(old / self.scale + move) if rounded(move) else old for old, move in moves])
         if self.direction:
@@ -57,7 +59,8 @@ def move_of(
     prior = Prior.for_steps(quadratic, np.ones(len(columns)))
     of_earlier_rows = _WEIGHT_OF_AN_EARLIER_CASE * earlier_share * quadratic.hessian.diagonal()
     precisions = np.minimum(1 / prior.variance, of_earlier_rows.clip(min=_LEAST_PRECISION))
-    shape = MoveShape(part, groups, regression.loss.scale, direction)
+    lacks_an_anchor = is_factor and np.allclose(columns.sum(axis=0), 1)
+    shape = MoveShape(part, groups, regression.loss.scale, direction, lacks_an_anchor * columns.mean(axis=1))
     return Block(shape, columns, precisions, 0.0, len(columns), np.zeros(len(columns)))
 
 
