@@ -48,8 +48,12 @@ def _for_boosting(cells: pd.Series) -> pd.Series:
     return next((read for read in (days, numbers) if read.count() > enough), cells.astype("category"))
 
 
-def boosted(features: pd.DataFrame, truth: Floats, is_test: Bools) -> Floats:
-    x = features.apply(_for_boosting).set_axis(range(features.shape[1]), axis=1)
+def boosting(features: pd.DataFrame, truth: Floats) -> Learner:
+    """LightGBM on the logarithm. The columns are read here, once for all folds."""
+    return partial(_boosted, features.apply(_for_boosting).set_axis(range(features.shape[1]), axis=1), truth)
+
+
+def _boosted(x: pd.DataFrame, truth: Floats, is_test: Bools) -> Floats:
     is_training = ~is_test & (truth > 0)
     model = LGBMRegressor(n_estimators=500, learning_rate=0.05, verbose=-1)
     return np.asarray(np.exp(model.fit(x[is_training], np.log(truth[is_training])).predict(x[is_test])))
@@ -70,7 +74,7 @@ def _lines(folder: Path) -> Iterator[list[str]]:
         truth, fold = pd.to_numeric(rows.truth).to_numpy(), rows.fold.astype(int).to_numpy()
         cells = rows.drop(columns=[*ADDED, *ignored], errors="ignore")
         features = cells.drop(columns=[table.target, *traps])
-        learners = (partial(_card, cells, table.target, traps), partial(boosted, features, truth))
+        learners = (partial(_card, cells, table.target, traps), boosting(features, truth))
         errors = [f"{percent_error(held_out(learner, fold), truth):.1f}%" for learner in learners]
         print(table.name, *errors, flush=True)
         yield [table.name, f"{len(rows):,}", *errors, table.source]

@@ -4,6 +4,7 @@ import argparse
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,8 @@ from sklearn.metrics import mean_tweedie_deviance
 
 import gainwood
 from benchmarks import report
+from benchmarks.prices import FOLDS, held_out
 from gainwood.arrays import Bools, Floats
-
-_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,10 @@ _LEARNERS = {
 
 def _scores(table: _Table) -> list[str]:
     """Each learner's held-out deviance, and its answers' total over the truth's."""
-    fold = np.random.default_rng(0).permutation(len(table.rows)) % _FOLDS
+    fold = np.random.default_rng(0).permutation(len(table.rows)) % FOLDS
     cells = []
     for learner in _LEARNERS.values():
-        answers = np.empty(len(fold))
-        for held in range(_FOLDS):
-            answers[fold == held] = learner(table, fold == held)
-        answers = np.maximum(answers, 1e-9)
+        answers = np.maximum(held_out(partial(learner, table), fold), 1e-9)
         deviance = mean_tweedie_deviance(table.rates, answers, sample_weight=table.weights, power=table.power)
         cells.append(f"{deviance:.4g} ({answers @ table.weights / (table.rates @ table.weights):.2f})")
     return cells

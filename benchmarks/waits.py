@@ -39,7 +39,7 @@ def _card_of_sales(file: Path) -> Comparison:
     fold = np.random.default_rng(0).permutation(len(rows)) % prices.FOLDS
     ours, theirs = in_turn(
         partial(gainwood.fit, rows, "price", leaf_model="auto"),
-        partial(prices.held_out, partial(prices.boosted, rows.drop(columns="price"), truth), fold),
+        partial(prices.held_out, prices.boosting(rows.drop(columns="price"), truth), fold),
     )
     errors = (ours.result.summary.validation.median_percent_error, prices.percent_error(theirs.result, truth))
     work = f"`leaf_model=auto` on {file.name.partition('.')[0]} ({len(rows):,} rows)"
