@@ -9,7 +9,7 @@ from gainwood.arrays import Floats
 from gainwood.fitting.dataset import Dataset
 from gainwood.model.doubts import Doubt, Slopes
 from gainwood.model.tree import Tree
-from gainwood.table.cells.dates import DAY
+from gainwood.table.cells.dates import DAY, YEAR
 
 # A slope is measured to the end of the range from each of these shares of the rows, and the steeper counts.
 # The wider stretch sees a tree's few steps, and the narrower a curve that steepens.
@@ -20,7 +20,6 @@ _STEEPENING = 1.5  # that is allowed for past the end, as the logarithm of an ar
 _ESTIMATES_IN_A_SEARCH = 16
 _VARIANCE_LEFT_OUT = 0.003
 _SAMPLE_ROWS = 500
-_YEAR = 365.25 * DAY
 
 
 def with_measured_doubts(tree: Tree, data: Dataset) -> Tree:
@@ -86,6 +85,6 @@ def _doubts(tree: Tree, columns: Mapping[int, Floats], weights: Floats) -> tuple
 
 def _in_whole_years(end: float, dates: Floats) -> Floats:
     """For each date, one near it in the same month as `end` of another year, so that no season passes for a trend."""
-    years = np.copysign(np.maximum(np.round(np.abs(dates - end) / _YEAR), 1), dates - end)
+    years = np.copysign(np.maximum(np.round(np.abs(dates - end) / YEAR), 1), dates - end)
     months = np.datetime64(int(end // DAY), "D").astype("datetime64[M]") + 12 * years.astype(np.int64)
     return np.asarray(months.astype("datetime64[s]"), dtype=float)

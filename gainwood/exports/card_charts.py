@@ -76,8 +76,7 @@ def charts(leaves: ScorecardLeaves) -> list[Chart]:
 
 
 def _chart(leaves: ScorecardLeaves, factor: Factor) -> Chart:
-    values = [point.value for point in factor.points] if isinstance(factor, Curve) else []
-    places = {at: (value - values[0]) / (values[-1] - values[0]) for at, value in enumerate(values)}
+    places = dict(enumerate(factor.shares_along)) if isinstance(factor, Curve) else {}
     labelled = _seasons(factor) if isinstance(factor, Seasons) else leaves.words.labelled(factor)
     steps = [
         Step(label, effect, leaves.words.units.effect_text(effect), places.get(at))

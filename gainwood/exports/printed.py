@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from gainwood.model.factors import Curve, Factor, Seasons, Steps, Tiers, tier_text
+from gainwood.model.factors import Curve, Factor, Seasons, Steps, Tiers, missing_label, tier_text
 from gainwood.model.features import Feature
 from gainwood.model.leaves import ScorecardLeaves
 from gainwood.model.leaves.card_units import PointUnits
@@ -61,8 +61,7 @@ class Printed:
 def factor_lines(leaves: ScorecardLeaves, factor: Factor) -> list[FactorLine]:
     """Every figure, even that of a missing cell where training had none. A yes or no has only its own two."""
     feature = leaves.features[factor.feature]
-    values = [point.value for point in factor.points] if isinstance(factor, Curve) else []
-    places = {at: (value - values[0]) / (values[-1] - values[0]) for at, value in enumerate(values)}
+    places = dict(enumerate(factor.shares_along)) if isinstance(factor, Curve) else {}
     lines = zip(_labels(leaves, factor, feature), factor.figures, strict=False)
     return [
         FactorLine(label, names, leaves.words.units.effect_text(effect), effect, places.get(at), source)
@@ -94,4 +93,4 @@ def _labels(
             names = [category_text(schema.categories[code]) for code in tier.codes]
             yield "tiers", tier_text(schema, tier, leaves.words.most_named), names
         yield "other", "any other", None
-    yield "missing", "no match" if schema.part else "missing", None
+    yield "missing", missing_label(schema), None

@@ -5,7 +5,7 @@ from gainwood.model.families import Amounts
 from gainwood.storage.record import TreeRecord
 from gainwood.storage.stored import ClassScores, ClassValidation, HeldOutValueScores
 
-KINDS = {"constant": "decision tree", "linear": "formula tree", "scorecard": "scorecard"}
+_KINDS = {"constant": "decision tree", "linear": "formula tree", "scorecard": "scorecard"}
 _HELD_OUT = {"random": "rows that it had not seen", "cluster": "clusters that it had not seen", "time": "later rows"}
 
 
@@ -17,7 +17,7 @@ def size_text(record: TreeRecord) -> str:
         exceptions = f" and {counted(len(card.exceptions), 'exception')}" if card.exceptions else ""
         place = f" (counting a place of {counted(len(card.place.zoning), 'zone')})" if card.place else ""
         size = counted(len(card.factors) + bool(card.place), "factor") + place + exceptions
-    return f"A {KINDS[record.parameters.leaf_model]} of {size}, from {counted(int(tree.nodes.rows[0]), 'row')}."
+    return f"A {_KINDS[record.parameters.leaf_model]} of {size}, from {counted(int(tree.nodes.rows[0]), 'row')}."
 
 
 def verdict(record: TreeRecord) -> str:

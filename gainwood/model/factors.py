@@ -98,11 +98,7 @@ class Factor(ABC):
 
     def _if_missing(self, feature: Feature) -> list[LabelledEffect]:
         """A missing cell is mentioned only if training had some."""
-        return (
-            [LabelledEffect("no match" if feature.schema.part else "missing", self.missing)]
-            if feature.has_missing
-            else []
-        )
+        return [LabelledEffect(missing_label(feature.schema), self.missing)] if feature.has_missing else []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +130,12 @@ class Curve(Factor):
         if len({point.effect for point in self.points}) == 1:
             return [LabelledEffect("any value", self.points[0].effect), *self._if_missing(feature)]
         return [*map(LabelledEffect, self.point_labels(feature.schema), self.figures), *self._if_missing(feature)]
+
+    @property
+    def shares_along(self) -> list[float]:
+        """Each point's place, from 0 at the first value to 1 at the last."""
+        first, last = self.points[0].value, self.points[-1].value
+        return [(point.value - first) / (last - first) for point in self.points]
 
     def point_labels(self, schema: ColumnSchema) -> list[str]:
         values = [point.value for point in self.points]
@@ -269,6 +271,10 @@ class Seasons(Factor):
     def with_figures(self, figures: Sequence[float]) -> Self:
         """A missing date's effect is its index's to give."""
         return replace(self, months=with_effects(self.months, figures))
+
+
+def missing_label(schema: ColumnSchema) -> str:
+    return "no match" if schema.part else "missing"
 
 
 def seasons_name(date: str) -> str:

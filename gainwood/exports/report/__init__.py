@@ -15,7 +15,7 @@ from gainwood.exports.report.markup import element, holding, listing, table
 from gainwood.exports.rules import sentences
 from gainwood.exports.scorecard import to_card
 from gainwood.exports.summary import FeatureSummary, TreeSummary, summarise
-from gainwood.exports.verdict import other_scores, size_text, verdict
+from gainwood.exports.verdict import other_scores, size_text
 from gainwood.limits import LIBRARY_LIMITS
 from gainwood.model.words import percent, readable
 from gainwood.storage.record import TreeRecord
@@ -41,7 +41,7 @@ def to_report(record: TreeRecord) -> str:
     body = [
         element("h1", title),
         element("p", f"It predicts {summary.target}. {size_text(record)}"),
-        element("p", verdict(record), "verdict"),
+        element("p", summary.verdict, "verdict"),
         element("p", other_scores(record), "aside"),
         *model,
         *([element("h2", "Cautions"), listing(cautions)] if cautions else []),

@@ -110,7 +110,7 @@ class RefitLearner(ScorecardLearner):
     def _read_off(self, kept: Draft, sample: Sample, regression: Regression) -> Draft:
         """The card that the regression has come to, in round numbers."""
         loss = regression.loss
-        exact = loss.totals(regression.effects + loss.bias(regression.effects))
+        exact = regression.totals
         ends = (*kept.limits, *loss.limits(regression.effects))
         card = self._card(kept.card, sample, regression)
         draft = Draft(card, kept.splits, (min(ends), max(ends)), loss.typical_error, regression.has_converged)

@@ -32,10 +32,9 @@ class MoveShape(Shape):
 
     def entry(self, coefficients: Floats, rounded: Rounding) -> Part:
         coefficients = coefficients - self.shares @ coefficients  # a move of every row alike belongs in the base
-        moves = zip(self.part.figures, (coefficients @ self.groups).tolist(), strict=True)
-        figures = np.array([rounded(old / self.scale + move) if rounded(move) else old for old, move in moves])
-        if self.direction:
-            in_order = figures[: -2 if isinstance(self.part, Tiers) else -1]
+        figures = np.array(_moved(self.part.figures, coefficients @ self.groups, self.scale, rounded))
+        if self.direction and isinstance(self.part, Factor):
+            in_order = figures[: self.part.size]
             in_order[:] = self.direction * np.maximum.accumulate(self.direction * in_order)
         return self.part.with_figures((figures + 0.0).tolist())
 
@@ -68,9 +67,14 @@ def moved_place(place: Place, regression: Regression, rounded: Rounding) -> Plac
     """The place, with what the regression's field adds to each zone beyond the mean, which is the base's to take."""
     assert regression.field is not None
     mean = np.average(regression.zone_effects[regression.field.zone_of_row], weights=regression.loss.weights)
-    moves = zip(place.by_zone.tolist(), (regression.zone_effects - mean).tolist(), strict=True)
-    *effects, other = (rounded(old / regression.loss.scale + move) if rounded(move) else old for old, move in moves)
+    *effects, other = _moved(place.by_zone.tolist(), regression.zone_effects - mean, regression.loss.scale, rounded)
     return replace(place, zone_effects=np.array(effects), other=other)
+
+
+def _moved(figures: list[float], moves: Floats, scale: float, rounded: Rounding) -> list[float]:
+    """A figure whose move rounds to nothing stays exactly as it was. The moves are in the loss's effects."""
+    pairs = zip(figures, moves.tolist(), strict=True)
+    return [rounded(old / scale + move) if rounded(move) else old for old, move in pairs]
 
 
 def with_new_categories(factor: Factor, sample: Sample, regression: Regression) -> Factor:

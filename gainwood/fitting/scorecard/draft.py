@@ -43,8 +43,7 @@ class Draft:
         A row that is typical in every way may still be unusual. Factors are then moved, the strongest first, toward
         a base that is the median row's answer at the latest date.
         """
-        loss = regression.loss
-        exact = loss.totals(regression.effects + loss.bias(regression.effects))
+        exact = regression.totals
         draft = cls._without_base(family, regression, splits, {})
         _, effects = draft.totals(sample.cells.__getitem__, len(exact))
         of_dates = (each for each in draft.card.factors if sample.schemas[each.feature].type == "date")
@@ -120,7 +119,7 @@ class Draft:
             regression.refit()
         place = place_of(regression, lambda effect: units.rounded(loss.scale * effect, self.typical_error))
         assert place is not None
-        exact = regression.loss.totals(regression.effects + regression.loss.bias(regression.effects))
+        exact = regression.totals
         shift = np.average(exact - others - place.by_zone[field.zone_of_row], weights=regression.curvatures)
         return replace(self, card=replace(self.card, place=place)).with_base(family, self.card.base + shift)
 

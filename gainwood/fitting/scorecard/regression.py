@@ -204,6 +204,11 @@ class Regression:
         solved = lsq_linear(factor.T, solve_triangular(factor, self._linear, lower=True), bounds, method="bvls")
         return np.asarray(np.clip(solved.x, *bounds))
 
+    @property
+    def totals(self) -> Floats:
+        """Each row's, on the link's scale and before any rounding."""
+        return self.loss.totals(self.effects + self.loss.bias(self.effects))
+
     def coefficients_of(self, key: Hashable) -> Floats:
         return self.coefficients[self._places[key]]
 

@@ -12,10 +12,9 @@ from gainwood.fitting.scorecard.tiers import best_division, levels_of
 from gainwood.model.factors import Curve, Point, Seasons, Tier
 from gainwood.model.formulas import months_of
 from gainwood.model.words import are_whole_years
-from gainwood.table.cells.dates import DAY
+from gainwood.table.cells.dates import DAY, YEAR
 
 MOST_POINTS = 24
-_YEAR = 365.25 * DAY
 _SPAN_FOR_SEASONS = 700 * DAY  # two years of rows, the first and the last of which are a month short of that apart
 _WIDTH_OF_MISSING = 0.5  # as a share of the whole span
 _PRICE_OF_SEASONS = 4.0
@@ -68,7 +67,7 @@ class SeasonShape(FactorShape):
 
 def are_moments(dates: Floats) -> bool:
     """Whether dates say when. Decades of bare years tell an age, such as a building's, and get a number's curve."""
-    return not (are_whole_years(dates) and np.ptp(dates) > MOST_POINTS * _YEAR)
+    return not (are_whole_years(dates) and np.ptp(dates) > MOST_POINTS * YEAR)
 
 
 def best_index(

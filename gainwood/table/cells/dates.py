@@ -15,6 +15,7 @@ from gainwood.table.cells.calendars import ERAS, MONTHS, months_named
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 DAY = 86_400
+YEAR = 365.25 * DAY
 EARLIEST = -62_135_596_800  # the start of the year 1
 LATEST = 253_402_300_799  # the end of the year 9999
 POSIX_LAST_YEAR = 2068  # the latest that two digits stand for, unless a column shows otherwise
